@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(aggsim VERSION 0.1.0 DESCRIPTION "Modular co-simulation toolkit" LANGUAGES C CXX)
+
+option(AGGSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(AGGSIM_BENCHMARKS "Build the peers that the benchmarks compare with" OFF)
+option(AGGSIM_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(coordinator)
+
+if(AGGSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

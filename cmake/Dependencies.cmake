@@ -1,0 +1,13 @@
+# Every package named here is listed in tools/packages/build.txt.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Protobuf REQUIRED GLOBAL)
+find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+pkg_check_modules(zmq REQUIRED IMPORTED_TARGET GLOBAL libzmq)
+find_path(CPPZMQ_INCLUDE_DIR zmq.hpp REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "coordinator/model/model.hpp"
+
+namespace aggsim::coordinator {
+
+// What the command line changes in a model, as typed.
+struct Overrides {
+  std::vector<std::pair<std::string, std::string>> parameters;  // --set
+  std::optional<std::uint64_t> seed;
+  std::optional<std::string> until;
+  std::optional<std::string> step;
+};
+
+// Reads, expands and checks a model file. It does not throw for a wrong model: it adds to `mistakes`
+// and returns what it could make sense of, so that the hosts' findings can join the same pass.
+Model load_model(const std::string& path, const Overrides& overrides, Mistakes& mistakes);
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <aggsim/clock.hpp>
+#include <aggsim/setting.hpp>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "coordinator/model/mistakes.hpp"
+
+namespace aggsim::coordinator {
+
+// One aggregate, after submodels and counts are expanded and inherited keys applied.
+struct AggregateSpec {
+  std::string name;  // In full: "cell[2].work".
+  std::string type;  // Empty for a command that serves one type.
+  // Empty for a standard type, and for an attached aggregate. A first word with a slash has been made
+  // absolute; whether it exists is for the launcher to find out.
+  std::vector<std::string> command;
+  bool attach = false;
+  std::vector<Setting> params;
+  std::optional<Period> step;  // Its own, an inherited one, or the model's.
+  std::string group;
+  std::string machine;   // The `host` key; empty for this machine.
+  Place place;           // Of its name.
+  int type_line = 0;     // Of `type`, or else of its name.
+  int command_line = 0;  // Of `command`, or else of its name.
+  // A mistake has been reported that leaves its type or command unknown. It is not started, and nothing
+  // more is said about its links.
+  bool broken = false;
+  // A mistake has been reported in its `params`, and that parameter left out. What its host says about
+  // missing parameters is then not shown.
+  bool params_incomplete = false;
+};
+
+struct PortRef {
+  std::uint32_t aggregate = 0;  // Index into Model::aggregates.
+  std::string port;
+  Place place;  // Of the link that names it. Through a submodel's outer port, the two ends differ.
+};
+
+// One link between two aggregates, after `[*]`, `for` and outer ports are resolved.
+struct LinkSpec {
+  PortRef from;
+  std::optional<PortRef> to;  // Absent for `run.stop`.
+  Duration delay;
+};
+
+// A model ready to run. Port names, types and parameters are checked later, by asking its hosts.
+struct Model {
+  std::string name;
+  std::shared_ptr<const SourceFile> file;  // Hosts start in its folder.
+  Clock clock;
+  std::uint64_t seed = 1;
+  std::vector<Setting> parameters;        // The top file's, with the values in force, in the order written.
+  std::vector<AggregateSpec> aggregates;  // In bytewise order of name, so an index is a rank (rule 4).
+  std::vector<LinkSpec> links;
+  // Ports named by links whose other end is a mistake, or an outer port that leads nowhere. They carry
+  // nothing, but their names are still checked.
+  std::vector<PortRef> loose_outputs;
+  std::vector<PortRef> loose_inputs;
+  std::vector<std::string> files;     // Absolute path of every model file read.
+  std::vector<std::string> warnings;  // "file:line: what".
+  // Set if the model has a step but no `until`. That is a mistake unless it has a stop link, which
+  // a port can also bring with it, so it is judged once the ports are known.
+  std::optional<Place> step_without_until;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <string>
+
+namespace aggsim {
+
+// What an expression gives and an attribute holds: a number or a text.
+class Value {
+ public:
+  Value() = default;
+  Value(double number) : amount(number) {}
+  Value(std::integral auto number) : amount(static_cast<double>(number)) {}
+  // Throws Error unless the text is UTF-8, the only kind that a signal can carry.
+  Value(std::string text);
+  Value(const char* text) : Value(std::string(text)) {}
+
+  bool is_text() const { return words != nullptr; }
+  // Each throws Error if the value is of the other kind.
+  double number() const {
+    if (is_text()) not_a_number();
+    return amount;
+  }
+  const std::string& text() const;
+
+  // The text itself, or the shortest digits that give the number back.
+  std::string show() const;
+
+  friend bool operator==(const Value& a, const Value& b) {
+    return a.is_text() ? b.is_text() && *a.words == *b.words : !b.is_text() && a.amount == b.amount;
+  }
+
+ private:
+  [[noreturn]] void not_a_number() const;
+
+  double amount = 0;
+  std::shared_ptr<const std::string> words;
+};
+
+}  // namespace aggsim
