@@ -1,0 +1,18 @@
+#include "aggregates/library/types.hpp"
+
+namespace aggsim::library {
+
+std::vector<AggregateType> standard_types() {
+  return {
+      sink_type(),
+  };
+}
+
+AggregateType standard_type(std::string_view name) {
+  for (AggregateType& type : standard_types()) {
+    if (type.name == name) return std::move(type);
+  }
+  throw Error("there is no standard type " + quote(name));
+}
+
+}  // namespace aggsim::library

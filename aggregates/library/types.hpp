@@ -1,0 +1,17 @@
+#pragma once
+
+#include <aggsim/serve.hpp>
+#include <vector>
+
+namespace aggsim::library {
+
+// The standard types, in the order in which `aggsim describe` lists them.
+std::vector<AggregateType> standard_types();
+
+// The one of that name, for a Bench. Throws Error if there is none.
+AggregateType standard_type(std::string_view name);
+
+// Each is defined in the file of its name.
+AggregateType sink_type();
+
+}  // namespace aggsim::library

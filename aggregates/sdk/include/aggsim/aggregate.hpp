@@ -1,0 +1,80 @@
+#pragma once
+
+#include <aggsim/clock.hpp>
+#include <aggsim/entity.hpp>
+#include <aggsim/error.hpp>
+#include <aggsim/random_stream.hpp>
+#include <string>
+#include <string_view>
+
+namespace aggsim {
+
+namespace kernel {
+struct Node;
+}
+
+// One component of a model. Derive from it, and declare ports, parameters, events and statistics as
+// members: each registers itself. A host or a Bench constructs it, and then calls, in this order:
+//
+//   on_setup   once the parameters have their values
+//   on_start   at (0, 0), before anything else of that tag
+//   at each tag (rule 3): due events, a scan, the inputs' handlers, on_inputs, a scan
+//   on_end     with the clock at the end of the run, before the statistics are read
+//
+// An exception from on_setup is a mistake in the model. Any other fails the run, and the message gains
+// the aggregate's name and the model time.
+class Aggregate {
+ public:
+  Aggregate();
+  Aggregate(const Aggregate&) = delete;
+  Aggregate& operator=(const Aggregate&) = delete;
+  virtual ~Aggregate() = default;
+
+  Time now() const { return current.time(); }
+  Tag tag() const { return current; }
+  // In full: "cell[2].work".
+  const std::string& name() const;
+  // The model's clock as it was set. A stop link may end the run before its `until`.
+  const Clock& clock() const { return *model_clock; }
+  Unit unit() const { return model_clock->unit; }
+
+  // A new entity, created now, whose id is unique in the run and the same however the model is placed.
+  Entity create_entity();
+  // The random stream of that name, from its beginning (rule 9). Each parameter has the one of its name.
+  RandomStream stream(std::string_view stream_name) const;
+
+  // Promises to send nothing before that tag, whatever arrives, so that others need not wait for this
+  // aggregate. A sampled one gives its next sample. Sending earlier fails the run.
+  void quiet_until(Tag tag);
+  void quiet_until(Time time) { quiet_until(Tag(time)); }
+
+  // Adds a line to the run's summary. Only the first few different ones are kept.
+  void warn(std::string text);
+
+  // The kernel's side of this aggregate, for the SDK's own members.
+  kernel::Node& node() const { return *kernel_node; }
+
+ protected:
+  // The place to check parameters and to make ports that depend on them. It cannot send or schedule.
+  virtual void on_setup() {}
+  virtual void on_start() {}
+  // After the last input of each tag that had any.
+  virtual void on_inputs() {}
+  // It can add to statistics, but cannot send or schedule.
+  virtual void on_end() {}
+
+ private:
+  friend struct kernel::Node;
+
+  kernel::Node* kernel_node;
+  Tag current;
+  const Clock* model_clock;
+};
+
+// A named random stream: `Random demand{this, "demand"};`
+class Random : public RandomStream {
+ public:
+  Random(Aggregate* owner, std::string_view name) : RandomStream(owner->stream(name)) {}
+};
+
+}  // namespace aggsim

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <aggsim/symbol.hpp>
+#include <aggsim/time.hpp>
+#include <aggsim/value.hpp>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace aggsim {
+
+// A customer, job or order: the message aggsim.v1.Entity. It is one pointer, so moving it costs nothing,
+// and a copy is independent of the original. Aggregate::create_entity makes one with an id.
+class Entity {
+ public:
+  struct Attribute {
+    Symbol name;
+    Value value;
+  };
+  // How deep batches may lie within batches.
+  static constexpr int max_depth = 32;
+
+  Entity() = default;
+  Entity(std::uint64_t id, Time created);
+  Entity(const Entity& other);
+  Entity(Entity&& other) noexcept : body(std::exchange(other.body, nullptr)) {}
+  Entity& operator=(Entity other) noexcept {
+    std::swap(body, other.body);
+    return *this;
+  }
+  ~Entity() {
+    if (body != nullptr) recycle(body);
+  }
+
+  std::uint64_t id() const { return body != nullptr ? body->id : 0; }
+  Time created() const { return body != nullptr ? body->created : Time(); }
+  // For a copy that goes its own way.
+  void set_id(std::uint64_t id) { own().id = id; }
+
+  // In bytewise order of name.
+  std::span<const Attribute> attributes() const {
+    return body != nullptr ? std::span<const Attribute>(body->attributes) : std::span<const Attribute>();
+  }
+  // Null if it has no such attribute.
+  const Value* find(Symbol name) const {
+    for (const Attribute& attribute : attributes()) {
+      if (attribute.name == name) return &attribute.value;
+    }
+    return nullptr;
+  }
+  // Throws Error if it has no such attribute.
+  const Value& get(Symbol name) const;
+  void set(Symbol name, Value value);
+  void erase(Symbol name);
+
+  // The entities that a batch carries.
+  std::span<const Entity> members() const {
+    return body != nullptr ? std::span<const Entity>(body->members) : std::span<const Entity>();
+  }
+  // Throws Error past max_depth.
+  void set_members(std::vector<Entity> entities);
+  std::vector<Entity> take_members();
+
+ private:
+  template <class>
+  friend struct Carrier;
+
+  struct Body {
+    Time created;
+    std::uint64_t id = 0;
+    std::vector<Attribute> attributes;
+    std::vector<Entity> members;
+    int depth = 0;
+    Body* next_spare = nullptr;
+  };
+  struct Spares;
+
+  Body& own();
+  static void recycle(Body* used) noexcept;
+
+  Body* body = nullptr;
+};
+
+}  // namespace aggsim

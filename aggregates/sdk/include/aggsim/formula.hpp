@@ -1,0 +1,51 @@
+#pragma once
+
+#include <aggsim/aggregate.hpp>
+#include <aggsim/expression.hpp>
+#include <aggsim/setting.hpp>
+#include <memory>
+
+namespace aggsim {
+
+// An expression of the model file, bound to an aggregate. It sees the clock, the aggregate's held real
+// inputs and, if it is given one, an entity's attributes and `age`. Parameters that are one expression
+// have this built in; make a Formula in on_setup for each expression in a list or a map.
+class Formula {
+ public:
+  enum class Sees { aggregate, entity };
+
+  // The constant 0.
+  Formula();
+  // `label`, such as "routes.left", names it in messages, and names its random stream. A wrong text, or
+  // under Sees::aggregate a name that is no input, is reported as a mistake at the setting's line.
+  Formula(Aggregate* aggregate, const Setting& setting, std::string_view label, Sees sees = Sees::aggregate);
+  Formula(Formula&&) noexcept;
+  Formula& operator=(Formula&&) noexcept;
+  ~Formula();
+
+  // Each evaluates it anew, and throws an Error that names the label if the result is not of that kind.
+  Value value(const Entity* entity = nullptr);
+  double number(const Entity* entity = nullptr);  // Finite.
+  std::int64_t whole(const Entity* entity = nullptr);
+  bool holds(const Entity* entity = nullptr) { return number(entity) != 0; }
+  // Not negative.
+  Duration duration(const Entity* entity = nullptr) {
+    return fixed_duration >= Duration() ? fixed_duration : evaluate_duration(entity);
+  }
+
+  // Whether it is one number, whatever happens.
+  bool is_constant() const { return live == nullptr; }
+
+ private:
+  struct Live;
+  Duration evaluate_duration(const Entity* entity);
+  [[noreturn]] void fail(std::string_view what) const;
+
+  Duration fixed_duration;  // Negative unless it is constant and makes a duration.
+  double fixed_number = 0;
+  std::unique_ptr<Live> live;
+  Aggregate* owner = nullptr;
+  Symbol name;
+};
+
+}  // namespace aggsim

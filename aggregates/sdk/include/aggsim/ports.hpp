@@ -1,0 +1,158 @@
+#pragma once
+
+#include <aggsim/handler.hpp>
+#include <aggsim/message.hpp>
+#include <aggsim/symbol.hpp>
+#include <type_traits>
+
+// Ports are members, or are made in on_setup. Either way they live as long as their aggregate.
+namespace aggsim {
+
+namespace kernel {
+struct Fanout;
+class Kernel;
+}  // namespace kernel
+
+struct PortOptions {
+  const char* about = "";  // For `aggsim describe`. It must outlive the port.
+  std::string_view unit;   // Of a real port, such as "m/s". A link converts between compatible ones.
+  // Of an output: the summary warns of signals that left by it while it had no link.
+  bool expects_link = false;
+  // Of an output: it is linked to `run.stop` without the model saying so.
+  bool stops_run = false;
+  const MessageType* type = nullptr;  // Of a port of Bytes.
+};
+
+class Port {
+ public:
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+
+  Symbol name() const { return port_name; }
+  const MessageType& type() const { return *message_type; }
+  Symbol unit() const { return port_unit; }
+  const char* about() const { return description; }
+  // From on_setup, for a unit that is a parameter.
+  void set_unit(std::string_view unit) { port_unit = unit; }
+
+ protected:
+  Port(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
+  ~Port() = default;
+
+  template <class T>
+  static const MessageType& type_for(const PortOptions& options) {
+    return std::is_same_v<T, Bytes> && options.type != nullptr ? *options.type : Carrier<T>::type();
+  }
+
+  Aggregate* owner;
+
+ private:
+  const MessageType* message_type;
+  Symbol port_name;
+  Symbol port_unit;
+  const char* description;
+};
+
+class InputPort : public Port {
+ public:
+  // Takes over the payload.
+  virtual void receive(Payload payload) = 0;
+  virtual bool is_held() const { return false; }
+  // The value of a held real input, which expressions can use by its name; null for any other.
+  virtual const Real* held_real() const { return nullptr; }
+
+ protected:
+  InputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
+  ~InputPort() = default;
+};
+
+class OutputPort : public Port {
+ public:
+  // Known from on_start on, and the same however the model is placed.
+  bool linked() const { return fanout != nullptr; }
+  bool expects_link() const { return link_expected; }
+  bool stops_run() const { return stopping; }
+  std::uint64_t sent() const { return count; }
+
+ protected:
+  OutputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
+  ~OutputPort() = default;
+  // Takes over the payload.
+  void emit(Payload payload);
+
+  std::uint64_t count = 0;
+
+ private:
+  friend class kernel::Kernel;
+
+  kernel::Fanout* fanout = nullptr;
+  bool link_expected;
+  bool stopping;
+};
+
+// An event input: its handler is called for each signal. It may have many sources.
+template <class T>
+class Input final : public InputPort {
+ public:
+  Input(Aggregate* aggregate, Symbol name, Handler<T> on_signal, const PortOptions& options = {})
+      : InputPort(aggregate, name, type_for<T>(options), options), handler(std::move(on_signal)) {}
+
+ private:
+  void receive(Payload payload) override { handler(*owner, Carrier<T>::unwrap(payload)); }
+
+  Handler<T> handler;
+};
+
+// A held input: it keeps its last value, which `input()` gives. It has one source at most.
+template <class T>
+class Held final : public InputPort {
+ public:
+  Held(Aggregate* aggregate, Symbol name, T start = {}, const PortOptions& options = {})
+      : Held(aggregate, name, std::move(start), Handler<>(), options) {}
+  // `on_signal` is called after each new value.
+  Held(Aggregate* aggregate, Symbol name, T start, Handler<> on_signal, const PortOptions& options = {})
+      : InputPort(aggregate, name, type_for<T>(options), options),
+        value(std::move(start)),
+        handler(std::move(on_signal)) {}
+
+  const T& operator()() const { return value; }
+  // For a starting value that depends on a parameter.
+  void start_from(T start) { value = std::move(start); }
+
+  bool is_held() const override { return true; }
+  const Real* held_real() const override {
+    if constexpr (std::is_same_v<T, Real>) return &value;
+    return nullptr;
+  }
+
+ private:
+  void receive(Payload payload) override {
+    value = Carrier<T>::unwrap(payload);
+    if (handler) handler(*owner);
+  }
+
+  T value;
+  Handler<> handler;
+};
+
+template <class T>
+class Output final : public OutputPort {
+ public:
+  Output(Aggregate* aggregate, Symbol name, const PortOptions& options = {})
+      : OutputPort(aggregate, name, type_for<T>(options), options) {}
+
+  // It arrives in the next microstep, or after the link's delay (rule 2).
+  void send(T value) {
+    ++count;
+    if (linked()) emit(Carrier<T>::wrap(std::move(value)));
+  }
+};
+
+// Says that on_setup makes further ports: `MorePorts routes{this, "an output for each route"};`
+// `aggsim describe` shows the text, and links to such ports are not blamed for a mistake in a parameter.
+class MorePorts {
+ public:
+  MorePorts(Aggregate* aggregate, const char* about);
+};
+
+}  // namespace aggsim

@@ -1,0 +1,11 @@
+#pragma once
+
+// All that an aggregate's author needs. Tests add <aggsim/bench.hpp>.
+#include <aggsim/aggregate.hpp>
+#include <aggsim/condition.hpp>
+#include <aggsim/entity.hpp>
+#include <aggsim/event.hpp>
+#include <aggsim/param.hpp>
+#include <aggsim/ports.hpp>
+#include <aggsim/serve.hpp>
+#include <aggsim/statistics.hpp>

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <aggsim/aggregate.hpp>
+#include <aggsim/figures.hpp>
+#include <aggsim/symbol.hpp>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <vector>
+
+// Statistics appear in the results as "aggregate.name". Each is cleared at the warm-up (rule 8). One may
+// also be made during the run; its name must be new in its aggregate.
+namespace aggsim {
+
+namespace kernel {
+class Series;
+class Spread;
+}  // namespace kernel
+
+class Statistic {
+ public:
+  Statistic(const Statistic&) = delete;
+  Statistic& operator=(const Statistic&) = delete;
+
+  Symbol name() const { return statistic_name; }
+  const char* about() const { return description; }
+  // What the results would show if the run ended now.
+  virtual Figures figures() const = 0;
+  // Forgets all before `time`.
+  virtual void clear(Time time) = 0;
+
+ protected:
+  // `about` must outlive the statistic.
+  Statistic(Aggregate* aggregate, Symbol name, const char* about);
+  ~Statistic();
+
+  Aggregate* owner;
+
+ private:
+  Symbol statistic_name;
+  const char* description;
+  std::size_t place;
+};
+
+// How many times something happened.
+class Count final : public Statistic {
+ public:
+  Count(Aggregate* aggregate, Symbol name, const char* about = "") : Statistic(aggregate, name, about) {}
+
+  void add(std::uint64_t amount = 1) { total += amount; }
+  std::uint64_t operator()() const { return total; }
+
+  Figures figures() const override;
+  void clear(Time) override { total = 0; }
+
+ private:
+  std::uint64_t total = 0;
+};
+
+// Observations, each of which counts once, such as waiting times.
+class Tally final : public Statistic {
+ public:
+  Tally(Aggregate* aggregate, Symbol name, const char* about = "");
+  ~Tally();
+
+  // Throws Error unless the value is finite.
+  void add(double value) {
+    if (!std::isfinite(value) || recent.size() == recent_limit) [[unlikely]] {
+      make_room_for(value);
+    }
+    recent.push_back(value);
+  }
+  // In clock units.
+  void add(Duration duration) {
+    of_durations = true;
+    add(owner->unit().count(duration));
+  }
+
+  Figures figures() const override;
+  void clear(Time) override;
+
+ private:
+  // Values are summed up so many at a time. Up to this count, quantiles are exact.
+  static constexpr std::size_t recent_limit = 256;
+  void make_room_for(double value);
+
+  std::vector<double> recent;
+  std::unique_ptr<kernel::Spread> earlier;
+  bool of_durations = false;
+};
+
+// A value that holds until it is changed, such as a queue's length. It starts at 0, and is weighted by time.
+class Level final : public Statistic {
+ public:
+  Level(Aggregate* aggregate, Symbol name, const char* about = "");
+  ~Level();
+
+  // Throws Error unless the value is finite.
+  void set(double value) {
+    if (value != current) set(value, weight);
+  }
+  // For a ratio: the mean is the integral of value * weight over that of weight.
+  void set(double value, double new_weight);
+  void add(double change) { set(current + change); }
+  double operator()() const { return current; }
+
+  // Asks for its time series in as much detail as a probe's, when results are saved.
+  void keep_detail();
+
+  Figures figures() const override;
+  void clear(Time time) override;
+
+ private:
+  struct Sums {
+    double area = 0;
+    double weights = 0;
+    double low = std::numeric_limits<double>::infinity();
+    double high = -std::numeric_limits<double>::infinity();
+
+    void add(double value, double weighted_time);
+  };
+  void account_until(Time time);
+
+  Time since;
+  double current = 0;
+  double weight = 1;
+  Sums sums;
+  std::unique_ptr<kernel::Series> series;
+};
+
+}  // namespace aggsim

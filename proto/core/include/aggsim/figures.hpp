@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace aggsim {
+
+// What one statistic found. A figure with no data is absent.
+struct Figures {
+  enum class Kind { count, tally, level };
+
+  // A part of a level's history, from `start` to the next one's, or to the end of the run.
+  struct Stretch {
+    double start;  // In clock units.
+    double min, mean, max;
+  };
+  // Bars of one width, the first of which begins at `start`.
+  struct Histogram {
+    double start = 0;
+    double width = 0;
+    std::vector<std::uint64_t> counts;
+  };
+
+  Kind kind = Kind::count;
+  std::uint64_t count = 0;                 // Of a count or a tally.
+  std::optional<double> mean, min, max;    // Of a tally or a level.
+  std::optional<double> stddev, p50, p95;  // Of a tally.
+  std::optional<double> last;              // Of a level.
+  bool of_durations = false;               // Its values are in clock units.
+  // Gathered only for a run whose results are saved.
+  Histogram histogram;
+  std::vector<Stretch> series;
+};
+
+}  // namespace aggsim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <aggsim/time.hpp>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The two messages of a window as plain values, so that the kernel and the synchronisation need no
+// Protocol Buffers. proto/aggsim/v1/protocol.proto says what each field means.
+namespace aggsim {
+
+struct Signal {
+  Tag tag;                   // Of an input, when it arrives. Of an output, when it was sent.
+  std::uint32_t port = 0;    // Counted through all the host's inputs, or all its outputs.
+  std::uint32_t sender = 0;  // Of an input, the rank of the sender's name.
+  std::uint32_t size = 0;    // Of its payload.
+};
+
+struct Signals {
+  std::vector<Signal> list;
+  std::string payloads;  // One after another.
+
+  void add(Tag tag, std::uint32_t port, std::uint32_t sender, std::string_view payload) {
+    list.push_back({tag, port, sender, static_cast<std::uint32_t>(payload.size())});
+    payloads.append(payload);
+  }
+  void clear() {
+    list.clear();
+    payloads.clear();
+  }
+  // What counts against a budget.
+  static constexpr std::size_t overhead = 24;
+  std::size_t bytes() const { return payloads.size() + overhead * list.size(); }
+};
+
+struct Advance {
+  Tag horizon;
+  Tag open_horizon;  // Not after `horizon` if there is none.
+  Signals inputs;
+  std::size_t budget_bytes = SIZE_MAX;
+  double budget_seconds = 1e9;
+};
+
+struct Report {
+  Signals outputs;
+  std::optional<Tag> last;
+  Tag next = Tag::never();
+  Tag quiet_until;  // (0, 0) promises nothing.
+};
+
+// What a link does to a real value, between two units.
+struct Conversion {
+  double scale = 1;
+  double offset = 0;
+
+  bool changes() const { return scale != 1 || offset != 0; }
+  double operator()(double value) const { return value * scale + offset; }
+};
+
+}  // namespace aggsim
