@@ -1,4 +1,4 @@
-aggsim_library(core core)
+aggsim_library(core core core/expression)
 target_include_directories(aggsim_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/core/include>)
 target_compile_features(aggsim_core PUBLIC cxx_std_20)
 target_compile_options(aggsim_core PUBLIC -ffp-contract=off)

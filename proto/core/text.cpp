@@ -2,6 +2,7 @@
 
 #include <aggsim/text.hpp>
 #include <algorithm>
+#include <array>
 #include <clocale>
 #include <cwctype>
 #include <iterator>
@@ -24,6 +25,18 @@ std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(space);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(space) - first + 1);
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  static constexpr std::array<std::string_view, 3> spaces{"\u00a0", "\u2009", "\u202f"};
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const auto* space = std::ranges::find_if(spaces, [&](auto one) { return text.starts_with(one); });
+    result += space == spaces.end() ? text.front() : ' ';
+    text.remove_prefix(space == spaces.end() ? 1 : space->size());
+  }
+  return result;
 }
 
 std::string lower(std::string_view text) {

@@ -11,6 +11,8 @@ std::string as_utf8(std::string_view bytes);
 
 // Without white space at either end.
 std::string_view trim(std::string_view text);
+// With an ordinary space for each no-break or thin one, which pasted text and spreadsheets bring.
+std::string with_plain_spaces(std::string_view text);
 // With ASCII letters in lower case.
 std::string lower(std::string_view text);
 
