@@ -55,7 +55,7 @@ struct Model {
   std::uint64_t seed = 1;
   std::vector<Setting> parameters;        // The top file's, with the values in force, in the order written.
   std::vector<AggregateSpec> aggregates;  // In bytewise order of name, so an index is a rank (rule 4).
-  std::vector<LinkSpec> links;
+  std::vector<LinkSpec> links;            // In order of sender, output, receiver, input and delay.
   // Ports named by links whose other end is a mistake, or an outer port that leads nowhere. They carry
   // nothing, but their names are still checked.
   std::vector<PortRef> loose_outputs;
@@ -66,5 +66,10 @@ struct Model {
   // a port can also bring with it, so it is judged once the ports are known.
   std::optional<Place> step_without_until;
 };
+
+// "cell[2].work.out".
+inline std::string port_name(const Model& model, const PortRef& port) {
+  return model.aggregates[port.aggregate].name + "." + port.port;
+}
 
 }  // namespace aggsim::coordinator

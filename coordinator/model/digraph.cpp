@@ -1,0 +1,94 @@
+#include "coordinator/model/digraph.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace aggsim::coordinator {
+namespace {
+
+constexpr std::uint32_t none = UINT32_MAX;
+
+// The vertices in the order in which a depth-first search leaves them.
+std::vector<std::uint32_t> finishing_order(const Digraph& graph) {
+  std::vector<std::uint32_t> order;
+  std::vector<bool> seen(graph.size());
+  std::vector<std::pair<std::uint32_t, std::size_t>> path;
+  const auto enter = [&](std::uint32_t vertex) {
+    if (!seen[vertex]) path.emplace_back(vertex, 0);
+    seen[vertex] = true;
+  };
+  for (std::uint32_t start = 0; start < graph.size(); ++start) {
+    for (enter(start); !path.empty();) {
+      auto& [vertex, next] = path.back();
+      if (next < graph[vertex].size()) {
+        enter(graph[vertex][next++]);
+      } else {
+        order.push_back(vertex);
+        path.pop_back();
+      }
+    }
+  }
+  return order;
+}
+
+// Marks as `start` every vertex that can be reached from it without passing a marked one.
+void flood(const Digraph& graph, std::uint32_t start, std::vector<std::uint32_t>& marks) {
+  std::vector<std::uint32_t> pending{start};
+  while (!pending.empty()) {
+    const std::uint32_t vertex = pending.back();
+    pending.pop_back();
+    if (marks[vertex] != none) continue;
+    marks[vertex] = start;
+    pending.insert(pending.end(), graph[vertex].begin(), graph[vertex].end());
+  }
+}
+
+Digraph reversed(const Digraph& graph) {
+  Digraph result(graph.size());
+  for (std::uint32_t from = 0; from < graph.size(); ++from) {
+    for (const std::uint32_t to : graph[from]) result[to].push_back(from);
+  }
+  return result;
+}
+
+// `start` lies on a loop.
+std::vector<std::uint32_t> shortest_loop(const Digraph& graph, std::uint32_t start) {
+  std::vector<std::uint32_t> previous(graph.size(), none);
+  std::vector<std::uint32_t> queue{start};
+  for (std::size_t at = 0; previous[start] == none; ++at) {
+    for (const std::uint32_t next : graph[queue[at]]) {
+      if (previous[next] != none) continue;
+      previous[next] = queue[at];
+      queue.push_back(next);
+    }
+  }
+  std::vector<std::uint32_t> loop;
+  for (std::uint32_t vertex = previous[start]; vertex != start; vertex = previous[vertex])
+    loop.push_back(vertex);
+  loop.push_back(start);
+  std::ranges::reverse(loop);
+  return loop;
+}
+
+}  // namespace
+
+// Kosaraju's method.
+std::vector<std::uint32_t> strong_components(const Digraph& graph) {
+  const Digraph backwards = reversed(graph);
+  std::vector<std::uint32_t> order = finishing_order(graph);
+  std::ranges::reverse(order);
+  std::vector<std::uint32_t> components(graph.size(), none);
+  for (const std::uint32_t vertex : order) flood(backwards, vertex, components);
+  return components;
+}
+
+std::vector<std::uint32_t> find_loop(const Digraph& graph) {
+  const std::vector<std::uint32_t> components = strong_components(graph);
+  for (std::uint32_t from = 0; from < graph.size(); ++from) {
+    const auto leads_back = [&](std::uint32_t to) { return components[to] == components[from]; };
+    if (std::ranges::any_of(graph[from], leads_back)) return shortest_loop(graph, from);
+  }
+  return {};
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace aggsim::coordinator {
+
+// For each vertex, the vertices that its edges lead to. Nothing here recurses, so any size will do.
+using Digraph = std::vector<std::vector<std::uint32_t>>;
+
+// For each vertex, one that stands for all those which it can both reach and be reached from.
+std::vector<std::uint32_t> strong_components(const Digraph& graph);
+
+// The vertices of a shortest loop through the first vertex that lies on one, from it on. Empty if there is
+// none.
+std::vector<std::uint32_t> find_loop(const Digraph& graph);
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,128 @@
+#include "coordinator/model/expand.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "coordinator/model/census.hpp"
+#include "coordinator/model/limits.hpp"
+#include "coordinator/model/links.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+class Expander {
+ public:
+  Expander(ModelFiles& files, Model& model, Wiring& wiring) : files(files), model(model), wiring(wiring) {}
+
+  OuterPorts expand(const Instance& instance, const std::string& prefix, const Inherited& inherited) {
+    std::vector<Members> members;
+    members.reserve(instance.inclusion.outline.aggregates.size());
+    for (const AggregateOutline& aggregate : instance.inclusion.outline.aggregates) {
+      members.push_back(expand_members(instance, aggregate, prefix + aggregate.name->text, inherited));
+    }
+    return wire_links(instance, members, wiring);
+  }
+
+ private:
+  Members expand_members(const Instance& instance, const AggregateOutline& aggregate, const std::string& name,
+                         const Inherited& outer) {
+    // After a wrong count, one member still shows the mistakes in the rest.
+    const std::optional<std::int64_t> count = read_count(instance, aggregate);
+    made += count.value_or(1);
+    // The census may have counted less where a mistake cut it short.
+    if (made > limits::aggregates)
+      throw TooLarge{TooLarge::Of::aggregates, instance.inclusion.place(aggregate.name->line)};
+    std::vector<Member> members(count.value_or(1));
+    for (std::int64_t index = 0; index < std::ssize(members); ++index) {
+      Reader reader = instance.reader(aggregate, index);
+      std::string full_name = aggregate.count != nullptr ? fmt::format("{}[{}]", name, index) : name;
+      Inherited inherited = read_inherited(reader, aggregate, outer);
+      if (aggregate.model == nullptr) {
+        members[index].aggregate =
+            add(read_aggregate(reader, aggregate), std::move(full_name), std::move(inherited));
+      } else if (const auto inner = read_submodel(reader, aggregate, files, instance.parameters.formulas)) {
+        members[index].submodel = std::make_unique<OuterPorts>(expand(*inner, full_name + ".", inherited));
+      }
+    }
+    return count ? Members(std::move(members)) : std::nullopt;
+  }
+
+  std::uint32_t add(AggregateSpec spec, std::string name, Inherited inherited) {
+    spec.name = std::move(name);
+    spec.step = inherited.step;
+    spec.group = std::move(inherited.group);
+    if (!spec.attach) spec.machine = std::move(inherited.machine);
+    model.aggregates.push_back(std::move(spec));
+    return static_cast<std::uint32_t>(model.aggregates.size() - 1);
+  }
+
+  ModelFiles& files;
+  Model& model;
+  Wiring& wiring;
+  std::int64_t made = 0;
+};
+
+void sort_aggregates(Model& model) {
+  std::vector<std::uint32_t> order(model.aggregates.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::uint32_t index) -> const std::string& { return model.aggregates[index].name; });
+  std::vector<std::uint32_t> rank(order.size());
+  std::vector<AggregateSpec> sorted;
+  sorted.reserve(order.size());
+  for (const std::uint32_t index : order) {
+    rank[index] = static_cast<std::uint32_t>(sorted.size());
+    sorted.push_back(std::move(model.aggregates[index]));
+  }
+  model.aggregates = std::move(sorted);
+  const auto renumber = [&](PortRef& port) { port.aggregate = rank[port.aggregate]; };
+  for (LinkSpec& link : model.links) {
+    renumber(link.from);
+    if (link.to) renumber(*link.to);
+  }
+  std::ranges::for_each(model.loose_inputs, renumber);
+  std::ranges::for_each(model.loose_outputs, renumber);
+}
+
+auto key_of(const LinkSpec& link) {
+  return std::tuple(link.from.aggregate, std::string_view(link.from.port),
+                    link.to ? link.to->aggregate : UINT32_MAX,
+                    link.to ? std::string_view(link.to->port) : std::string_view(), link.delay);
+}
+
+void warn_of_repeats(const std::vector<LinkSpec>& links, const Model& model, Mistakes& warnings) {
+  std::set<std::pair<const SourceFile*, int>> lines;
+  for (std::size_t at = 1; at < links.size(); ++at) {
+    const LinkSpec& link = links[at];
+    if (key_of(links[at - 1]) != key_of(link)) continue;
+    if (!lines.emplace(link.from.place.file.get(), link.from.place.line).second) continue;
+    warnings.add(link.from.place,
+                 fmt::format("{} is linked to {} more than once, so each signal arrives more than once; "
+                             "remove the repeat unless that is meant",
+                             port_name(model, link.from), link.to ? port_name(model, *link.to) : "run.stop"));
+  }
+}
+
+}  // namespace
+
+void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& files, Model& model) {
+  take_census(top, files);
+  Wiring wiring;
+  const OuterPorts outer = Expander(files, model, wiring).expand(top, "", {.step = step});
+  wiring.resolve(model, top.inclusion.mistakes);
+  sort_aggregates(model);
+  std::ranges::stable_sort(model.links, {}, key_of);
+
+  Mistakes warnings;
+  if (!outer.inputs.empty() || !outer.outputs.empty()) {
+    warnings.add(top.inclusion.place(0),
+                 "the ports of `self` lead nowhere, since no other model uses this file through `model`");
+  }
+  warn_of_repeats(model.links, model, warnings);
+  model.warnings = warnings.lines();
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <aggsim/error.hpp>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "coordinator/model/outline.hpp"
+
+namespace aggsim::coordinator {
+
+// Thrown where a value cannot be had because of a mistake that is already reported.
+struct AlreadyReported {};
+
+// A model file as one `model:` line, or the command line, brings it in. The members of a `count` share one.
+class Inclusion {
+ public:
+  Inclusion(std::shared_ptr<const SourceFile> file, const Outline& outline, const Inclusion* parent,
+            Mistakes& mistakes)
+      : file(std::move(file)), outline(outline), parent(parent), mistakes(mistakes) {}
+
+  Place place(int line) const { return {file, line}; }
+  void report(int line, std::string what) const { mistakes.add(place(line), std::move(what)); }
+
+  // What `read` makes of a node. An Error that it throws is a mistake at that node, which is then not
+  // tried again: a line that is wrong for each of 100,000 members is reported once.
+  template <class Read>
+  std::optional<std::invoke_result_t<Read>> attempt(const Node& node, Read read) {
+    if (failed.contains(&node)) return std::nullopt;
+    try {
+      return read();
+    } catch (const Error& error) {
+      report(node.line, error.what());
+    } catch (const AlreadyReported&) {
+      if (mistakes.empty()) throw;
+    }
+    failed.insert(&node);
+    return std::nullopt;
+  }
+
+  const std::shared_ptr<const SourceFile> file;
+  const Outline& outline;
+  const Inclusion* const parent;
+  Mistakes& mistakes;
+
+ private:
+  std::set<const Node*> failed;
+};
+
+// Reads each file of a model once, however often it is used.
+class ModelFiles {
+ public:
+  explicit ModelFiles(Mistakes& mistakes) : mistakes(mistakes) {}
+
+  static std::shared_ptr<const SourceFile> top_file(const std::string& path);
+  // Null after a mistake.
+  Inclusion* open_top(const std::shared_ptr<const SourceFile>& file);
+  // The file at `path`, relative to `folder`, that `parent` names at `node`. Throws Error or AlreadyReported.
+  Inclusion& include(const Inclusion& parent, const Node& node, const std::string& path,
+                     const std::string& folder);
+
+  // Absolute, in the order read.
+  const std::vector<std::string>& paths() const { return read_paths; }
+
+ private:
+  struct Located {
+    std::string shown;
+    std::string folder;
+    const Outline* outline;
+  };
+
+  const Outline* outline_of(const std::filesystem::path& path, const std::shared_ptr<const SourceFile>& file);
+  const Located& locate(const Inclusion& parent, int line, const std::string& path,
+                        const std::string& folder);
+
+  Mistakes& mistakes;
+  std::vector<std::string> read_paths;
+  std::map<std::string, std::unique_ptr<const Outline>> outlines;  // By canonical path.
+  std::map<std::pair<std::string, std::string>, Located> located;  // By folder and path as written.
+  std::map<std::tuple<const Inclusion*, const Node*, const Located*>, Inclusion> inclusions;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,248 @@
+#include "coordinator/model/outline.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/error.hpp>
+#include <aggsim/text.hpp>
+#include <algorithm>
+
+#include "coordinator/model/limits.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+using Kind = Node::Kind;
+
+struct Key {
+  std::string_view name;
+  const Node** value;
+};
+
+bool mentions(const Node& node, std::string_view word) {
+  const auto inside = [&](const Node* part) { return mentions(*part, word); };
+  return node.text.find(word) != std::string::npos || std::ranges::any_of(node.items, inside) ||
+         std::ranges::any_of(node.entries,
+                             [&](Node::Entry entry) { return inside(entry.key) || inside(entry.value); });
+}
+
+class Outliner {
+ public:
+  Outliner(Outline& outline, std::shared_ptr<const SourceFile> file, Mistakes& mistakes)
+      : outline(outline), file(std::move(file)), mistakes(mistakes) {}
+
+  bool read(const Node& root) {
+    if (root.kind == Kind::empty) {
+      report(0, "the file is empty; a model needs `aggregates`, such as `aggregates: {exit: {type: sink}}`");
+      return false;
+    }
+    if (!is_map(&root, "a model", "with keys such as `aggregates` and `links`")) return false;
+    const Node* clock = nullptr;
+    const Node* parameters = nullptr;
+    const Node* aggregates = nullptr;
+    const Node* links = nullptr;
+    const bool sound = sort_keys(root, "the model",
+                                 {{"name", &outline.name},
+                                  {"clock", &clock},
+                                  {"seed", &outline.seed},
+                                  {"parameters", &parameters},
+                                  {"aggregates", &aggregates},
+                                  {"links", &links}});
+    const auto may_be_lost = [&](const Node* section) {
+      return !sound && (section == nullptr || section->kind == Kind::empty);
+    };
+    outline.clock.doubtful = !read_clock(clock) || may_be_lost(clock);
+    outline.parameters_doubtful = !read_parameters(parameters) || may_be_lost(parameters);
+    outline.aggregates_doubtful = !read_aggregates(aggregates) || may_be_lost(aggregates);
+    outline.links_doubtful = !read_links(links) || may_be_lost(links);
+    return true;
+  }
+
+ private:
+  void report(int line, std::string what) { mistakes.add({file, line}, std::move(what)); }
+
+  static bool is_absent(const Node* node) { return node == nullptr || node->kind == Kind::empty; }
+
+  bool is_map(const Node* node, std::string_view what, std::string_view example) {
+    if (node->kind == Kind::map) return true;
+    if (node->damaged) return false;
+    std::string remedy;
+    if (node->kind == Kind::list) remedy = "; remove the \"- \" before each entry";
+    if (node->text.find(':') != std::string::npos) remedy = "; put a space after each colon";
+    report(node->line, fmt::format("{} must be a map {}, not {}{}", what, example, describe(*node), remedy));
+    return false;
+  }
+
+  // Returns whether every key was understood.
+  bool sort_keys(const Node& map, std::string_view owner, std::initializer_list<Key> keys,
+                 std::string_view advice = "") {
+    bool sound = !map.damaged;
+    for (const auto& [name, value] : map.entries) {
+      const auto* known = std::ranges::find(keys, name->text, &Key::name);
+      if (known != keys.end()) {
+        *known->value = value;
+        continue;
+      }
+      sound = false;
+      std::vector<std::string> names;
+      for (const Key& key : keys) names.emplace_back(key.name);
+      const std::string nearest = suggest(name->text, names);
+      report(name->line, fmt::format("{} has no key {}{}{}", owner, quote(name->text), nearest,
+                                     nearest.ends_with('?') ? "" : advice));
+    }
+    return sound;
+  }
+
+  void check_name(const Node& name, std::string_view what) {
+    if (!is_name(name.text)) {
+      report(name.line,
+             fmt::format("{} cannot name {}; use only letters, digits and \"_\"", quote(name.text), what));
+    } else if (name.text.size() > limits::name_bytes) {
+      report(name.line, fmt::format("the name {} is longer than the limit of {} bytes", quote(name.text),
+                                    limits::name_bytes));
+    }
+  }
+
+  bool read_clock(const Node* node) {
+    if (is_absent(node)) return true;
+    ClockOutline& clock = outline.clock;
+    return is_map(node, "`clock`", "such as {unit: 1 min, until: 8 h}") &&
+           sort_keys(*node, "the clock",
+                     {{"unit", &clock.unit},
+                      {"origin", &clock.origin},
+                      {"until", &clock.until},
+                      {"warmup", &clock.warmup},
+                      {"step", &clock.step},
+                      {"max_microsteps", &clock.max_microsteps}});
+  }
+
+  bool read_parameters(const Node* node) {
+    if (is_absent(node)) return true;
+    if (!is_map(node, "`parameters`", "of names and values")) return false;
+    outline.parameters = node->entries;
+    for (const Node::Entry& entry : node->entries) {
+      check_name(*entry.key, "a parameter");
+      outline.parameter_names.insert(entry.key->text);
+    }
+    return !node->damaged;
+  }
+
+  bool read_aggregates(const Node* node) {
+    if (is_absent(node)) return true;
+    if (!is_map(node, "`aggregates`", "of names and aggregates")) return false;
+    for (const auto& [name, value] : node->entries) {
+      check_name(*name, "an aggregate");
+      if (name->text == "run" || name->text == "self") {
+        report(name->line,
+               fmt::format("the name {} is reserved; call the aggregate something else", quote(name->text)));
+      }
+      outline.aggregate_index.emplace(name->text, outline.aggregates.size());
+      outline.aggregates.push_back(read_aggregate(*name, *value));
+    }
+    return !node->damaged;
+  }
+
+  AggregateOutline read_aggregate(const Node& name, const Node& node) {
+    AggregateOutline one{.name = &name};
+    const std::string owner = "aggregate " + quote(name.text);
+    if (!is_map(&node, owner, "such as {type: sink}")) {
+      one.broken = one.doubtful = true;
+      return one;
+    }
+    one.doubtful = !sort_keys(node, owner,
+                              {{"type", &one.type},
+                               {"command", &one.command},
+                               {"model", &one.model},
+                               {"attach", &one.attach},
+                               {"params", &one.params},
+                               {"count", &one.count},
+                               {"step", &one.step},
+                               {"group", &one.group},
+                               {"host", &one.host}},
+                              ", or put it under `params`");
+    if (is_absent(one.params)) {
+      one.params = nullptr;
+    } else if (!is_map(one.params, "`params`", "of names and values")) {
+      one.params = nullptr;
+      one.doubtful = true;
+    }
+    one.uses_index = one.count != nullptr && mentions(node, "index");
+    const bool is_leaf = one.type != nullptr || one.command != nullptr || one.attach != nullptr;
+    one.broken = is_leaf == (one.model != nullptr);
+    if (one.broken && is_leaf) {
+      report(one.model->line,
+             owner + " has `model`, so it cannot have `type`, `command` or `attach`; remove one");
+    } else if (one.broken && !one.doubtful) {
+      report(name.line, owner + " needs a `type`, a `command`, a `model` or `attach: true`");
+    }
+    return one;
+  }
+
+  bool read_links(const Node* node) {
+    if (is_absent(node)) return true;
+    if (node->kind != Kind::list) {
+      if (node->kind == Kind::map && node->entries.empty()) return true;
+      report(node->line,
+             fmt::format("`links` must be a list, not {}; start each link with \"- \"", describe(*node)));
+      return false;
+    }
+    bool sound = true;
+    for (const Node* item : node->items) {
+      if (item->kind == Kind::empty) continue;
+      const LinkOutline& link =
+          outline.links.emplace_back(item->kind == Kind::map ? read_map_link(*item) : read_arrow(*item));
+      sound = sound && link.from != nullptr && link.to != nullptr;
+    }
+    return sound;
+  }
+
+  LinkOutline read_map_link(const Node& node) {
+    LinkOutline link{.line = node.line};
+    const bool sound =
+        sort_keys(node, "a link",
+                  {{"from", &link.from}, {"to", &link.to}, {"delay", &link.delay}, {"for", &link.repeat}});
+    if (sound && link.from == nullptr)
+      report(node.line, "this link needs `from`, an output such as door.out");
+    if (sound && link.to == nullptr) report(node.line, "this link needs `to`, an input such as desk.in");
+    // Its ends may use the variable of a misspelt `for`.
+    if (!sound && link.repeat == nullptr && mentions(node, "$")) link.from = link.to = link.delay = nullptr;
+    return link;
+  }
+
+  LinkOutline read_arrow(const Node& node) {
+    if (node.damaged) return {.line = node.line};
+    const std::string_view text = node.text;
+    const std::size_t arrow = text.find("->");
+    if (arrow == std::string_view::npos) {
+      report(node.line, fmt::format("{} is not a link; write one with \"->\", as in door.out -> desk.in",
+                                    describe(node)));
+      return {.line = node.line};
+    }
+    if (arrow != text.rfind("->")) {
+      report(node.line,
+             fmt::format("{} has more than one arrow; write each link on a line of its own, after \"- \"",
+                         describe(node)));
+      return {.line = node.line};
+    }
+    const auto part = [&](std::string_view end) {
+      return &outline.nodes.emplace_back(
+          Node{.kind = Kind::text, .line = node.line, .text = std::string(trim(end))});
+    };
+    return {.line = node.line, .from = part(text.substr(0, arrow)), .to = part(text.substr(arrow + 2))};
+  }
+
+  Outline& outline;
+  std::shared_ptr<const SourceFile> file;
+  Mistakes& mistakes;
+};
+
+}  // namespace
+
+std::unique_ptr<const Outline> read_outline(std::string bytes, const std::shared_ptr<const SourceFile>& file,
+                                            Mistakes& mistakes) {
+  auto outline = std::make_unique<Outline>();
+  const Node* root = parse_document(std::move(bytes), file, outline->nodes, mistakes);
+  if (root == nullptr || !Outliner(*outline, file, mistakes).read(*root)) return nullptr;
+  return outline;
+}
+
+}  // namespace aggsim::coordinator

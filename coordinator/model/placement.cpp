@@ -1,0 +1,139 @@
+#include "coordinator/model/placement.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/error.hpp>
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "coordinator/model/digraph.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+std::string describe_launch(const AggregateSpec& aggregate) {
+  if (aggregate.attach) return "is attached";
+  return fmt::format("{} on {}",
+                     aggregate.command.empty()
+                         ? "is a standard type"
+                         : "runs " + quote(fmt::format("{}", fmt::join(aggregate.command, " "))),
+                     aggregate.machine.empty() ? "this machine" : quote(aggregate.machine));
+}
+
+std::vector<HostPlan> place_as_written(const Model& model, Mistakes& mistakes) {
+  std::vector<HostPlan> hosts;
+  std::map<std::string_view, std::size_t> groups;
+  std::set<std::pair<const SourceFile*, int>> reported;
+  for (std::uint32_t index = 0; index < model.aggregates.size(); ++index) {
+    const AggregateSpec& aggregate = model.aggregates[index];
+    if (aggregate.broken) continue;
+    if (!aggregate.group.empty() && !groups.emplace(aggregate.group, hosts.size()).second) {
+      HostPlan& host = hosts[groups[aggregate.group]];
+      const AggregateSpec& first = model.aggregates[host.aggregates.front()];
+      if (launch_of(first) == launch_of(aggregate)) {
+        host.name = "group " + aggregate.group;
+        host.aggregates.push_back(index);
+        continue;
+      }
+      if (reported.emplace(aggregate.place.file.get(), aggregate.place.line).second) {
+        mistakes.add(aggregate.place,
+                     fmt::format("group {} is one process, but {} {} and {} {}; put them in different groups",
+                                 quote(aggregate.group), quote(aggregate.name), describe_launch(aggregate),
+                                 quote(first.name), describe_launch(first)));
+      }
+    }
+    hosts.push_back({.name = aggregate.name, .aggregates = {index}});
+  }
+  return hosts;
+}
+
+// For each host, the region within which --group may join it to others, if there is one.
+using Regions = std::vector<std::optional<std::uint32_t>>;
+
+// A region is a loop without delay, and every way that leaves it and comes back: left outside, such a way
+// would be a loop of hosts. A stop link bounds every horizon, so it counts as a link to every host.
+Regions regions_of_loops(const Model& model, const std::vector<HostPlan>& hosts) {
+  const std::vector<std::optional<std::uint32_t>> host_of = hosts_of_aggregates(model, hosts);
+  const auto run = static_cast<std::uint32_t>(hosts.size());
+  Digraph instant(hosts.size() + 1);
+  Digraph all(hosts.size() + 1);
+  for (std::uint32_t host = 0; host < run; ++host) instant[run].push_back(host);
+  for (const LinkSpec& link : model.links) {
+    const std::optional<std::uint32_t> from = host_of[link.from.aggregate];
+    const std::optional<std::uint32_t> to = link.to ? host_of[link.to->aggregate] : run;
+    if (!from || !to) continue;
+    if (link.delay == Duration()) instant[*from].push_back(*to);
+    if (link.to) all[*from].push_back(*to);
+  }
+
+  const std::vector<std::uint32_t> loop_of = strong_components(instant);
+  std::vector<std::uint32_t> loop_size(instant.size());
+  for (std::uint32_t host = 0; host < run; ++host) {
+    ++loop_size[loop_of[host]];
+    all[host].push_back(loop_of[host]);
+    all[loop_of[host]].push_back(host);
+  }
+  const std::vector<std::uint32_t> region_of = strong_components(all);
+  std::vector<bool> has_loop(all.size());
+  for (std::uint32_t host = 0; host < run; ++host) {
+    if (loop_size[loop_of[host]] > 1) has_loop[region_of[host]] = true;
+  }
+  Regions regions(hosts.size());
+  for (std::uint32_t host = 0; host < run; ++host) {
+    if (has_loop[region_of[host]]) regions[host] = region_of[host];
+  }
+  return regions;
+}
+
+std::vector<HostPlan> join(const Model& model, std::vector<HostPlan> written, const Regions& regions) {
+  std::vector<HostPlan> hosts;
+  std::map<std::pair<std::uint32_t, Launch>, std::size_t> joined;
+  for (std::size_t at = 0; at < written.size(); ++at) {
+    const AggregateSpec& first = model.aggregates[written[at].aggregates.front()];
+    std::size_t target = hosts.size();
+    if (regions[at] && !first.attach)
+      target = joined.try_emplace({*regions[at], launch_of(first)}, target).first->second;
+    if (target == hosts.size()) {
+      hosts.push_back(std::move(written[at]));
+    } else {
+      HostPlan& host = hosts[target];
+      host.aggregates.insert(host.aggregates.end(), written[at].aggregates.begin(),
+                             written[at].aggregates.end());
+      host.optional = true;
+    }
+  }
+  for (HostPlan& host : hosts) {
+    if (!host.optional) continue;
+    std::ranges::sort(host.aggregates);
+    // No aggregate's name has a "+", and a written group's has a space before any.
+    host.name =
+        fmt::format("{}+{} more", model.aggregates[host.aggregates.front()].name, host.aggregates.size() - 1);
+  }
+  return hosts;
+}
+
+}  // namespace
+
+Launch launch_of(const AggregateSpec& aggregate) {
+  return {aggregate.attach, aggregate.command, aggregate.machine};
+}
+
+std::vector<std::optional<std::uint32_t>> hosts_of_aggregates(const Model& model,
+                                                              const std::vector<HostPlan>& hosts) {
+  std::vector<std::optional<std::uint32_t>> host_of(model.aggregates.size());
+  for (std::uint32_t host = 0; host < hosts.size(); ++host) {
+    for (const std::uint32_t aggregate : hosts[host].aggregates) host_of[aggregate] = host;
+  }
+  return host_of;
+}
+
+std::vector<HostPlan> place_aggregates(const Model& model, Grouping grouping, Mistakes& mistakes) {
+  std::vector<HostPlan> written = place_as_written(model, mistakes);
+  if (grouping == Grouping::as_written) return written;
+  const Regions regions =
+      grouping == Grouping::all ? Regions(written.size(), 0) : regions_of_loops(model, written);
+  return join(model, std::move(written), regions);
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,151 @@
+#include "coordinator/model/wiring.hpp"
+
+#include <algorithm>
+
+#include "coordinator/model/census.hpp"
+#include "coordinator/model/limits.hpp"
+
+namespace aggsim::coordinator {
+
+using Kind = Terminal::Kind;
+
+void Wiring::add(Terminal from, Terminal to, Duration delay, const std::shared_ptr<const SourceFile>& file) {
+  if (std::ssize(wires) >= limits::links) throw TooLarge{TooLarge::Of::links, {file, from.line}};
+  wires.push_back({std::move(from), std::move(to), delay, file});
+}
+
+// Takes time in proportion to the wires and the links made, however long the chains of junctions are.
+class Wiring::Resolver {
+ public:
+  Resolver(const Wiring& wiring, Model& model, Mistakes& mistakes)
+      : wires(wiring.wires),
+        junctions(wiring.junctions),
+        delivered(wires.size()),
+        model(model),
+        mistakes(mistakes) {}
+
+  void resolve() {
+    for (const Wire& wire : wires) {
+      if (wire.from.kind == Kind::junction) junctions[wire.from.index].ways.push_back({&wire, wire.delay});
+    }
+    for (Junction& junction : junctions) survey_from(junction);
+    std::int64_t links = 0;
+    for (const Wire& wire : wires) {
+      if (wire.from.kind == Kind::port) links += ends_of(wire);
+      if (links > limits::links) throw TooLarge{TooLarge::Of::links, {wire.file, wire.from.line}};
+    }
+    model.links.reserve(links);
+    for (const Wire& wire : wires) {
+      if (wire.from.kind == Kind::port) follow(wire);
+    }
+    for (const Wire& wire : wires) {
+      if (wire.to.kind == Kind::port && !delivered[&wire - wires.data()])
+        model.loose_inputs.push_back(port_of(wire, wire.to));
+    }
+  }
+
+ private:
+  // To where `wire` leads, with the delay of all the wires up to there.
+  struct Way {
+    const Wire* wire;
+    Duration delay;
+  };
+  struct Junction {
+    enum class State : unsigned char { unseen, open, surveyed };
+    State state = State::unseen;
+    std::int64_t ends = 0;  // How many links a wire to it makes; 0 until it is surveyed.
+    std::vector<Way> ways;
+  };
+  using State = Junction::State;
+
+  static PortRef port_of(const Wire& wire, const Terminal& end) {
+    return {end.index, end.port, {wire.file, end.line}};
+  }
+
+  Junction* target_of(const Wire& wire) {
+    return wire.to.kind == Kind::junction ? &junctions[wire.to.index] : nullptr;
+  }
+
+  std::int64_t ends_of(const Wire& wire) {
+    if (const Junction* junction = target_of(wire)) return junction->ends;
+    return wire.to.kind == Kind::nowhere ? 0 : 1;
+  }
+
+  void survey_from(Junction& start) {
+    if (start.state != State::unseen) return;
+    start.state = State::open;
+    std::vector<std::pair<Junction*, std::size_t>> path{{&start, 0}};
+    while (!path.empty()) {
+      auto& [junction, next] = path.back();
+      if (next == junction->ways.size()) {
+        shorten(*junction);
+        path.pop_back();
+        continue;
+      }
+      const Wire& wire = *junction->ways[next++].wire;
+      Junction* target = target_of(wire);
+      if (target == nullptr || target->state == State::surveyed) continue;
+      if (target->state == State::open) {
+        mistakes.add({wire.file, wire.to.line},
+                     "this link closes a loop of outer ports with no aggregate on it, which a signal could "
+                     "never leave; "
+                     "remove it, or put an aggregate such as a `delay` on the loop");
+        continue;
+      }
+      target->state = State::open;
+      path.emplace_back(target, 0);
+    }
+  }
+
+  // Drops the ways that lead nowhere, and steps over junctions that do not branch.
+  void shorten(Junction& junction) {
+    std::erase_if(junction.ways, [&](const Way& way) { return ends_of(*way.wire) == 0; });
+    std::int64_t ends = 0;
+    for (Way& way : junction.ways) {
+      ends = std::min(ends + ends_of(*way.wire), limits::links + 1);
+      if (const Junction* target = target_of(*way.wire); target != nullptr && target->ways.size() == 1) {
+        way = {target->ways[0].wire, way.delay + target->ways[0].delay};
+      }
+    }
+    junction.ends = ends;
+    junction.state = State::surveyed;
+  }
+
+  void follow(const Wire& first) {
+    if (ends_of(first) == 0) return model.loose_outputs.push_back(port_of(first, first.from));
+    pending.push_back({&first, first.delay});
+    while (!pending.empty()) {
+      const Way way = pending.back();
+      pending.pop_back();
+      if (const Junction* junction = target_of(*way.wire)) {
+        for (const Way& next : junction->ways) pending.push_back({next.wire, way.delay + next.delay});
+      } else {
+        add_link(first, way);
+      }
+    }
+  }
+
+  void add_link(const Wire& first, const Way& way) {
+    if (way.delay.ns() > max_nanoseconds) {
+      return mistakes.add(
+          {first.file, first.from.line},
+          "the delays on the way of this link add up to more than 1e18 s, the end of model time");
+    }
+    const Wire& last = *way.wire;
+    delivered[&last - wires.data()] = true;
+    model.links.push_back({port_of(first, first.from),
+                           last.to.kind == Kind::stop ? std::nullopt : std::optional(port_of(last, last.to)),
+                           way.delay});
+  }
+
+  const std::vector<Wire>& wires;
+  std::vector<Junction> junctions;
+  std::vector<bool> delivered;
+  std::vector<Way> pending;
+  Model& model;
+  Mistakes& mistakes;
+};
+
+void Wiring::resolve(Model& model, Mistakes& mistakes) const { Resolver(*this, model, mistakes).resolve(); }
+
+}  // namespace aggsim::coordinator
