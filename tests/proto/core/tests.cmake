@@ -1,0 +1,1 @@
+aggsim_test(core ${CMAKE_CURRENT_LIST_DIR} aggsim_core)
