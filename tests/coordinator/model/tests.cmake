@@ -1,0 +1,1 @@
+aggsim_test(model coordinator/model aggsim_model)
