@@ -11,8 +11,10 @@ endif()
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/AggsimAggregate.cmake)
 
 add_subdirectory(proto)
+add_subdirectory(aggregates)
 add_subdirectory(coordinator)
 
 if(AGGSIM_TESTS)

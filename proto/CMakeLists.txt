@@ -3,3 +3,8 @@ target_include_directories(aggsim_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_
 target_compile_features(aggsim_core PUBLIC cxx_std_20)
 target_compile_options(aggsim_core PUBLIC -ffp-contract=off)
 target_link_libraries(aggsim_core PUBLIC fmt::fmt)
+
+set_property(GLOBAL PROPERTY AGGSIM_PROTO_DIR ${CMAKE_CURRENT_SOURCE_DIR})
+aggsim_library(wire wire)
+aggsim_compile_protos(aggsim_wire ${CMAKE_CURRENT_SOURCE_DIR} aggsim/v1/types.proto aggsim/v1/protocol.proto)
+target_link_libraries(aggsim_wire PUBLIC aggsim_core PkgConfig::zmq)

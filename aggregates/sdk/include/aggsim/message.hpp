@@ -31,7 +31,7 @@ union Payload {
 // How to handle the payloads of one type. Each lives as long as the process.
 struct MessageType {
   std::string name;         // In full: "aggsim.v1.Entity".
-  std::string descriptors;  // A serialised FileDescriptorSet that defines it.
+  std::string descriptors;  // A serialised FileDescriptorSet that defines it; empty for aggsim's own.
   void (*append)(Payload payload, std::string& bytes);
   Payload (*parse)(std::string_view bytes);  // Throws Error.
   Payload (*copy)(Payload payload);
@@ -63,6 +63,9 @@ struct Carrier<Entity> {
     entity.body = static_cast<Entity::Body*>(payload.object);
     return entity;
   }
+
+ private:
+  static Entity parse(std::string_view bytes, int depth);
 };
 
 template <class T>

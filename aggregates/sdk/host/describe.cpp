@@ -1,0 +1,137 @@
+#include "aggregates/sdk/host/describe.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/text.hpp>
+#include <array>
+
+#include "proto/wire/convert.hpp"
+
+namespace aggsim::host {
+namespace {
+
+v1::Port& describe_port(const Port& port, v1::Port& message) {
+  message.set_name(port.name().str());
+  message.set_type(port.type().name);
+  message.set_unit(as_utf8(port.unit().str()));
+  message.set_about(as_utf8(port.about()));
+  return message;
+}
+
+void describe_ports(const kernel::Node& node, v1::Ports& message) {
+  for (const InputPort* port : node.inputs)
+    describe_port(*port, *message.add_inputs()).set_held(port->is_held());
+  for (const OutputPort* port : node.outputs) {
+    describe_port(*port, *message.add_outputs()).set_stops_run(port->stops_run());
+  }
+}
+
+// Equal for two nodes whose ports a coordinator cannot tell apart.
+std::vector<const void*> signature_of(const kernel::Node& node) {
+  static const char flag = 0;
+  std::vector<const void*> signature;
+  signature.reserve(4 * (node.inputs.size() + node.outputs.size()) + 1);
+  const auto add = [&](const Port& port, bool flagged) {
+    signature.insert(signature.end(),
+                     {&port.name().str(), &port.type(), &port.unit().str(), flagged ? &flag : nullptr});
+  };
+  for (const InputPort* port : node.inputs) add(*port, port->is_held());
+  signature.push_back(nullptr);
+  for (const OutputPort* port : node.outputs) add(*port, port->stops_run());
+  return signature;
+}
+
+void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message) {
+  for (const Statistic* statistic : node.statistics) {
+    if (statistic == nullptr) continue;
+    v1::Statistic& entry = *message.add_statistics();
+    entry.set_name(as_utf8(statistic->name().str()));
+    wire::write(statistic->figures(), entry);
+  }
+  message.set_events(node.events);
+  if (node.scanner) message.set_condition_tests(node.scanner->tests());
+  if (node.steps) {
+    message.set_postponed(node.steps->postponed());
+    wire::write(node.steps->longest_postponement(), *message.mutable_longest_postponement());
+  }
+  for (const std::string& warning : node.warnings) message.add_warnings(as_utf8(warning));
+  for (const OutputPort* port : node.outputs) {
+    message.add_sent(port->sent());
+    if (!port->expects_link() || port->linked() || port->sent() == 0) continue;
+    message.add_warnings(fmt::format("{} {} left by {}, which has no link", port->sent(),
+                                     port->sent() == 1 ? "entity" : "entities", quote(port->name().str())));
+  }
+}
+
+}  // namespace
+
+void describe_type(const AggregateType& type, v1::Hello::Type& message) {
+  static constexpr std::array kinds{"count", "tally", "level"};
+  const kernel::RunSettings settings;
+  const kernel::Node sample(settings, type, {type.name});
+  message.set_name(type.name);
+  message.set_about(as_utf8(type.about));
+  for (const Parameter* parameter : sample.parameters) {
+    v1::Hello::Parameter& entry = *message.add_parameters();
+    entry.set_name(parameter->name().str());
+    entry.set_kind(parameter->kind());
+    entry.set_about(as_utf8(parameter->about()));
+    entry.set_required(parameter->fallback().required);
+    if (parameter->fallback().text != nullptr) entry.set_fallback(parameter->fallback().text);
+  }
+  describe_ports(sample, *message.mutable_ports());
+  for (const char* words : sample.more_ports) message.add_more_ports(words);
+  for (const Statistic* statistic : sample.statistics) {
+    if (statistic == nullptr) continue;
+    v1::Hello::Statistic& entry = *message.add_statistics();
+    entry.set_name(statistic->name().str());
+    entry.set_kind(kinds.at(static_cast<std::size_t>(statistic->figures().kind)));
+    entry.set_about(as_utf8(statistic->about()));
+  }
+}
+
+std::uint32_t ReadyWriter::ports_of(const kernel::Node& node) {
+  const auto [place, is_new] = known_ports.try_emplace(signature_of(node), ready.ports_size());
+  if (!is_new) return place->second;
+  describe_ports(node, *ready.add_ports());
+  const auto define = [&](const Port* port) {
+    if (port->type().descriptors.empty() || !defined.insert(&port->type()).second) return;
+    v1::Ready::Definition& definition = *ready.add_definitions();
+    definition.set_name(port->type().name);
+    definition.set_descriptors(port->type().descriptors);
+  };
+  std::ranges::for_each(node.inputs, define);
+  std::ranges::for_each(node.outputs, define);
+  return place->second;
+}
+
+void ReadyWriter::add(const kernel::Node& node, const kernel::Findings& findings) {
+  v1::Ready::Aggregate& entry = *ready.add_aggregates();
+  entry.set_ports(ports_of(node));
+  entry.set_ports_incomplete(findings.ports_incomplete);
+  for (const kernel::Mistake& found : findings.mistakes) {
+    v1::Ready::Mistake& mistake = *entry.add_mistakes();
+    mistake.set_line(found.line);
+    mistake.set_what(as_utf8(found.what));
+    mistake.set_missing(found.missing);
+  }
+}
+
+std::string serialise_results(const kernel::Kernel& finished) {
+  const std::vector<double> seconds = finished.machine_seconds();
+  std::string bytes;
+  v1::Envelope part;
+  v1::Results& results = *part.mutable_results();
+  for (const auto& node : finished.nodes()) {
+    results.Clear();
+    results.set_retire(node->retires_process);
+    v1::Results::Aggregate& entry = *results.add_aggregates();
+    describe_outcome(*node, entry);
+    wire::write(finished.local_times()[node->index], *entry.mutable_local_time());
+    entry.set_machine_seconds(seconds[node->index]);
+    part.AppendToString(&bytes);
+  }
+  return bytes;
+}
+
+}  // namespace aggsim::host

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <aggsim/v1/protocol.pb.h>
+
+#include <map>
+#include <set>
+
+#include "aggregates/sdk/kernel/kernel.hpp"
+
+// What a host tells the coordinator about its types and its aggregates.
+namespace aggsim::host {
+
+void describe_type(const AggregateType& type, v1::Hello::Type& message);
+
+// Fills in a Ready, an aggregate at a time. Like aggregates share one list of ports.
+class ReadyWriter {
+ public:
+  explicit ReadyWriter(v1::Ready& target) : ready(target) {}
+  void add(const kernel::Node& node, const kernel::Findings& findings);
+
+ private:
+  std::uint32_t ports_of(const kernel::Node& node);
+
+  v1::Ready& ready;
+  std::map<std::vector<const void*>, std::uint32_t> known_ports;
+  std::set<const MessageType*> defined;
+};
+
+// Serialised envelopes that together hold the Results of a finished kernel. Building one aggregate's at
+// a time keeps a large group's memory low.
+std::string serialise_results(const kernel::Kernel& finished);
+
+}  // namespace aggsim::host

@@ -1,0 +1,153 @@
+// The life of a host: joins the kernel to the wire.
+#include <fmt/format.h>
+
+#include <aggsim/serve.hpp>
+#include <aggsim/text.hpp>
+#include <cstdio>
+
+#include "aggregates/sdk/host/connection.hpp"
+#include "aggregates/sdk/host/describe.hpp"
+#include "proto/wire/convert.hpp"
+
+namespace aggsim {
+namespace {
+
+class Host {
+ public:
+  Host(const host::Invitation& invitation, const std::vector<AggregateType>& served)
+      : types(served), connection(invitation) {
+    v1::Hello& hello = *outgoing.mutable_hello();
+    hello.set_version(wire::protocol_version);
+    hello.set_host(as_utf8(invitation.host));
+    hello.set_token(as_utf8(invitation.token));
+    for (const auto can : {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS}) hello.add_capabilities(can);
+    for (const AggregateType& type : types) host::describe_type(type, *hello.add_types());
+    connection.send(outgoing);
+  }
+
+  // Gives the exit status. Throws if the coordinator cannot be told what went wrong.
+  int run() {
+    while (true) {
+      connection.receive(incoming);
+      if (incoming.has_goodbye()) return 0;
+      if (incoming.has_failure()) throw Error(incoming.failure().what());
+      try {
+        outgoing.Clear();
+        answer();
+      } catch (const std::exception& error) {
+        send_failure(error);
+        return 1;
+      }
+    }
+  }
+
+ private:
+  void answer() {
+    if (incoming.has_setup()) return set_up(incoming.setup());
+    if (kernel && incoming.has_advance()) return advance(*incoming.mutable_advance());
+    if (kernel && incoming.has_connect()) return connect(incoming.connect());
+    if (kernel && incoming.has_finish()) return finish(incoming.finish());
+    throw Error("the coordinator sent " + wire::name_of(incoming) + " out of turn");
+  }
+
+  const AggregateType& type_named(const std::string& name) const {
+    const auto found = std::ranges::find(types, name, &AggregateType::name);
+    if (found == types.end()) throw Error("this executable has no type " + quote(name));
+    return *found;
+  }
+
+  void set_up(const v1::Setup& setup) {
+    kernel.reset();
+    kernel.emplace(kernel::RunSettings{wire::read(setup.clock()), setup.seed(), setup.replication(),
+                                       setup.series_rows(), setup.detailed_rows()});
+    host::ReadyWriter ready(*outgoing.mutable_ready());
+    std::vector<Setting> params;
+    for (const v1::Setup::Aggregate& wanted : setup.aggregates()) {
+      params.clear();
+      for (const v1::Setting& setting : wanted.params()) params.push_back(wire::read(setting));
+      const auto step = wanted.has_step() ? std::optional(wire::read(wanted.step())) : std::nullopt;
+      const kernel::Findings findings = kernel->add(
+          type_named(wanted.type()), {wanted.name(), wanted.rank(), step, wanted.folder()}, params);
+      ready.add(*kernel->nodes().back(), findings);
+    }
+    connection.send(outgoing);
+  }
+
+  void connect(const v1::Connect& links) {
+    for (const v1::Connect::Output& output : links.outputs()) {
+      const auto stop_delay = output.has_stop_delay()
+                                  ? std::optional(wire::read(output.stop_delay()).since_start())
+                                  : std::nullopt;
+      kernel->link_output(output.port(), output.reported(), output.leaves(), stop_delay);
+    }
+    for (const v1::Connect::Link& link : links.inner_links()) {
+      kernel->link_inside(link.output(), link.input(), wire::read(link.delay()).since_start(),
+                          link.has_scale() ? Conversion{link.scale(), link.offset()} : Conversion());
+    }
+  }
+
+  void advance(v1::Advance& message) {
+    wire::read(message, window);
+    kernel->advance(window, report);
+    wire::write(report, *outgoing.mutable_report());
+    connection.send(outgoing);
+    // Its room serves the next window.
+    if (outgoing.report().has_outputs()) {
+      report.outputs.payloads.swap(*outgoing.mutable_report()->mutable_outputs()->mutable_payloads());
+    }
+  }
+
+  void finish(const v1::Finish& message) {
+    kernel->finish(wire::read(message.end()));
+    const std::string results = host::serialise_results(*kernel);
+    // What the aggregates write, also as they are destroyed, is out before the run is seen to end.
+    kernel.reset();
+    std::fflush(nullptr);
+    outgoing.mutable_results();
+    connection.send(outgoing, results);
+  }
+
+  void send_failure(const std::exception& error) {
+    std::fflush(nullptr);
+    v1::Failure& failure = *outgoing.mutable_failure();
+    failure.set_what(as_utf8(error.what()));
+    if (const auto* located = dynamic_cast<const kernel::RunError*>(&error)) {
+      failure.set_aggregate(located->aggregate);
+      wire::write(located->tag, *failure.mutable_tag());
+      for (const std::string& name : located->restless) failure.add_restless(name);
+    }
+    connection.send(outgoing);
+  }
+
+  const std::vector<AggregateType>& types;
+  host::Connection connection;
+  std::optional<kernel::Kernel> kernel;
+  v1::Envelope incoming;
+  v1::Envelope outgoing;
+  Advance window;
+  Report report;
+};
+
+}  // namespace
+
+int serve(int argc, char** argv, const std::vector<AggregateType>& types) {
+  const std::string program = argc > 0 ? argv[0] : "this program";
+  try {
+    const host::Invitation invitation = host::find_invitation(argc, argv);
+    if (!invitation.address.empty()) {
+      // Its output goes to a pipe, where whole lines should appear as they are printed.
+      std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+      return Host(invitation, types).run();
+    }
+    fmt::print(stderr,
+               "{0} serves aggregates to a run of aggsim, which starts it.\n"
+               "Name it in a model as `command`, or see what it offers with: aggsim describe -- {0}\n",
+               program);
+    return 2;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}: {}\n", program, error.what());
+    return 1;
+  }
+}
+
+}  // namespace aggsim

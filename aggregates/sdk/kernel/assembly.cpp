@@ -1,0 +1,96 @@
+// What the kernel does before and after the run: making aggregates, linking them, and ending.
+#include <algorithm>
+
+#include "aggregates/sdk/kernel/kernel.hpp"
+#include "proto/core/restless.hpp"
+
+namespace aggsim::kernel {
+
+Kernel::Kernel(const RunSettings& run)
+    : settings(run), end_of_run(run.clock.until ? Tag::end_of(*run.clock.until) : Tag::never()) {}
+
+Findings Kernel::add(const AggregateType& type, Identity identity, const std::vector<Setting>& params) {
+  Node& node = *all.emplace_back(std::make_unique<Node>(settings, type, std::move(identity)));
+  node.index = static_cast<std::uint32_t>(all.size() - 1);
+  agenda.add(Tag());
+  Findings findings = node.set_up(params);
+  for (InputPort* port : node.inputs) inputs.push_back({&node, port});
+  for (OutputPort* port : node.outputs) outputs.push_back({&node, port});
+  return findings;
+}
+
+void Kernel::link_output(std::uint32_t output, bool reported, bool leaves,
+                         std::optional<Duration> stop_delay) {
+  if (output >= outputs.size()) throw Error("a link names an output that does not exist");
+  const auto [node, port] = outputs[output];
+  const bool reaches_out = leaves || stop_delay;
+  port->fanout = &fanouts.emplace_back(
+      Fanout{this, node, port, {}, output, reported || reaches_out, leaves, stop_delay});
+  if (reaches_out && (exposed.empty() || exposed.back() != node)) exposed.push_back(node);
+}
+
+void Kernel::link_inside(std::uint32_t output, std::uint32_t input, Duration delay, Conversion conversion) {
+  if (output >= outputs.size() || !outputs[output].port->linked() || input >= inputs.size()) {
+    throw Error("a link names a port that does not exist");
+  }
+  const OutputPort& from = *outputs[output].port;
+  const auto [node, to] = inputs[input];
+  from.fanout->targets.push_back(
+      {delay, node, to, conversion, &from.type() == &to->type() && !conversion.changes()});
+}
+
+void Kernel::prepare() {
+  for (Fanout& fanout : fanouts) {
+    if (fanout.targets.size() < 2) continue;
+    std::ranges::stable_sort(fanout.targets, {},
+                             [](const Fanout::Target& one) -> const auto& { return one.port->name().str(); });
+  }
+}
+
+void Kernel::finish(Time end) {
+  try {
+    for (const auto& node : all) {
+      local.push_back(node->aggregate->now());
+      active = node.get();
+      node->end(end);
+    }
+  } catch (...) {
+    blame_current_exception();
+  }
+}
+
+std::vector<double> Kernel::machine_seconds() const {
+  double sampled = 0;
+  for (const auto& node : all) sampled += node->sampled_seconds;
+  std::vector<double> shares;
+  shares.reserve(all.size());
+  for (const auto& node : all)
+    shares.push_back(sampled > 0 ? busy_seconds * node->sampled_seconds / sampled : 0);
+  return shares;
+}
+
+void Kernel::too_many_microsteps(Tag tag) const {
+  std::vector<std::string> restless;
+  for (const auto& node : all) {
+    if (keeps_firing(node->aggregate->tag(), tag) || node->next() == tag) restless.push_back(node->name);
+  }
+  RunError error(describe_restless(settings.clock.max_microsteps, restless), "", tag);
+  error.restless = std::move(restless);
+  throw std::move(error);
+}
+
+void Kernel::blame_current_exception() const {
+  try {
+    throw;
+  } catch (const RunError&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw RunError("it ran out of memory", active->name, active->aggregate->tag());
+  } catch (const std::exception& error) {
+    throw RunError(error.what(), active->name, active->aggregate->tag());
+  } catch (...) {
+    throw RunError("it threw something that is not a std::exception", active->name, active->aggregate->tag());
+  }
+}
+
+}  // namespace aggsim::kernel

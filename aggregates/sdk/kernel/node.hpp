@@ -1,0 +1,146 @@
+#pragma once
+
+#include <aggsim/param.hpp>
+#include <aggsim/serve.hpp>
+#include <aggsim/statistics.hpp>
+#include <memory>
+#include <optional>
+
+#include "aggregates/sdk/kernel/calendar.hpp"
+#include "aggregates/sdk/kernel/inbox.hpp"
+#include "aggregates/sdk/kernel/scanner.hpp"
+#include "aggregates/sdk/kernel/steps.hpp"
+
+namespace aggsim::kernel {
+
+// What all the aggregates of one run share.
+struct RunSettings {
+  Clock clock;
+  std::uint64_t seed = 1;
+  std::uint64_t replication = 0;
+  std::uint32_t series_rows = 0;  // If 0, neither series nor histograms are kept.
+  std::uint32_t detailed_rows = 0;
+};
+
+// What the model says about one aggregate, apart from its type and parameters.
+struct Identity {
+  std::string name;
+  std::uint32_t rank = 0;
+  std::optional<Period> step;
+  Symbol folder;
+};
+
+struct Mistake {
+  int line = 0;  // 0 for the line of the aggregate's name.
+  std::string what;
+  bool missing = false;  // It is about a parameter that was not given.
+};
+
+// What setting an aggregate up has found.
+struct Findings {
+  // A name in an expression, which must turn out to be a held real input.
+  struct Use {
+    int line;
+    Symbol label;
+    Symbol name;
+  };
+
+  std::vector<Mistake> mistakes;
+  std::vector<Use> uses;
+  bool ports_incomplete = false;
+};
+
+// Thrown at reading a parameter that has already been reported as wrong or missing.
+struct NoValue : Error {
+  using Error::Error;
+};
+
+// The kernel's side of one aggregate: its clock, its calendar, and the members that have registered.
+struct Node {
+  // Constructs the aggregate, whose members register here.
+  Node(const RunSettings& run, const AggregateType& type, Identity identity);
+  ~Node();
+  // The node whose aggregate is being constructed. Throws Error if there is none.
+  static Node& claim();
+
+  // Gives the parameters their values, and calls on_setup.
+  Findings set_up(const std::vector<Setting>& params);
+  // Records a mistake during set_up. Later, it can only throw.
+  void refuse(int line, std::string what) const;
+
+  // The earliest tag that it will serve.
+  Tag next() const {
+    const Tag due = std::min(calendar.next(), inbox.next());
+    return steps ? next_with_steps(due) : due;
+  }
+  // Rule 3, for one tag.
+  void serve(Tag tag);
+  // Moves the clock to `time`, unless it is past it, without serving anything.
+  void idle_until(Time time);
+  void end(Time time);
+
+  // What each tag touches comes first.
+  std::unique_ptr<Aggregate> aggregate;
+  Calendar calendar;
+  Inbox inbox;
+  Tag milestone;  // From here on, the start or the warm-up is due.
+  Tag quiet_until;
+  std::unique_ptr<Steps> steps;
+  std::unique_ptr<Scanner> scanner;
+  std::uint64_t events = 0;
+  std::uint64_t woken_for = 0;  // The kernel's count of tags, when it was last put down for the next one.
+  std::uint32_t index = 0;      // In its kernel.
+  std::uint32_t rank;
+  std::uint32_t untimed = 0;  // Tags to serve before the next whose machine time is measured.
+  std::uint32_t timing_gap = 1;
+  double sampled_seconds = 0;
+
+  const RunSettings& settings;
+  std::string name;
+  Symbol folder;
+  std::vector<InputPort*> inputs;
+  std::vector<OutputPort*> outputs;
+  std::vector<Parameter*> parameters;
+  std::vector<Statistic*> statistics;  // Null where one has been destroyed.
+  std::vector<const char*> more_ports;
+  std::vector<std::string> warnings;
+  Findings* findings = nullptr;  // Only during set_up.
+  std::uint64_t entities_made = 0;
+  Tag placing_at;  // With `placed_now`, guards against events that keep placing others at their own tag.
+  std::uint32_t placed_now = 0;
+  bool started = false;
+  bool retires_process = false;
+
+ private:
+  Tag next_with_steps(Tag due) const;
+  void pass_milestone(Tag tag);
+  void clear_statistics();
+  void scan();
+  void assign_parameters(const std::vector<Setting>& params);
+  void assign(Parameter& parameter, const Setting& setting) const;
+  void check_members() const;
+};
+
+inline void Node::serve(Tag tag) {
+  aggregate->current = tag;
+  if (steps) steps->move_to(tag.time());
+  if (tag >= milestone) [[unlikely]] {
+    pass_milestone(tag);
+  }
+  for (Tag due = calendar.next(); due <= tag; due = calendar.next()) {
+    if (steps) steps->note_served(due);
+    ++events;
+    Calendar::serve(calendar.pop());
+  }
+  if (scanner) scan();
+  // With no input, a second scan could find nothing that the first did not.
+  if (inbox.next() > tag) return;
+  for (Tag due = inbox.next(); due <= tag; due = inbox.next()) {
+    if (steps) steps->note_served(due);
+    inbox.deliver();
+  }
+  aggregate->on_inputs();
+  if (scanner) scan();
+}
+
+}  // namespace aggsim::kernel

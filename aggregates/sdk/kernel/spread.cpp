@@ -1,0 +1,136 @@
+#include "aggregates/sdk/kernel/spread.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace aggsim::kernel {
+namespace {
+
+// A bucket's key is a double's exponent and the first 6 bits of its mantissa, rounded to the nearest.
+constexpr unsigned dropped_bits = 52 - 6;
+constexpr std::uint32_t buckets_an_octave = 64;
+constexpr double most_bars = 48;
+
+// Values in rising order, each with how often it came.
+using Ranking = std::vector<std::pair<double, std::uint64_t>>;
+
+// The least value that at least so many in a hundred do not exceed.
+double quantile(const Ranking& ranking, std::uint64_t count, std::uint64_t percent) {
+  const std::uint64_t wanted = (count * percent + 99) / 100;
+  std::uint64_t passed = 0;
+  return std::ranges::find_if(ranking, [&](const auto& one) { return (passed += one.second) >= wanted; })
+      ->first;
+}
+
+// A bar's width is a power of two, so that no bucket straddles two.
+Figures::Histogram histogram_of(const Ranking& ranking) {
+  const double low = ranking.front().first;
+  const double high = ranking.back().first;
+  const double least_width =
+      std::max({high / most_bars - low / most_bars, std::max(-low, high) / 128, 1e-300});
+  Figures::Histogram result;
+  result.width = high == 0 && low == 0 ? 1 : std::exp2(std::ceil(std::log2(least_width)));
+  const double first = std::floor(low / result.width);
+  result.start = first * result.width;
+  for (const auto& [value, times] : ranking) {
+    const auto bar = static_cast<std::size_t>(std::floor(value / result.width) - first);
+    result.counts.resize(bar + 1);
+    result.counts[bar] += times;
+  }
+  return result;
+}
+
+}  // namespace
+
+inline void Spread::Buckets::add(double magnitude) {
+  const std::uint64_t rounded =
+      std::bit_cast<std::uint64_t>(magnitude) + (std::uint64_t{1} << (dropped_bits - 1));
+  const auto key = static_cast<std::uint32_t>(rounded >> dropped_bits);
+  if (key - first_key >= counts.size()) widen(key);
+  ++counts[key - first_key];
+}
+
+void Spread::Buckets::widen(std::uint32_t key) {
+  const std::uint32_t octave = key - key % buckets_an_octave;
+  if (counts.empty()) first_key = octave;
+  if (key < first_key) {
+    counts.insert(counts.begin(), first_key - octave, 0);
+    first_key = octave;
+  } else {
+    counts.resize(octave + buckets_an_octave - first_key);
+  }
+}
+
+template <class Visit>
+void Spread::Buckets::each(const Visit& visit) const {
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] > 0) visit(std::bit_cast<double>((first_key + i) << dropped_bits), counts[i]);
+  }
+}
+
+void Spread::add(std::span<const double> values) {
+  if (values.empty()) return;
+  if (count == 0) low = high = values.front();
+  double new_sum = 0;
+  double least = low;
+  double greatest = high;
+  for (const double value : values) {
+    new_sum += value;
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
+  const auto added = static_cast<double>(values.size());
+  const double new_mean = new_sum / added;
+  double new_squares = 0;
+  for (const double value : values) {
+    new_squares += (value - new_mean) * (value - new_mean);
+    if (value > 0) {
+      positive.add(value);
+    } else if (value < 0) {
+      negative.add(-value);
+    } else {
+      ++zeros;
+    }
+  }
+  // Chan, Golub and LeVeque's rule for joining two samples.
+  const auto before = static_cast<double>(count);
+  const double shift = count > 0 ? new_mean - sum / before : 0;
+  squares += new_squares + shift * shift * before * added / (before + added);
+  sum += new_sum;
+  count += values.size();
+  low = least;
+  high = greatest;
+}
+
+Figures Spread::figures(std::span<const double> recent, bool with_histogram) const {
+  Spread all = *this;
+  all.add(recent);
+  Figures result{.kind = Figures::Kind::tally, .count = all.count};
+  if (all.count == 0) return result;
+
+  Ranking ranking;
+  const auto rank = [&](double value, std::uint64_t times) {
+    ranking.emplace_back(std::clamp(value, all.low, all.high), times);
+  };
+  if (count == 0) {
+    for (const double value : recent) rank(value, 1);
+  } else {
+    all.negative.each([&](double magnitude, std::uint64_t times) { rank(-magnitude, times); });
+    if (all.zeros > 0) rank(0, all.zeros);
+    all.positive.each(rank);
+  }
+  std::ranges::sort(ranking);
+
+  const auto n = static_cast<double>(all.count);
+  result.mean = std::clamp(all.sum / n, all.low, all.high);
+  if (all.count > 1) result.stddev = all.low == all.high ? 0 : std::sqrt(all.squares / (n - 1));
+  result.min = all.low;
+  result.max = all.high;
+  result.p50 = quantile(ranking, all.count, 50);
+  result.p95 = quantile(ranking, all.count, 95);
+  if (with_histogram) result.histogram = histogram_of(ranking);
+  return result;
+}
+
+}  // namespace aggsim::kernel

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <aggsim/figures.hpp>
+#include <span>
+#include <vector>
+
+namespace aggsim::kernel {
+
+// The moments and quantiles of any number of values, in bounded memory. Values are counted in buckets, 64
+// to each power of two, so a quantile is within 1/128 of the true one, and exact for whole numbers to 128.
+class Spread {
+ public:
+  void add(std::span<const double> values);
+
+  // With `recent` as further values. If those are the only ones, the quantiles are exact.
+  Figures figures(std::span<const double> recent, bool with_histogram) const;
+
+ private:
+  // The buckets for one sign, from the least that is in use to the greatest.
+  class Buckets {
+   public:
+    void add(double magnitude);
+    // Calls visit(middle, count) for each bucket in use.
+    template <class Visit>
+    void each(const Visit& visit) const;
+
+   private:
+    void widen(std::uint32_t key);
+
+    std::vector<std::uint64_t> counts;
+    std::uint32_t first_key = 0;
+  };
+
+  std::uint64_t count = 0;
+  double sum = 0;
+  double squares = 0;  // Of the differences from the mean.
+  double low = 0;
+  double high = 0;
+  std::uint64_t zeros = 0;
+  Buckets positive;
+  Buckets negative;
+};
+
+}  // namespace aggsim::kernel

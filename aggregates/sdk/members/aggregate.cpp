@@ -1,0 +1,58 @@
+#include <cxxabi.h>
+
+#include <aggsim/aggregate.hpp>
+#include <aggsim/text.hpp>
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "aggregates/sdk/kernel/node.hpp"
+
+namespace aggsim {
+namespace {
+
+constexpr std::uint64_t ids_an_aggregate = 1'000'000'000'000;
+constexpr std::size_t most_warnings = 10;
+
+}  // namespace
+
+Aggregate::Aggregate() : kernel_node(&kernel::Node::claim()), model_clock(&kernel_node->settings.clock) {}
+
+const std::string& Aggregate::name() const { return kernel_node->name; }
+
+Entity Aggregate::create_entity() {
+  return {(kernel_node->rank + 1) * ids_an_aggregate + ++kernel_node->entities_made, now()};
+}
+
+RandomStream Aggregate::stream(std::string_view stream_name) const {
+  return {kernel_node->settings.seed, kernel_node->settings.replication, name(), stream_name};
+}
+
+void Aggregate::quiet_until(Tag tag) {
+  kernel_node->quiet_until = std::clamp(tag, kernel_node->quiet_until, Tag::never());
+}
+
+void Aggregate::warn(std::string text) {
+  std::vector<std::string>& kept = kernel_node->warnings;
+  if (kept.size() < most_warnings && std::ranges::find(kept, text) == kept.end())
+    kept.push_back(std::move(text));
+}
+
+void retire_process_after_run(Aggregate& aggregate) { aggregate.node().retires_process = true; }
+
+std::string type_name_of(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  std::string_view name = demangled.get();
+  name = name.substr(0, name.find('<'));
+  name = name.substr(name.rfind(':') + 1);
+  std::string words;
+  for (const char c : name) {
+    const auto is_upper = [](char one) { return std::isupper(static_cast<unsigned char>(one)) != 0; };
+    if (is_upper(c) && !words.empty() && !is_upper(words.back()) && words.back() != '_') words += '_';
+    words += c;
+  }
+  return lower(words);
+}
+
+}  // namespace aggsim

@@ -1,0 +1,87 @@
+#include <aggsim/entity.hpp>
+#include <aggsim/error.hpp>
+#include <algorithm>
+
+namespace aggsim {
+
+// Bodies are used again with the room that their attributes had, so a steady flow allocates nothing.
+struct Entity::Spares {
+  static constexpr std::size_t most = 4096;
+  static thread_local Spares of_thread;
+
+  Body* first = nullptr;
+  std::size_t count = 0;
+};
+
+constinit thread_local Entity::Spares Entity::Spares::of_thread;
+
+Entity::Body& Entity::own() {
+  if (body != nullptr) return *body;
+  Spares& spares = Spares::of_thread;
+  if (spares.first == nullptr) return *(body = new Body);
+  body = std::exchange(spares.first, spares.first->next_spare);
+  --spares.count;
+  body->id = 0;
+  body->created = Time();
+  return *body;
+}
+
+void Entity::recycle(Body* used) noexcept {
+  Spares& spares = Spares::of_thread;
+  if (spares.count == Spares::most || used->depth > 0) return delete used;
+  used->attributes.clear();
+  used->next_spare = std::exchange(spares.first, used);
+  ++spares.count;
+}
+
+Entity::Entity(std::uint64_t id, Time created) {
+  own().id = id;
+  body->created = created;
+}
+
+Entity::Entity(const Entity& other) {
+  if (other.body != nullptr) own() = *other.body;
+}
+
+const Value& Entity::get(Symbol name) const {
+  if (const Value* value = find(name)) return *value;
+  std::vector<std::string> names;
+  for (const Attribute& attribute : attributes()) names.push_back(attribute.name.str());
+  throw Error("the entity has no attribute " + quote(name.str()) +
+              (names.empty() ? ", nor any other" : suggest(name.str(), names)));
+}
+
+void Entity::set(Symbol name, Value value) {
+  std::vector<Attribute>& all = own().attributes;
+  for (Attribute& attribute : all) {
+    if (attribute.name == name) {
+      attribute.value = std::move(value);
+      return;
+    }
+  }
+  auto place = all.end();
+  while (place != all.begin() && std::prev(place)->name.str() > name.str()) --place;
+  all.insert(place, {name, std::move(value)});
+}
+
+void Entity::erase(Symbol name) {
+  if (body != nullptr)
+    std::erase_if(body->attributes, [&](const Attribute& one) { return one.name == name; });
+}
+
+void Entity::set_members(std::vector<Entity> entities) {
+  int depth = 0;
+  for (const Entity& member : entities)
+    depth = std::max(depth, member.body != nullptr ? member.body->depth + 1 : 1);
+  if (depth > max_depth)
+    throw Error("batches lie more than " + std::to_string(max_depth) + " deep within batches");
+  own().members = std::move(entities);
+  body->depth = depth;
+}
+
+std::vector<Entity> Entity::take_members() {
+  own().depth = 0;
+  return std::exchange(body->members, {});
+}
+
+}  // namespace aggsim

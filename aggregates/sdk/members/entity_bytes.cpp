@@ -1,0 +1,129 @@
+// The serialised form of an entity: aggsim.v1.Entity, byte for byte as the generated class writes it.
+#include <aggsim/message.hpp>
+#include <aggsim/text.hpp>
+#include <array>
+
+#include "proto/core/fields.hpp"
+
+namespace aggsim {
+namespace {
+
+using namespace fields;
+
+std::size_t field_size(std::size_t content) { return 1 + varint_size(content) + content; }
+
+std::size_t size_of(SplitTime time) { return (time.seconds != 0 ? 9 : 0) + (time.nanos != 0 ? 5 : 0); }
+
+std::size_t size_of(const Entity::Attribute& attribute) {
+  const std::size_t name = attribute.name.str().size();
+  return (name > 0 ? field_size(name) : 0) +
+         (attribute.value.is_text() ? field_size(attribute.value.text().size()) : 9);
+}
+
+std::size_t size_of(const Entity& entity) {
+  std::size_t size = (entity.id() != 0 ? 9 : 0) + 2 + size_of(SplitTime(entity.created().ns()));
+  for (const Entity::Attribute& attribute : entity.attributes()) size += field_size(size_of(attribute));
+  for (const Entity& member : entity.members()) size += field_size(size_of(member));
+  return size;
+}
+
+char* put_text(char* at, unsigned number, const std::string& text) {
+  return std::copy(text.begin(), text.end(), put_size(at, number, text.size()));
+}
+
+char* put(char* at, const Entity& entity) {
+  if (entity.id() != 0) at = put_fixed(at, 1, entity.id());
+  const SplitTime created(entity.created().ns());
+  at = put_size(at, 2, size_of(created));
+  if (created.seconds != 0) at = put_fixed(at, 1, created.seconds);
+  if (created.nanos != 0) at = put_fixed(at, 2, created.nanos);
+  for (const Entity::Attribute& attribute : entity.attributes()) {
+    at = put_size(at, 3, size_of(attribute));
+    if (!attribute.name.str().empty()) at = put_text(at, 1, attribute.name.str());
+    const Value& value = attribute.value;
+    at = value.is_text() ? put_text(at, 3, value.text()) : put_fixed(at, 2, value.number());
+  }
+  for (const Entity& member : entity.members()) at = put(put_size(at, 4, size_of(member)), member);
+  return at;
+}
+
+// Entities on one link mostly have the same attributes, so the last few names spare a look-up.
+Symbol symbol_for(std::string_view name) {
+  thread_local std::array<Symbol, 64> recent;
+  const auto hash = name.empty() ? 0
+                                 : name.size() + 5 * std::size_t{static_cast<unsigned char>(name.front())} +
+                                       11 * std::size_t{static_cast<unsigned char>(name.back())};
+  Symbol& known = recent[hash % recent.size()];
+  if (known.str() != name) {
+    if (!is_utf8(name)) malformed();
+    known = name;
+  }
+  return known;
+}
+
+void read_attribute(std::string_view bytes, Entity& entity) {
+  std::string_view name;
+  Value value;
+  for (Reader reader(bytes); !reader.done();) {
+    if (const auto field = reader.number(); field == key(1, sized)) {
+      name = reader.bytes();
+    } else if (field == key(2, fixed64)) {
+      value = reader.fixed<double>();
+    } else if (field == key(3, sized)) {
+      value = std::string(reader.bytes());
+    } else {
+      reader.skip(field);
+    }
+  }
+  entity.set(symbol_for(name), std::move(value));
+}
+
+}  // namespace
+
+Entity Carrier<Entity>::parse(std::string_view bytes, int depth) {
+  if (depth > Entity::max_depth) malformed();
+  Entity entity(0, Time());
+  std::vector<Entity> members;
+  for (Reader reader(bytes); !reader.done();) {
+    if (const auto field = reader.number(); field == key(1, fixed64)) {
+      entity.body->id = reader.fixed<std::uint64_t>();
+    } else if (field == key(2, sized)) {
+      entity.body->created = parse_time(reader.bytes());
+    } else if (field == key(3, sized)) {
+      read_attribute(reader.bytes(), entity);
+    } else if (field == key(4, sized)) {
+      members.push_back(parse(reader.bytes(), depth + 1));
+    } else {
+      reader.skip(field);
+    }
+  }
+  if (!members.empty()) entity.set_members(std::move(members));
+  return entity;
+}
+
+const MessageType& Carrier<Entity>::type() {
+  // Lends a payload's entity to `use`, without taking it over.
+  static constexpr auto with = [](Payload payload, const auto& use) {
+    struct Loan {
+      Entity entity;
+      ~Loan() { entity.body = nullptr; }
+    };
+    return use(Loan{unwrap(payload)}.entity);
+  };
+  static const MessageType result{
+      "aggsim.v1.Entity",
+      "",
+      [](Payload payload, std::string& bytes) {
+        with(payload, [&](const Entity& entity) {
+          const std::size_t start = bytes.size();
+          bytes.resize(start + size_of(entity));
+          put(bytes.data() + start, entity);
+        });
+      },
+      [](std::string_view bytes) { return wrap(parse(bytes, 0)); },
+      [](Payload payload) { return with(payload, [](const Entity& entity) { return wrap(entity); }); },
+      [](Payload payload) { unwrap(payload); }};
+  return result;
+}
+
+}  // namespace aggsim

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <aggsim/condition.hpp>
+#include <aggsim/event.hpp>
+
+#include "aggregates/sdk/kernel/node.hpp"
+
+namespace aggsim {
+namespace {
+
+[[noreturn]] void out_of_time(const Aggregate& owner, Duration delay) {
+  if (delay > Duration()) throw Error("an event is scheduled past 1e18 s, the end of model time");
+  throw Error(fmt::format("an event is scheduled for {}, which is in the past",
+                          owner.unit().show(owner.now() + delay)));
+}
+
+// Placing beside an event that is due now adds work to the present tag, which could go on for ever.
+void check_neighbour(Aggregate& owner, const Occurrence& event, const Occurrence& other, Tag due) {
+  if (&event == &other) throw Error("an event cannot be placed beside itself");
+  if (!other.pending()) throw Error("an event is placed beside one that is not scheduled");
+  if (due > owner.tag()) return;
+  kernel::Node& node = owner.node();
+  if (std::exchange(node.placing_at, owner.tag()) != owner.tag()) node.placed_now = 0;
+  if (++node.placed_now > owner.clock().max_microsteps) {
+    throw Error(fmt::format("more than max_microsteps ({}) events were placed beside those due at one tag",
+                            owner.clock().max_microsteps));
+  }
+}
+
+}  // namespace
+
+Occurrence::~Occurrence() {
+  cancel();
+  if (linked != nullptr) owner->node().scanner->unlink_all(*this);
+}
+
+void Occurrence::after(Duration delay) {
+  if (delay < Duration() || (owner->now() + delay).ns() > max_nanoseconds) out_of_time(*owner, delay);
+  cancel();
+  owner->node().calendar.add(*this, owner->tag().after(delay));
+}
+
+void Occurrence::at(Time time) { after(time - owner->now()); }
+
+void Occurrence::before(Occurrence& other) {
+  check_neighbour(*owner, *this, other, other.due_tag);
+  cancel();
+  owner->node().calendar.add_before(*this, other);
+}
+
+void Occurrence::after(Occurrence& other) {
+  check_neighbour(*owner, *this, other, other.due_tag);
+  cancel();
+  kernel::Calendar::add_after(*this, other);
+}
+
+void Occurrence::cancel() {
+  if (pending()) owner->node().calendar.remove(*this);
+}
+
+void Occurrence::set_priority(int priority) {
+  if (!std::in_range<std::int16_t>(priority)) {
+    throw Error(fmt::format("an event's priority must be from -32768 to 32767, not {}", priority));
+  }
+  rank = static_cast<std::int16_t>(priority);
+}
+
+void Timer::every(Period period) {
+  gap = period;
+  origin = owner->now();
+  ticks = 1;
+  after(period.at(1).since_start());
+}
+
+void Timer::every(Period period, Time first) {
+  gap = period;
+  origin = first;
+  ticks = 0;
+  at(first);
+}
+
+void Timer::happen() {
+  // Under a step longer than the period, the next tick may already be overdue.
+  if (gap) at(std::max(owner->now(), origin + gap->at(++ticks).since_start()));
+  Event::happen();
+}
+
+Condition::~Condition() {
+  if (has_events()) owner->node().scanner->unlink_all(*this);
+}
+
+void Condition::link(Occurrence& event) {
+  std::unique_ptr<kernel::Scanner>& scanner = owner->node().scanner;
+  if (!scanner) scanner = std::make_unique<kernel::Scanner>();
+  scanner->link(*this, event);
+}
+
+void Condition::unlink(Occurrence& event) {
+  if (has_events()) owner->node().scanner->unlink(*this, event);
+}
+
+}  // namespace aggsim

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <aggsim/time.hpp>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+// The fields of a serialised Protocol Buffers message. Entities and reals are nearly every signal, so they
+// are written and read with these, with no generated object between. Tests hold the two forms equal.
+namespace aggsim::fields {
+
+static_assert(std::endian::native == std::endian::little);
+
+enum Wire : unsigned { varint = 0, fixed64 = 1, sized = 2, fixed32 = 5 };
+
+constexpr char key(unsigned number, Wire wire) { return static_cast<char>(number << 3 | wire); }
+
+constexpr std::size_t varint_size(std::uint64_t value) { return (std::bit_width(value | 1) + 6) / 7; }
+
+inline char* put_varint(char* at, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *at++ = static_cast<char>(value | 0x80);
+  *at++ = static_cast<char>(value);
+  return at;
+}
+
+template <class T>
+char* put_fixed(char* at, unsigned number, T value) {
+  *at++ = key(number, sizeof value == 8 ? fixed64 : fixed32);
+  std::memcpy(at, &value, sizeof value);
+  return at + sizeof value;
+}
+
+inline char* put_size(char* at, unsigned number, std::size_t size) {
+  *at++ = key(number, sized);
+  return put_varint(at, size);
+}
+
+// Throws Error.
+[[noreturn]] void malformed();
+
+// Steps through a message's fields. Each method throws Error where the bytes end too soon.
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : at(bytes.data()), end(at + bytes.size()) {}
+
+  bool done() const { return at == end; }
+  // A field's key, or the size of what follows.
+  std::uint64_t number() {
+    if (at != end && static_cast<unsigned char>(*at) < 0x80) return static_cast<unsigned char>(*at++);
+    return long_number();
+  }
+  template <class T>
+  T fixed() {
+    T value;
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+  std::string_view bytes() { return take(number()); }
+  // Passes over a field that a later version may have added.
+  void skip(std::uint64_t field_key);
+
+ private:
+  std::uint64_t long_number();
+  std::string_view take(std::uint64_t size) {
+    if (size > static_cast<std::uint64_t>(end - at)) malformed();
+    at += size;
+    return {at - size, size};
+  }
+
+  const char* at;
+  const char* end;
+};
+
+// aggsim.v1.Real.
+void append_real(double value, std::string& bytes);
+double parse_real(std::string_view bytes);
+
+// aggsim.v1.Time.
+Time parse_time(std::string_view bytes);
+
+}  // namespace aggsim::fields
+
+namespace aggsim {
+
+// A time as the wire carries it.
+struct SplitTime {
+  std::uint64_t seconds;
+  std::uint32_t nanos;
+
+  explicit SplitTime(Nanoseconds ns) {
+    // Dividing 128 bits is a library call, and the first 584 years fit 64.
+    const auto narrow = static_cast<std::uint64_t>(ns);
+    constexpr std::uint64_t second = nanoseconds_per_second;
+    seconds = narrow == ns ? narrow / second : static_cast<std::uint64_t>(ns / second);
+    nanos = static_cast<std::uint32_t>(narrow - seconds * second);
+  }
+};
+
+// Throws Error for a time that no run can reach.
+[[noreturn]] void impossible_time();
+
+inline Time join_time(std::uint64_t seconds, std::uint32_t nanos) {
+  constexpr auto never_seconds =
+      static_cast<std::uint64_t>(Tag::never().time().ns() / nanoseconds_per_second);
+  if (seconds > never_seconds || nanos >= nanoseconds_per_second) impossible_time();
+  return Time::from_ns(Nanoseconds{seconds} * nanoseconds_per_second + nanos);
+}
+
+}  // namespace aggsim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <aggsim/time.hpp>
+#include <cstdint>
+#include <vector>
+
+namespace aggsim {
+
+// A tag for each of the items 0, 1, 2, ..., kept so that the least is known and any can be changed.
+class TagHeap {
+ public:
+  void add(Tag tag) {
+    const auto item = static_cast<std::uint32_t>(places.size());
+    places.push_back(item);
+    entries.push_back({tag, item});
+    rise(item, entries.back());
+  }
+
+  Tag least() const { return entries.empty() ? Tag::never() : entries.front().tag; }
+  std::uint32_t least_item() const { return entries.front().item; }
+  Tag of(std::uint32_t item) const { return entries[places[item]].tag; }
+
+  void set(std::uint32_t item, Tag tag) {
+    const std::size_t place = places[item];
+    if (tag < entries[place].tag) {
+      rise(place, {tag, item});
+    } else if (tag > entries[place].tag) {
+      sink(place, {tag, item});
+    }
+  }
+
+  // Calls `visit(item)` for each item whose tag is the least.
+  template <class Visit>
+  void each_least(const Visit& visit, std::size_t place = 0) const {
+    if (place >= entries.size() || entries[place].tag != least()) return;
+    visit(entries[place].item);
+    each_least(visit, 2 * place + 1);
+    each_least(visit, 2 * place + 2);
+  }
+
+ private:
+  struct Entry {
+    Tag tag;
+    std::uint32_t item;
+  };
+
+  void put(std::size_t place, const Entry& entry) {
+    entries[place] = entry;
+    places[entry.item] = static_cast<std::uint32_t>(place);
+  }
+  void rise(std::size_t place, Entry entry) {
+    for (; place > 0 && entry.tag < entries[(place - 1) / 2].tag; place = (place - 1) / 2) {
+      put(place, entries[(place - 1) / 2]);
+    }
+    put(place, entry);
+  }
+  void sink(std::size_t place, Entry entry) {
+    const std::size_t size = entries.size();
+    for (std::size_t child = 2 * place + 1; child < size; child = 2 * place + 1) {
+      if (child + 1 < size) child += entries[child + 1].tag < entries[child].tag ? 1 : 0;
+      if (entries[child].tag >= entry.tag) break;
+      put(place, entries[child]);
+      place = child;
+    }
+    put(place, entry);
+  }
+
+  std::vector<Entry> entries;
+  std::vector<std::uint32_t> places;
+};
+
+}  // namespace aggsim

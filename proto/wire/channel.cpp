@@ -1,0 +1,58 @@
+#include "proto/wire/channel.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/error.hpp>
+#include <cstring>
+
+namespace aggsim::wire {
+
+zmq::message_t Channel::seal(v1::Envelope& envelope, std::string_view rest) {
+  envelope.set_number(sent + 1);
+  const std::size_t size = envelope.ByteSizeLong();
+  if (size + rest.size() > max_message_bytes) {
+    throw Error(fmt::format("a {} message of {} MiB passes the limit of {} MiB", name_of(envelope),
+                            (size + rest.size()) >> 20, max_message_bytes >> 20));
+  }
+  ++sent;
+  zmq::message_t frame(size + rest.size());
+  std::ranges::copy(rest, envelope.SerializeWithCachedSizesToArray(frame.data<std::uint8_t>()));
+  return frame;
+}
+
+void Channel::open(const zmq::message_t& frame, v1::Envelope& envelope) {
+  if (!envelope.ParseFromArray(frame.data(), static_cast<int>(frame.size()))) {
+    throw Error("it is not an aggsim.v1.Envelope");
+  }
+  if (envelope.number() != ++received) {
+    throw Error(fmt::format("it has the number {} where {} was due", envelope.number(), received));
+  }
+}
+
+std::string name_of(const v1::Envelope& envelope) {
+  const auto* field = v1::Envelope::descriptor()->FindFieldByNumber(envelope.body_case());
+  return field != nullptr ? field->message_type()->name() : "an empty envelope";
+}
+
+std::optional<SocketEvent> next_event(zmq::socket_t& monitor, zmq::recv_flags flags) {
+  zmq::message_t frame;
+  if (!uninterrupted([&] { return monitor.recv(frame, flags); })) return std::nullopt;
+  SocketEvent event{};
+  std::memcpy(&event.kind, frame.data(), sizeof event.kind);
+  std::memcpy(&event.value, frame.data<char>() + sizeof event.kind, sizeof event.value);
+  while (frame.more()) uninterrupted([&] { return monitor.recv(frame); });
+  return event;
+}
+
+zmq::socket_t monitor_of(zmq::context_t& context, zmq::socket_t& watched, int events) {
+  const std::string address = fmt::format("inproc://monitor-{}", watched.handle());
+  if (zmq_socket_monitor(watched.handle(), address.c_str(), events) != 0) throw zmq::error_t();
+  zmq::socket_t monitor(context, zmq::socket_type::pair);
+  monitor.set(zmq::sockopt::linger, 0);
+  // A full monitor would block ZeroMQ's own thread.
+  monitor.set(zmq::sockopt::rcvhwm, 0);
+  monitor.connect(address);
+  return monitor;
+}
+
+}  // namespace aggsim::wire
