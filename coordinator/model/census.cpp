@@ -45,7 +45,7 @@ class Census {
       const auto width = static_cast<double>(
           std::max(width_of(link.from, outline, counts), width_of(link.to, outline, counts)));
       const auto times = static_cast<double>(read_repeat(instance, link).value_or(Repeat{}).size());
-      add({.links = width * times}, instance.inclusion.place(link.line));
+      add({.links = std::max(width * times, 1.0)}, instance.inclusion.place(link.line));
     }
   }
 
@@ -73,7 +73,8 @@ class Census {
     const Place place =
         instance.inclusion.place((aggregate.count != nullptr ? aggregate.count : aggregate.name)->line);
     const double aggregates_before = total.aggregates;
-    add({.aggregates = static_cast<double>(members)}, place);
+    // A line that makes nothing still takes time to read.
+    add({.aggregates = static_cast<double>(std::max<std::int64_t>(members, 1))}, place);
     const std::int64_t distinct = aggregate.uses_index ? members : std::min<std::int64_t>(members, 1);
     const Size before = total;
     for (std::int64_t member = 0; member < distinct; ++member) {

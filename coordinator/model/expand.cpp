@@ -68,8 +68,8 @@ class Expander {
 void sort_aggregates(Model& model) {
   std::vector<std::uint32_t> order(model.aggregates.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {},
-                    [&](std::uint32_t index) -> const std::string& { return model.aggregates[index].name; });
+  std::ranges::stable_sort(
+      order, {}, [&](std::uint32_t index) -> const std::string& { return model.aggregates[index].name; });
   std::vector<std::uint32_t> rank(order.size());
   std::vector<AggregateSpec> sorted;
   sorted.reserve(order.size());

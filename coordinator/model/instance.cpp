@@ -20,6 +20,16 @@ std::string parse_machine(const Setting& setting) {
   return name;
 }
 
+// Hosts start in the top model's folder, so an argument that names a file in another one is made absolute.
+std::string argument_of(const Setting& word, const Reader& reader) {
+  const Inclusion* top = &reader.inclusion;
+  while (top->parent != nullptr) top = top->parent;
+  if (reader.folder_of(word) == top->file->folder) return word.text;
+  const fs::path path = (fs::path(reader.folder_of(word)) / word.text).lexically_normal();
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) ? path.string() : word.text;
+}
+
 std::vector<std::string> parse_command(const Setting& command, const Reader& reader) {
   const bool is_list = command.kind == Setting::Kind::list;
   const Setting& first = is_list && !command.items.empty() ? command.items.front() : command;
@@ -36,7 +46,9 @@ std::vector<std::string> parse_command(const Setting& command, const Reader& rea
         quote(first.text)));
   }
   std::vector<std::string> words{first.text.find('/') == std::string::npos ? first.text : path.string()};
-  for (std::size_t at = 1; at < command.items.size(); ++at) words.push_back(command.items[at].text);
+  for (std::size_t at = 1; at < command.items.size(); ++at) {
+    words.push_back(argument_of(command.items[at], reader));
+  }
   return words;
 }
 

@@ -223,8 +223,11 @@ class Linker {
   [[noreturn]] void no_such_aggregate(std::string_view name) {
     own.doubtful = true;  // It may be a misspelt "self".
     if (outline.aggregates_doubtful) throw AlreadyReported{};
+    // In a file of very many aggregates, only the first few unknown names are worth the search.
+    constexpr std::size_t most_compared = 500'000;
     std::vector<std::string> names;
-    if (!instance.inclusion.mistakes.full()) {
+    if (compared < most_compared && !instance.inclusion.mistakes.full()) {
+      compared += outline.aggregates.size();
       for (const AggregateOutline& aggregate : outline.aggregates) names.push_back(aggregate.name->text);
       if (instance.inclusion.parent != nullptr) names.emplace_back("self");
     }
@@ -236,6 +239,7 @@ class Linker {
   const std::vector<Members>& members;
   Wiring& wiring;
   OuterPorts own;
+  std::size_t compared = 0;
 };
 
 }  // namespace

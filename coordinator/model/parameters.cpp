@@ -159,9 +159,10 @@ const Parameters::Parameter& Parameters::require(std::string_view name, Counter 
   if (!counter.name.empty()) names.emplace_back(counter.name);
   for (auto at = known.begin(); at != known.end() && names.size() < most_compared; ++at)
     names.push_back(at->first);
+  const std::string nearest = suggest(name, names);
   throw Error(fmt::format(
       "there is no parameter {}{}{}", quote(name), complete ? "" : " above this one",
-      names.empty() ? "; add it under `parameters`, or write $$ for a dollar sign" : suggest(name, names)));
+      nearest.ends_with('?') ? nearest : "; add it under `parameters`, or write $$ for a dollar sign"));
 }
 
 Setting Parameters::named(std::string_view name, Counter counter) const {

@@ -38,7 +38,7 @@ bool has_index(std::string_view line) {
 }
 
 std::string remedy_for(const std::string& complaint, std::string_view line, std::string_view previous) {
-  if (has(line, no_break_space)) return "this line has a no-break space; type an ordinary one";
+  if (line.starts_with("```")) return "remove the lines of ``` that mark a block in Markdown";
   if (has(complaint, "flow")) {
     if (has(line, "${")) return "write a parameter as $name or $(name), without braces";
     if (has_index(line)) {
@@ -135,6 +135,10 @@ SyntaxError SourceText::explain(int number, const std::string& complaint) const 
   for (int earlier = 1; earlier <= number; ++earlier) {
     const std::string fault = indent_fault(line(earlier));
     if (!fault.empty()) return {earlier, fault};
+    if (has(line(earlier), ":" + std::string(no_break_space)) ||
+        has(line(earlier), "-" + std::string(no_break_space))) {
+      return {earlier, "this line has a no-break space where YAML needs an ordinary one; type it again"};
+    }
   }
   return {number, fmt::format("this is not valid YAML ({}); {}", as_utf8(complaint),
                               remedy_for(complaint, line(number), line(number - 1)))};

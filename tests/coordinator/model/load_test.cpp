@@ -281,8 +281,9 @@ TEST_CASE("a path stays relative to the file that wrote it", "[model]") {
 aggregates:
   a: {command: [$tool, ./arg], params: {whole: $file, below: $dir/x.csv, named: $file.bak}}
   b: {model: $part}
-  c: {command: pump}
+  c: {command: [python3, pump.py]}
 )"},
+                            {"parts/pump.py", ""},
                             {"cell.yaml", cell},
                             {"m.yaml", R"(aggregates:
   given: {model: parts/in.yaml, params: {file: top.csv, dir: data, tool: bin/top, part: cell.yaml}}
@@ -297,7 +298,7 @@ aggregates:
   CHECK(loaded["plain.a"].params.at(0).folder.empty());
   CHECK(loaded["plain.a"].place.file->folder == loaded.folder / "parts");
   CHECK(loaded["plain.a"].command.at(0) == loaded.folder / "parts/own");
-  CHECK(loaded["plain.c"].command == Texts{"pump"});
+  CHECK(loaded["plain.c"].command == Texts{"python3", loaded.folder / "parts/pump.py"});
 }
 
 TEST_CASE("a long chain of outer ports with many senders gives one link for each", "[model]") {

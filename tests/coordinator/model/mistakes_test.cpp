@@ -70,6 +70,8 @@ TEST_CASE("a file that is not readable YAML gets a message that names the cause"
        "a: {type: t}\n",
        2, "no-break"},
       {heading("clock: {until: 8\xC2\xA0h}"), 2, "no-break"},
+      {"clock:\n  unit:\xC2\xA0min\n  until: 1\n", 2, "no-break"},
+      {"```yaml\nname: x\n```\n", 1, "Markdown"},
       {heading("name: “shop”"), 2, "curly"},
       {heading("name: \"shop\nlinks: [a.out -> a.in]"), 2, "never closed"},
       {heading("---\nname: x"), 2, "---"},
