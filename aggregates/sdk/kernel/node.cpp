@@ -25,6 +25,7 @@ Node::Node(const RunSettings& run, const AggregateType& type, Identity identity)
 
 Node::~Node() {
   inbox.discard();
+  processes.reset();
   aggregate.reset();
 }
 

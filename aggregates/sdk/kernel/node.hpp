@@ -55,6 +55,11 @@ struct NoValue : Error {
   using Error::Error;
 };
 
+// What refers to an aggregate's members, and so must be destroyed before them.
+struct Dependent {
+  virtual ~Dependent() = default;
+};
+
 // The kernel's side of one aggregate: its clock, its calendar, and the members that have registered.
 struct Node {
   // Constructs the aggregate, whose members register here.
@@ -104,7 +109,8 @@ struct Node {
   std::vector<Statistic*> statistics;  // Null where one has been destroyed.
   std::vector<const char*> more_ports;
   std::vector<std::string> warnings;
-  Findings* findings = nullptr;  // Only during set_up.
+  std::unique_ptr<Dependent> processes;  // Null until the first one starts.
+  Findings* findings = nullptr;          // Only during set_up.
   std::uint64_t entities_made = 0;
   Tag placing_at;  // With `placed_now`, guards against events that keep placing others at their own tag.
   std::uint32_t placed_now = 0;

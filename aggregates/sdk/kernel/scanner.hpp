@@ -23,6 +23,8 @@ class Scanner {
 
   bool has_conditions() const { return !tested.empty(); }
   std::uint64_t tests() const { return test_count; }
+  // For a test that is made outside a scan.
+  void count_test() { ++test_count; }
 
   // Repeats until no condition is true, and gives the number of events served. Throws Error, naming the
   // conditions, once it has repeated more than `most_repeats` times.

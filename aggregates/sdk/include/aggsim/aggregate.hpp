@@ -12,6 +12,8 @@ namespace aggsim {
 namespace kernel {
 struct Node;
 }
+class Process;
+class Task;
 
 // One component of a model. Derive from it, and declare ports, parameters, events and statistics as
 // members: each registers itself. A host or a Bench constructs it, and then calls, in this order:
@@ -42,6 +44,9 @@ class Aggregate {
   Entity create_entity();
   // The random stream of that name, from its beginning (rule 9). Each parameter has the one of its name.
   RandomStream stream(std::string_view stream_name) const;
+
+  // Runs a process (process.hpp) to its first wait, and keeps it until it ends.
+  Task start(Process process);
 
   // Promises to send nothing before that tag, whatever arrives, so that others need not wait for this
   // aggregate. A sampled one gives its next sample. Sending earlier fails the run.

@@ -7,6 +7,23 @@
 
 namespace aggsim {
 
+// Whether a function, a member function or a lambda that is not generic has a reference parameter.
+template <class Function>
+inline constexpr bool takes_reference = false;
+template <class Result, class... Params, bool safe>
+inline constexpr bool takes_reference<Result(Params...) noexcept(safe)> =
+    (std::is_reference_v<Params> || ...);
+template <class Result, class... Params, bool safe>
+inline constexpr bool takes_reference<Result(Params...) const noexcept(safe)> =
+    takes_reference<Result(Params...)>;
+template <class Function>
+inline constexpr bool takes_reference<Function*> = takes_reference<Function>;
+template <class Method, class Owner>
+inline constexpr bool takes_reference<Method Owner::*> = takes_reference<Method>;
+template <class Lambda>
+  requires requires { &Lambda::operator(); }
+inline constexpr bool takes_reference<Lambda> = takes_reference<decltype(&Lambda::operator())>;
+
 // What an event or an input calls: a member function of its aggregate, or a lambda. One that returns
 // something, as a process does, has it passed to `adopt(Aggregate&, Result)`.
 template <class... Args>
@@ -31,12 +48,23 @@ class Handler {
   void operator()(Aggregate& owner, Args... args) const { call(owner, std::forward<Args>(args)...); }
 
  private:
-  template <class... Parts>
-  static void run(Aggregate& owner, Parts&&... parts) {
-    if constexpr (std::is_void_v<decltype(std::invoke(std::forward<Parts>(parts)...))>) {
-      std::invoke(std::forward<Parts>(parts)...);
+  template <class Function>
+  static constexpr bool borrows_signal() {
+    if constexpr (requires { &Function::template operator()<Args...>; }) {
+      return takes_reference<decltype(&Function::template operator()<Args...>)>;
     } else {
-      adopt(owner, std::invoke(std::forward<Parts>(parts)...));
+      return takes_reference<Function>;
+    }
+  }
+
+  template <class Function, class... Parts>
+  static void run(Aggregate& owner, Function& function, Parts&&... parts) {
+    if constexpr (std::is_void_v<std::invoke_result_t<Function&, Parts...>>) {
+      std::invoke(function, std::forward<Parts>(parts)...);
+    } else {
+      static_assert(!borrows_signal<std::remove_const_t<Function>>(),
+                    "a process outlives the call of its handler, so it must take its signal by value");
+      adopt(owner, std::invoke(function, std::forward<Parts>(parts)...));
     }
   }
 

@@ -1,11 +1,17 @@
 #pragma once
 
 // All that an aggregate's author needs. Tests add <aggsim/bench.hpp>.
+#include <aggsim/activity.hpp>
 #include <aggsim/aggregate.hpp>
 #include <aggsim/condition.hpp>
+#include <aggsim/container.hpp>
 #include <aggsim/entity.hpp>
 #include <aggsim/event.hpp>
+#include <aggsim/grouped_event.hpp>
 #include <aggsim/param.hpp>
 #include <aggsim/ports.hpp>
+#include <aggsim/process.hpp>
+#include <aggsim/resource.hpp>
 #include <aggsim/serve.hpp>
 #include <aggsim/statistics.hpp>
+#include <aggsim/store.hpp>

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <aggsim/process.hpp>
+#include <exception>
+#include <list>
+
+namespace aggsim::methods {
+
+// One started process: its stack of coroutine frames, and the one event that resumes it.
+class Runner final : public Occurrence {
+ public:
+  // Runs the process to its first suspension. Its aggregate owns it until it ends.
+  static std::shared_ptr<Runner> start(Aggregate& aggregate, Process process);
+  using Occurrence::Occurrence;
+
+  Aggregate& aggregate() const { return *owner; }
+  bool done() const { return ended; }
+
+  // Makes the process the innermost frame, which runs as soon as its caller has suspended.
+  void call(Process process);
+  // An exception that leaves a frame is kept until that frame's caller, if it has one, is resumed.
+  void keep_exception() { exception = std::current_exception(); }
+  void throw_kept_exception();
+
+  // Says whether the process must be suspended.
+  bool begin(Wait& wait);
+  // Its wait is over, and it goes on in the next microstep.
+  void wake();
+  void interrupt(Value cause);
+  [[noreturn]] void throw_interrupt(Duration left);
+
+  Line joins;
+
+ private:
+  class Roster;
+  using Runners = std::list<std::shared_ptr<Runner>>;
+
+  void happen() override;
+  void run();
+  void destroy_innermost();
+  void finish();
+
+  Process::Frame innermost;
+  Wait* waiting = nullptr;  // Null while it runs, and once it is due to wake.
+  std::list<Value> interrupts;
+  std::exception_ptr exception;
+  Runners::iterator place;
+  bool ended = false;
+};
+
+}  // namespace aggsim::methods

@@ -1,0 +1,97 @@
+#include <aggsim/wait.hpp>
+#include <limits>
+
+#include "aggregates/sdk/methods/runner.hpp"
+
+namespace aggsim::methods {
+
+bool Wait::begin(Runner& process) {
+  if (!std::in_range<std::int16_t>(options.priority)) {
+    throw Error("a process waits with priority " + std::to_string(options.priority) +
+                "; give one from -32768 to 32767");
+  }
+  if (options.timeout && *options.timeout < Duration()) {
+    throw Error("a process waits for " + process.aggregate().unit().show(*options.timeout) +
+                ", but a hold or a time-out cannot be negative");
+  }
+  runner = &process;
+  return process.begin(*this);
+}
+
+bool Wait::await_resume() const {
+  if (outcome == Outcome::interrupted) runner->throw_interrupt(options.timeout.value_or(Duration()));
+  return outcome == Outcome::met;
+}
+
+bool Wait::conclude() {
+  give_up();
+  return false;
+}
+
+int Wait::timeout_priority() const { return std::numeric_limits<std::int16_t>::min(); }
+
+struct Line::Statistics {
+  Statistics(Aggregate* aggregate, const std::string& prefix)
+      : wait(aggregate, prefix + "wait", "time from a request to its grant"),
+        length(aggregate, prefix + "length", "requests that wait"),
+        abandoned(aggregate, prefix + "abandoned", "requests that timed out or were interrupted") {}
+
+  Tally wait;
+  Level length;
+  Count abandoned;
+};
+
+Line::Line() = default;
+Line::~Line() = default;
+
+void Line::keep_statistics(Aggregate* aggregate, const std::string& prefix) {
+  if (!statistics) statistics = std::make_unique<Statistics>(aggregate, prefix);
+}
+
+void Line::oppose(Line& other) {
+  opposite = &other;
+  other.opposite = this;
+}
+
+void Line::serve() {
+  Line* line = this;
+  while (line != nullptr && line->grant_waiting()) line = line->opposite;
+}
+
+bool Line::grant_at_once(Request& request) {
+  const bool first = requests.empty() || request.options.priority > requests.begin()->first;
+  if (!first || !request.grant()) return false;
+  if (statistics) statistics->wait.add(Duration());
+  if (opposite != nullptr) opposite->serve();
+  return true;
+}
+
+bool Line::grant_waiting() {
+  const std::size_t before = requests.size();
+  while (!requests.empty() && requests.begin()->second->grant()) {
+    Request& request = *requests.begin()->second;
+    remove(request);
+    if (statistics) statistics->wait.add(request.runner->aggregate().now() - request.since);
+    request.runner->wake();
+  }
+  return requests.size() < before;
+}
+
+void Line::add(Request& request) {
+  request.since = request.runner->aggregate().now();
+  request.place = requests.emplace_hint(requests.end(), request.options.priority, &request);
+  if (statistics) statistics->length.add(1);
+}
+
+void Line::remove(Request& request) {
+  requests.erase(request.place);
+  if (statistics) statistics->length.add(-1);
+}
+
+void Line::abandon(Request& request) {
+  remove(request);
+  if (statistics) statistics->abandoned.add();
+  serve();
+}
+
+}  // namespace aggsim::methods

@@ -1,0 +1,1 @@
+aggsim_test(methods ${CMAKE_CURRENT_LIST_DIR} aggsim_sdk)
