@@ -12,6 +12,13 @@ std::vector<AggregateType> standard_types();
 AggregateType standard_type(std::string_view name);
 
 // Each is defined in the file of its name.
+AggregateType station_type();
+AggregateType delay_type();
+AggregateType router_type();
+AggregateType tally_type();
+AggregateType pool_type();
+AggregateType batch_type();
+AggregateType split_type();
 AggregateType sink_type();
 
 }  // namespace aggsim::library

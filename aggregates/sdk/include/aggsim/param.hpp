@@ -50,6 +50,8 @@ class Parameter {
   virtual std::string kind() const = 0;
   // Whether the model gave it.
   bool given() const { return from_model; }
+  // Whether it can be read: it was given or has a default, and that was no mistake.
+  bool has_value() const { return assigned; }
 
   // From on_setup: reports a mistake in the model, at this parameter's line or at that of a part of it,
   // and returns, so that further ones can be found. `why` follows the name: "must be at least 1".

@@ -1,0 +1,42 @@
+#include <aggsim/sdk.hpp>
+#include <unordered_map>
+
+#include "aggregates/library/types.hpp"
+
+namespace aggsim::library {
+namespace {
+
+// Far more than anyone reads. It stops a `by` that differs for every entity from filling the memory.
+constexpr std::size_t max_classes = 10'000;
+
+class Observer : public Aggregate {
+  Input<Entity> in{this, "in", &Observer::arrive, {.about = "entities to measure"}};
+  Output<Entity> out{this, "out", {.about = "the same entities, at once", .expects_link = true}};
+  EntityParam<double> value{this, "value", "what to measure, such as `age` or an attribute"};
+  EntityParam<Value> by{this, "by", "an entity's class; each class has a tally value[CLASS]", optional};
+  Tally all{this, "value", "the value of every entity"};
+  std::unordered_map<std::string, Tally> classes;
+
+  void arrive(Entity entity) {
+    const double measured = value(entity);
+    all.add(measured);
+    if (by.given()) tally_of(by(entity)).add(measured);
+    out.send(std::move(entity));
+  }
+
+  Tally& tally_of(const Value& result) {
+    const std::string label = result.show();
+    if (const auto known = classes.find(label); known != classes.end()) return known->second;
+    if (classes.size() == max_classes) {
+      throw Error("\"by\" gives more than " + std::to_string(max_classes) +
+                  " classes; make them wider, as floor(age / 10) does");
+    }
+    return classes.try_emplace(label, this, "value[" + label + "]", "the values of one class").first->second;
+  }
+};
+
+}  // namespace
+
+AggregateType tally_type() { return type_of<Observer>("tally", "Measures the entities that pass."); }
+
+}  // namespace aggsim::library
