@@ -1,0 +1,67 @@
+#include "aggregates/library/attributes.hpp"
+
+#include <aggsim/text.hpp>
+#include <algorithm>
+#include <cmath>
+
+namespace aggsim::library {
+namespace {
+
+// None for a text that is no expression.
+std::vector<Symbol> names_in(std::string_view text) {
+  try {
+    const Expression expression = Expression::parse(text, {});
+    return {expression.names().begin(), expression.names().end()};
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+std::string fault_of_name(std::string_view name) {
+  if (names_in(name) == std::vector<Symbol>{name}) return "";
+  const bool reserved = is_name(name) && (name[0] < '0' || name[0] > '9');
+  return "cannot have the name " + quote(name) +
+         (reserved ? ", which means something else in an expression; choose another"
+                   : "; a name has letters, digits and \"_\", and does not start with a digit");
+}
+
+void Attributes::read(Aggregate* owner, const Param<Setting>& parameter) {
+  if (!parameter.given()) return;
+  if (parameter().kind != Setting::Kind::map) {
+    return parameter.refuse("must map names to expressions, like {weight: 2}");
+  }
+  for (const Setting& item : parameter().items) {
+    if (const std::string fault = fault_of_name(item.key); !fault.empty()) parameter.refuse(item, fault);
+    const std::string label = parameter.name().str() + "." + item.key;
+    assignments.push_back({item.key, Formula(owner, item, label, Formula::Sees::entity)});
+  }
+}
+
+void Attributes::check_names(const Param<Setting>& parameter, std::vector<std::string> present) {
+  if (!parameter.given() || parameter().kind != Setting::Kind::map) return;
+  for (const Setting& item : parameter().items) {
+    for (const Symbol used : names_in(item.formula())) {
+      const std::string& name = used.str();
+      if (name == "age" || std::ranges::count(present, name) > 0) continue;
+      const std::string nearest = suggest(name, present);
+      parameter.refuse(item,
+                       "uses " + quote(name) + " for " + quote(item.key) +
+                           ", but no attribute of that name is set before it" +
+                           (nearest.ends_with('?') ? nearest : "; a text is written \"'" + name + "'\""));
+    }
+    present.push_back(item.key);
+  }
+}
+
+void Attributes::Assignment::apply(Entity& entity) {
+  Value value = formula.value(&entity);
+  if (!value.is_text() && !std::isfinite(value.number())) {
+    throw Error("the attribute " + quote(name.str()) + " is " + value.show() +
+                ", but must be a finite number");
+  }
+  entity.set(name, std::move(value));
+}
+
+}  // namespace aggsim::library
