@@ -4,7 +4,7 @@ namespace aggsim::library {
 
 std::vector<AggregateType> standard_types() {
   return {
-      station_type(), delay_type(), router_type(), tally_type(),
+      station_type(), delay_type(), router_type(), assign_type(), tally_type(),
       pool_type(),    batch_type(), split_type(),  sink_type(),
   };
 }

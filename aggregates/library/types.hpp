@@ -15,6 +15,7 @@ AggregateType standard_type(std::string_view name);
 AggregateType station_type();
 AggregateType delay_type();
 AggregateType router_type();
+AggregateType assign_type();
 AggregateType tally_type();
 AggregateType pool_type();
 AggregateType batch_type();

@@ -1,0 +1,29 @@
+#include <aggsim/sdk.hpp>
+
+#include "aggregates/library/attributes.hpp"
+#include "aggregates/library/types.hpp"
+
+namespace aggsim::library {
+namespace {
+
+class Assign : public Aggregate {
+  Input<Entity> in{this, "in", &Assign::arrive, {.about = "entities to mark"}};
+  Output<Entity> out{this, "out", {.about = "the same entities, at once", .expects_link = true}};
+  Param<Setting> attributes{this, "attributes", "names with expressions, evaluated in the order written"};
+  Attributes assignments;
+
+  void on_setup() override { assignments.read(this, attributes); }
+
+  void arrive(Entity entity) {
+    assignments.apply(entity);
+    out.send(std::move(entity));
+  }
+};
+
+}  // namespace
+
+AggregateType assign_type() {
+  return type_of<Assign>("assign", "Sets attributes of the entities that pass.");
+}
+
+}  // namespace aggsim::library

@@ -1,0 +1,1 @@
+aggsim_test(library ${CMAKE_CURRENT_LIST_DIR} aggsim_library)
