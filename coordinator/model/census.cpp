@@ -61,7 +61,7 @@ class Census {
   }
 
   // How many links one end makes, as far as its text tells.
-  static std::int64_t width_of(const Node* end, const Outline& outline,
+  static std::int64_t width_of(const YamlNode* end, const Outline& outline,
                                const std::vector<std::int64_t>& counts) {
     const std::size_t star = end == nullptr ? std::string::npos : end->text.find("[*]");
     if (star == std::string::npos) return 1;
@@ -95,7 +95,7 @@ class Census {
     const Outline& outline = inner.inclusion.outline;
     Use use(&outline, inner.inclusion.file->folder);
     bool is_simple = true;
-    for (const Node::Entry& entry : outline.parameters) {
+    for (const YamlNode::Entry& entry : outline.parameters) {
       const Setting* value = inner.parameters.find(entry.key->text);
       is_simple = is_simple && value != nullptr && value->kind == Setting::Kind::text;
       if (is_simple) use.second += '\0' + value->formula() + '\0' + value->folder;

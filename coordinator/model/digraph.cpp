@@ -1,35 +1,13 @@
 #include "coordinator/model/digraph.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace aggsim::coordinator {
 namespace {
 
 constexpr std::uint32_t none = UINT32_MAX;
-
-// The vertices in the order in which a depth-first search leaves them.
-std::vector<std::uint32_t> finishing_order(const Digraph& graph) {
-  std::vector<std::uint32_t> order;
-  std::vector<bool> seen(graph.size());
-  std::vector<std::pair<std::uint32_t, std::size_t>> path;
-  const auto enter = [&](std::uint32_t vertex) {
-    if (!seen[vertex]) path.emplace_back(vertex, 0);
-    seen[vertex] = true;
-  };
-  for (std::uint32_t start = 0; start < graph.size(); ++start) {
-    for (enter(start); !path.empty();) {
-      auto& [vertex, next] = path.back();
-      if (next < graph[vertex].size()) {
-        enter(graph[vertex][next++]);
-      } else {
-        order.push_back(vertex);
-        path.pop_back();
-      }
-    }
-  }
-  return order;
-}
 
 // Marks as `start` every vertex that can be reached from it without passing a marked one.
 void flood(const Digraph& graph, std::uint32_t start, std::vector<std::uint32_t>& marks) {
@@ -72,13 +50,43 @@ std::vector<std::uint32_t> shortest_loop(const Digraph& graph, std::uint32_t sta
 
 }  // namespace
 
+// The reverse of the order in which a depth-first search leaves them.
+std::vector<std::uint32_t> flow_order(const Digraph& graph) {
+  std::vector<std::uint32_t> starts(graph.size());
+  std::iota(starts.begin(), starts.end(), 0);
+  std::vector<bool> fed(graph.size());
+  for (const std::vector<std::uint32_t>& targets : graph) {
+    for (const std::uint32_t target : targets) fed[target] = true;
+  }
+  std::ranges::partition(starts, [&](std::uint32_t vertex) { return !fed[vertex]; });
+
+  std::vector<std::uint32_t> order;
+  std::vector<bool> seen(graph.size());
+  std::vector<std::pair<std::uint32_t, std::size_t>> path;
+  const auto enter = [&](std::uint32_t vertex) {
+    if (!seen[vertex]) path.emplace_back(vertex, 0);
+    seen[vertex] = true;
+  };
+  for (const std::uint32_t start : starts) {
+    for (enter(start); !path.empty();) {
+      auto& [vertex, next] = path.back();
+      if (next < graph[vertex].size()) {
+        enter(graph[vertex][next++]);
+      } else {
+        order.push_back(vertex);
+        path.pop_back();
+      }
+    }
+  }
+  std::ranges::reverse(order);
+  return order;
+}
+
 // Kosaraju's method.
 std::vector<std::uint32_t> strong_components(const Digraph& graph) {
   const Digraph backwards = reversed(graph);
-  std::vector<std::uint32_t> order = finishing_order(graph);
-  std::ranges::reverse(order);
   std::vector<std::uint32_t> components(graph.size(), none);
-  for (const std::uint32_t vertex : order) flood(backwards, vertex, components);
+  for (const std::uint32_t vertex : flow_order(graph)) flood(backwards, vertex, components);
   return components;
 }
 

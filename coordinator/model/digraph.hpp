@@ -8,6 +8,10 @@ namespace aggsim::coordinator {
 // For each vertex, the vertices that its edges lead to. Nothing here recurses, so any size will do.
 using Digraph = std::vector<std::vector<std::uint32_t>>;
 
+// The vertices in an order in which only edges that close a loop lead backwards. A loop begins where the rest
+// of the graph enters it.
+std::vector<std::uint32_t> flow_order(const Digraph& graph);
+
 // For each vertex, one that stands for all those which it can both reach and be reached from.
 std::vector<std::uint32_t> strong_components(const Digraph& graph);
 

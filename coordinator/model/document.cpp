@@ -17,7 +17,7 @@
 namespace aggsim::coordinator {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
 // A node's size with every alias in it written out.
 struct Extent {
@@ -26,7 +26,7 @@ struct Extent {
   std::size_t height = 0;
 };
 
-std::ptrdiff_t open_parentheses(const Node& node) {
+std::ptrdiff_t open_parentheses(const YamlNode& node) {
   return std::ranges::count(node.text, '(') - std::ranges::count(node.text, ')');
 }
 
@@ -35,10 +35,11 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 // Builds nodes from the parser's events, so that no alias is ever walked.
 class Builder final : public YAML::EventHandler {
  public:
-  Builder(const SourceText& text, std::shared_ptr<const SourceFile> file, Nodes& nodes, Mistakes& mistakes)
+  Builder(const SourceText& text, std::shared_ptr<const SourceFile> file, YamlNodes& nodes,
+          Mistakes& mistakes)
       : source(text), file(std::move(file)), nodes(nodes), mistakes(mistakes) {}
 
-  const Node* root() { return top != nullptr ? top : &make(Kind::empty, 1); }
+  const YamlNode* root() { return top != nullptr ? top : &make(Kind::empty, 1); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (top == nullptr) return;
@@ -67,7 +68,7 @@ class Builder final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    Node& node = make(Kind::text, mark.line + 1);
+    YamlNode& node = make(Kind::text, mark.line + 1);
     node.text = value;
     node.plain = tag == "?";
     const char first = first_character(mark);
@@ -90,11 +91,11 @@ class Builder final : public YAML::EventHandler {
 
  private:
   struct Collection {
-    Node* node;
+    YamlNode* node;
     YAML::anchor_t anchor;
     bool in_brackets;
     Extent extent;
-    std::vector<const Node*> parts;  // For a map, keys and values in turn.
+    std::vector<const YamlNode*> parts;  // For a map, keys and values in turn.
   };
 
   void report(int line, std::string what) { mistakes.add({file, line}, std::move(what)); }
@@ -103,14 +104,14 @@ class Builder final : public YAML::EventHandler {
     return source.str()[std::min<std::size_t>(mark.pos, source.str().size())];
   }
 
-  Node& make(Kind kind, int line) {
+  YamlNode& make(Kind kind, int line) {
     if (kind != Kind::empty && line > checked_line && (open.empty() || !open.back().in_brackets)) {
       source.check_indent(checked_line = line);
     }
-    return nodes.emplace_back(Node{.kind = kind, .line = line});
+    return nodes.emplace_back(YamlNode{.kind = kind, .line = line});
   }
 
-  void check_tag(Node& node, const YAML::Mark& mark, const std::string& tag) {
+  void check_tag(YamlNode& node, const YAML::Mark& mark, const std::string& tag) {
     // The parser gives the tag "!" both to a text in quotes and to one after "! ".
     if (tag.empty() || tag == "?" || (tag == "!" && first_character(mark) != '!')) return;
     node.damaged = true;
@@ -119,7 +120,7 @@ class Builder final : public YAML::EventHandler {
            "or put the text in quotes");
   }
 
-  void check_characters(Node& node) {
+  void check_characters(YamlNode& node) {
     std::string fault;
     if (!is_utf8(node.text)) {
       fault = "is not UTF-8; save the file as UTF-8";
@@ -140,7 +141,7 @@ class Builder final : public YAML::EventHandler {
   void start(Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
              YAML::EmitterStyle::value style) {
     if (open.size() >= limits::nesting) throw nested_too_deeply(mark.line + 1);
-    Node& node = make(kind, mark.line + 1);
+    YamlNode& node = make(kind, mark.line + 1);
     check_tag(node, mark, tag);
     open.push_back({&node, anchor, style == YAML::EmitterStyle::Flow, {.height = 1}, {}});
   }
@@ -159,12 +160,12 @@ class Builder final : public YAML::EventHandler {
     finish(*done.node, done.extent, done.anchor);
   }
 
-  void finish(const Node& node, Extent extent, YAML::anchor_t anchor) {
+  void finish(const YamlNode& node, Extent extent, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) anchors[anchor] = {&node, extent};
     append(node, extent, node.line);
   }
 
-  void append(const Node& node, Extent extent, int line) {
+  void append(const YamlNode& node, Extent extent, int line) {
     total.values += extent.values;
     total.bytes += extent.bytes;
     if (total.values > limits::file_values || total.bytes > limits::file_bytes) {
@@ -187,7 +188,7 @@ class Builder final : public YAML::EventHandler {
   // Reports `{service: uniform(1, 2)}`, which YAML splits at the comma, and puts it together again so
   // that its pieces cause no further mistakes.
   void rejoin(Collection& collection) {
-    const std::vector<const Node*> parts = std::move(collection.parts);
+    const std::vector<const YamlNode*> parts = std::move(collection.parts);
     const bool is_map = collection.node->kind == Kind::map;
     const std::size_t stride = is_map ? 2 : 1;
     const auto is_piece = [&](std::size_t at) {
@@ -196,14 +197,14 @@ class Builder final : public YAML::EventHandler {
     collection.parts.clear();
     for (std::size_t at = 0; at < parts.size();) {
       if (is_map) collection.parts.push_back(parts[at++]);
-      const Node& first = *parts[at++];
+      const YamlNode& first = *parts[at++];
       collection.parts.push_back(&first);
       if (!first.plain || !is_piece(at)) continue;
       std::ptrdiff_t depth = open_parentheses(first);
       const bool decimal =
           is_map && depth == 0 && is_digit(first.text.back()) && is_digit(parts[at]->text[0]);
       if (depth <= 0 && !decimal) continue;
-      Node& whole = nodes.emplace_back(first);
+      YamlNode& whole = nodes.emplace_back(first);
       whole.damaged = true;
       do {
         whole.text += (decimal ? "," : ", ") + parts[at]->text;
@@ -217,12 +218,12 @@ class Builder final : public YAML::EventHandler {
     }
   }
 
-  void fill_map(Node& map, const std::vector<const Node*>& parts) {
+  void fill_map(YamlNode& map, const std::vector<const YamlNode*>& parts) {
     std::unordered_map<std::string_view, int> lines;
-    std::vector<const Node*> merged;
+    std::vector<const YamlNode*> merged;
     for (std::size_t at = 0; at + 1 < parts.size(); at += 2) {
-      const Node& key = *parts[at];
-      const Node& value = *parts[at + 1];
+      const YamlNode& key = *parts[at];
+      const YamlNode& value = *parts[at + 1];
       if (!is_usable_key(key, value)) {
         map.damaged = true;
       } else if (const auto [first, fresh] = lines.emplace(key.text, key.line); !fresh) {
@@ -234,18 +235,18 @@ class Builder final : public YAML::EventHandler {
         map.entries.push_back({&key, &value});
       }
     }
-    for (const Node* other : merged) {
+    for (const YamlNode* other : merged) {
       if (other->kind != Kind::map) {
         report(lines["<<"], "\"<<\" merges a map into this one, as in `<<: *name`, not " + describe(*other));
       }
       map.damaged = map.damaged || other->damaged || other->kind != Kind::map;
-      for (const Node::Entry& entry : other->entries) {
+      for (const YamlNode::Entry& entry : other->entries) {
         if (lines.emplace(entry.key->text, entry.key->line).second) map.entries.push_back(entry);
       }
     }
   }
 
-  bool is_usable_key(const Node& key, const Node& value) {
+  bool is_usable_key(const YamlNode& key, const YamlNode& value) {
     if (key.kind == Kind::empty) {
       report(key.line, "a key is missing here; look for a stray comma, or put the word null in quotes");
     } else if (key.kind != Kind::text) {
@@ -261,16 +262,16 @@ class Builder final : public YAML::EventHandler {
 
   const SourceText& source;
   std::shared_ptr<const SourceFile> file;
-  Nodes& nodes;
+  YamlNodes& nodes;
   Mistakes& mistakes;
   std::vector<Collection> open;
-  std::unordered_map<YAML::anchor_t, std::pair<const Node*, Extent>> anchors;
+  std::unordered_map<YAML::anchor_t, std::pair<const YamlNode*, Extent>> anchors;
   Extent total{.values = 0};
-  const Node* top = nullptr;
+  const YamlNode* top = nullptr;
   int checked_line = 0;
 };
 
-const Node* build(const SourceText& source, Builder& builder) {
+const YamlNode* build(const SourceText& source, Builder& builder) {
   std::istringstream stream(source.str());
   try {
     YAML::Parser parser(stream);
@@ -284,8 +285,8 @@ const Node* build(const SourceText& source, Builder& builder) {
 
 }  // namespace
 
-const Node* parse_document(std::string bytes, const std::shared_ptr<const SourceFile>& file, Nodes& nodes,
-                           Mistakes& mistakes) {
+const YamlNode* parse_document(std::string bytes, const std::shared_ptr<const SourceFile>& file,
+                               YamlNodes& nodes, Mistakes& mistakes) {
   try {
     const SourceText source(std::move(bytes));
     Builder builder(source, file, nodes, mistakes);
@@ -296,7 +297,7 @@ const Node* parse_document(std::string bytes, const std::shared_ptr<const Source
   }
 }
 
-std::string describe(const Node& node) {
+std::string describe(const YamlNode& node) {
   if (node.kind == Kind::text) return quote(node.text);
   if (node.kind == Kind::empty) return "nothing";
   return node.kind == Kind::list ? "a list" : "a map";

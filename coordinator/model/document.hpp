@@ -10,11 +10,11 @@
 namespace aggsim::coordinator {
 
 // One value of a YAML document. An alias is its anchor's node, and merge keys are already applied.
-struct Node {
+struct YamlNode {
   enum class Kind : unsigned char { empty, text, list, map };
   struct Entry {
-    const Node* key;  // A text, unique in its map.
-    const Node* value;
+    const YamlNode* key;  // A text, unique in its map.
+    const YamlNode* value;
   };
 
   Kind kind = Kind::empty;
@@ -22,19 +22,19 @@ struct Node {
   bool damaged = false;  // A mistake has been reported that makes it, or some of its entries, unusable.
   int line = 0;
   std::string text;
-  std::vector<const Node*> items;
+  std::vector<const YamlNode*> items;
   std::vector<Entry> entries;
 };
 
 // Owns nodes, which never move.
-using Nodes = std::deque<Node>;
+using YamlNodes = std::deque<YamlNode>;
 
 // Reads the bytes of `file` as one YAML document. Returns its root, or null after a mistake that leaves
 // nothing to go on with.
-const Node* parse_document(std::string bytes, const std::shared_ptr<const SourceFile>& file, Nodes& nodes,
-                           Mistakes& mistakes);
+const YamlNode* parse_document(std::string bytes, const std::shared_ptr<const SourceFile>& file,
+                               YamlNodes& nodes, Mistakes& mistakes);
 
 // "a list", "a map", "nothing", or the text in quotes.
-std::string describe(const Node& node);
+std::string describe(const YamlNode& node);
 
 }  // namespace aggsim::coordinator

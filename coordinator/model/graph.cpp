@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <iterator>
 
+#include "coordinator/model/digraph.hpp"
+
 namespace aggsim::coordinator {
 namespace {
 
@@ -38,10 +40,26 @@ std::string kind_of(const AggregateSpec& aggregate) {
   return std::filesystem::path(aggregate.command.front()).filename();
 }
 
+// For each aggregate, its place in the order in which signals reach them.
+std::vector<std::uint32_t> flow_ranks(const Model& model) {
+  Digraph graph(model.aggregates.size());
+  for (const LinkSpec& link : model.links) {
+    if (link.to) graph[link.from.aggregate].push_back(link.to->aggregate);
+  }
+  std::vector<std::uint32_t> ranks(graph.size());
+  std::uint32_t next = 0;
+  for (const std::uint32_t aggregate : flow_order(graph)) ranks[aggregate] = next++;
+  return ranks;
+}
+
 class DotWriter {
  public:
   DotWriter(const Model& model, const std::vector<HostPlan>& hosts, const GraphNotes& notes)
-      : model(model), hosts(hosts), host_of(hosts_of_aggregates(model, hosts)), notes(notes) {}
+      : model(model),
+        hosts(hosts),
+        host_of(hosts_of_aggregates(model, hosts)),
+        ranks(flow_ranks(model)),
+        notes(notes) {}
 
   std::string write() && {
     line("digraph {} {{", escaped(model.name));
@@ -65,7 +83,8 @@ class DotWriter {
   struct Part {
     std::uint32_t begin;
     std::uint32_t end;
-    std::string_view submodel;  // Its name in the file that includes it; empty for an aggregate.
+    std::string_view submodel;        // Its name in the file that includes it; empty for an aggregate.
+    std::uint32_t rank = UINT32_MAX;  // The least of its aggregates'.
   };
 
   template <class... Args>
@@ -105,7 +124,10 @@ class DotWriter {
       if (submodel.empty() || parts.empty() || parts.back().submodel != submodel)
         parts.push_back({index, index, submodel});
       ++parts.back().end;
+      parts.back().rank = std::min(parts.back().rank, ranks[index]);
     }
+    // Graphviz lays a loop out from the node that it reads first.
+    std::ranges::sort(parts, {}, &Part::rank);
     return parts;
   }
 
@@ -164,6 +186,7 @@ class DotWriter {
   const Model& model;
   const std::vector<HostPlan>& hosts;
   std::vector<Group> host_of;
+  std::vector<std::uint32_t> ranks;
   const GraphNotes& notes;
   std::string out;
   std::size_t depth = 0;

@@ -93,7 +93,7 @@ Inclusion* ModelFiles::open_top(const std::shared_ptr<const SourceFile>& file) {
   }
 }
 
-Inclusion& ModelFiles::include(const Inclusion& parent, const Node& node, const std::string& path,
+Inclusion& ModelFiles::include(const Inclusion& parent, const YamlNode& node, const std::string& path,
                                const std::string& folder) {
   const Located& found = locate(parent, node.line, path, folder);
   if (found.outline == nullptr) throw AlreadyReported{};

@@ -29,7 +29,7 @@ class Inclusion {
   // What `read` makes of a node. An Error that it throws is a mistake at that node, which is then not
   // tried again: a line that is wrong for each of 100,000 members is reported once.
   template <class Read>
-  std::optional<std::invoke_result_t<Read>> attempt(const Node& node, Read read) {
+  std::optional<std::invoke_result_t<Read>> attempt(const YamlNode& node, Read read) {
     if (failed.contains(&node)) return std::nullopt;
     try {
       return read();
@@ -48,7 +48,7 @@ class Inclusion {
   Mistakes& mistakes;
 
  private:
-  std::set<const Node*> failed;
+  std::set<const YamlNode*> failed;
 };
 
 // Reads each file of a model once, however often it is used.
@@ -60,7 +60,7 @@ class ModelFiles {
   // Null after a mistake.
   Inclusion* open_top(const std::shared_ptr<const SourceFile>& file);
   // The file at `path`, relative to `folder`, that `parent` names at `node`. Throws Error or AlreadyReported.
-  Inclusion& include(const Inclusion& parent, const Node& node, const std::string& path,
+  Inclusion& include(const Inclusion& parent, const YamlNode& node, const std::string& path,
                      const std::string& folder);
 
   // Absolute, in the order read.
@@ -81,7 +81,7 @@ class ModelFiles {
   std::vector<std::string> read_paths;
   std::map<std::string, std::unique_ptr<const Outline>> outlines;  // By canonical path.
   std::map<std::pair<std::string, std::string>, Located> located;  // By folder and path as written.
-  std::map<std::tuple<const Inclusion*, const Node*, const Located*>, Inclusion> inclusions;
+  std::map<std::tuple<const Inclusion*, const YamlNode*, const Located*>, Inclusion> inclusions;
 };
 
 }  // namespace aggsim::coordinator

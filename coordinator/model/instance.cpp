@@ -52,7 +52,7 @@ std::vector<std::string> parse_command(const Setting& command, const Reader& rea
   return words;
 }
 
-std::optional<std::vector<std::string>> read_command(Reader& reader, const Node& node) {
+std::optional<std::vector<std::string>> read_command(Reader& reader, const YamlNode& node) {
   const std::optional<Setting> command = reader.setting(node, "command");
   if (!command) return std::nullopt;
   return reader.inclusion.attempt(node, [&] { return parse_command(*command, reader); });
@@ -86,7 +86,7 @@ Arguments read_arguments(Reader& reader, const AggregateOutline& aggregate, cons
 }
 
 void check_unit(const Instance& inner) {
-  const Node* node = inner.inclusion.outline.clock.unit;
+  const YamlNode* node = inner.inclusion.outline.clock.unit;
   if (node == nullptr) return;
   const Unit top = inner.parameters.formulas.unit;
   inner.reader().value(*node, "unit", [&](const Setting& text) {
@@ -176,7 +176,7 @@ AggregateSpec read_aggregate(Reader& reader, const AggregateOutline& aggregate) 
   }
   if (aggregate.params == nullptr) return spec;
   spec.params.reserve(aggregate.params->entries.size());
-  for (const Node::Entry entry : aggregate.params->entries) {
+  for (const YamlNode::Entry entry : aggregate.params->entries) {
     std::optional<Setting> param = reader.entry(entry);
     if (param) spec.params.push_back(std::move(*param));
     spec.params_incomplete = spec.params_incomplete || !param;
@@ -187,7 +187,7 @@ AggregateSpec read_aggregate(Reader& reader, const AggregateOutline& aggregate) 
 std::optional<Instance> read_submodel(Reader& reader, const AggregateOutline& aggregate, ModelFiles& files,
                                       Formulas& formulas) {
   if (aggregate.broken) return std::nullopt;
-  const Node& node = *aggregate.model;
+  const YamlNode& node = *aggregate.model;
   const std::optional<Setting> path = reader.value(node, "model", [](const Setting& text) {
     if (text.text.empty()) throw Error("the text is empty; name a model file");
     return text;

@@ -114,7 +114,7 @@ class Linker {
   }
 
  private:
-  static bool may_be_outer(const Node* end) { return end != nullptr && end->text.starts_with("self."); }
+  static bool may_be_outer(const YamlNode* end) { return end != nullptr && end->text.starts_with("self."); }
 
   // An outer port exists even where a `for` happens to make no link of it.
   void declare_unused(const LinkOutline& link) {
@@ -161,7 +161,7 @@ class Linker {
     }
   }
 
-  std::optional<End> read_end(Reader& reader, const Node* node, Side side) {
+  std::optional<End> read_end(Reader& reader, const YamlNode* node, Side side) {
     if (node == nullptr) return std::nullopt;
     const auto text = reader.value(*node, side == Side::from ? "from" : "to",
                                    [](const Setting& setting) { return setting.text; });

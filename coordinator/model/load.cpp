@@ -17,11 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 
 // A value of --set as a setting: as typed, with no `$` replaced.
-Setting typed_setting(const Node& node) {
+Setting typed_setting(const YamlNode& node) {
   Setting result("", node.text);
-  if (node.kind == Node::Kind::list) result.kind = Setting::Kind::list;
-  if (node.kind == Node::Kind::map) result.kind = Setting::Kind::map;
-  for (const Node* item : node.items) result.items.push_back(typed_setting(*item));
+  if (node.kind == YamlNode::Kind::list) result.kind = Setting::Kind::list;
+  if (node.kind == YamlNode::Kind::map) result.kind = Setting::Kind::map;
+  for (const YamlNode* item : node.items) result.items.push_back(typed_setting(*item));
   for (const auto& [key, value] : node.entries)
     result.items.emplace_back(typed_setting(*value)).key = key->text;
   return result;
@@ -36,10 +36,10 @@ std::optional<Setting> parse_argument(const std::string& name, const std::string
     return std::nullopt;
   }
   if (value.starts_with('[') || value.starts_with('{')) {
-    Nodes nodes;
+    YamlNodes nodes;
     const auto option = std::make_shared<SourceFile>(SourceFile{.path = "--set " + name});
-    const Node* root = parse_document(std::string(value), option, nodes, top.mistakes);
-    if (root == nullptr || std::ranges::any_of(nodes, &Node::damaged)) return std::nullopt;
+    const YamlNode* root = parse_document(std::string(value), option, nodes, top.mistakes);
+    if (root == nullptr || std::ranges::any_of(nodes, &YamlNode::damaged)) return std::nullopt;
     return typed_setting(*root);
   }
   Setting result("", std::string(value));
@@ -66,7 +66,7 @@ Arguments read_arguments(const Overrides& overrides, const Inclusion& top) {
 
 // The unit may be a parameter, and parameters are computed in the unit, so it is read in a pass of its own.
 std::optional<Unit> read_unit(Inclusion& top, const Arguments& arguments) {
-  const Node* node = top.outline.clock.unit;
+  const YamlNode* node = top.outline.clock.unit;
   if (node == nullptr) return Unit();
   Formulas formulas{Unit()};
   const Parameters parameters = bind_parameters(top, formulas, arguments);
@@ -129,7 +129,7 @@ Clock read_clock(Reader& reader, const Overrides& overrides) {
 }
 
 std::optional<Period> read_step(Reader& reader, const Overrides& overrides) {
-  const Node* node = reader.inclusion.outline.clock.step;
+  const YamlNode* node = reader.inclusion.outline.clock.step;
   const std::optional<Period> written = node != nullptr ? reader.period(*node, "step") : std::nullopt;
   return overrides.step ? read_option("--step", *overrides.step, reader, parse_period) : written;
 }
@@ -154,7 +154,7 @@ void read_heading(const Instance& top, const Overrides& overrides, Model& model)
     model.seed = reader.value(*outline.seed, "seed", parse_seed).value_or(model.seed);
   model.seed = overrides.seed.value_or(model.seed);
   model.clock = read_clock(reader, overrides);
-  for (const Node::Entry& entry : outline.parameters) {
+  for (const YamlNode::Entry& entry : outline.parameters) {
     if (const Setting* value = top.parameters.find(entry.key->text)) model.parameters.push_back(*value);
   }
 }

@@ -11,18 +11,18 @@
 namespace aggsim::coordinator {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
 struct Key {
   std::string_view name;
-  const Node** value;
+  const YamlNode** value;
 };
 
-bool mentions(const Node& node, std::string_view word) {
-  const auto inside = [&](const Node* part) { return mentions(*part, word); };
+bool mentions(const YamlNode& node, std::string_view word) {
+  const auto inside = [&](const YamlNode* part) { return mentions(*part, word); };
   return node.text.find(word) != std::string::npos || std::ranges::any_of(node.items, inside) ||
          std::ranges::any_of(node.entries,
-                             [&](Node::Entry entry) { return inside(entry.key) || inside(entry.value); });
+                             [&](YamlNode::Entry entry) { return inside(entry.key) || inside(entry.value); });
 }
 
 class Outliner {
@@ -30,16 +30,16 @@ class Outliner {
   Outliner(Outline& outline, std::shared_ptr<const SourceFile> file, Mistakes& mistakes)
       : outline(outline), file(std::move(file)), mistakes(mistakes) {}
 
-  bool read(const Node& root) {
+  bool read(const YamlNode& root) {
     if (root.kind == Kind::empty) {
       report(0, "the file is empty; a model needs `aggregates`, such as `aggregates: {exit: {type: sink}}`");
       return false;
     }
     if (!is_map(&root, "a model", "with keys such as `aggregates` and `links`")) return false;
-    const Node* clock = nullptr;
-    const Node* parameters = nullptr;
-    const Node* aggregates = nullptr;
-    const Node* links = nullptr;
+    const YamlNode* clock = nullptr;
+    const YamlNode* parameters = nullptr;
+    const YamlNode* aggregates = nullptr;
+    const YamlNode* links = nullptr;
     const bool sound = sort_keys(root, "the model",
                                  {{"name", &outline.name},
                                   {"clock", &clock},
@@ -47,7 +47,7 @@ class Outliner {
                                   {"parameters", &parameters},
                                   {"aggregates", &aggregates},
                                   {"links", &links}});
-    const auto may_be_lost = [&](const Node* section) {
+    const auto may_be_lost = [&](const YamlNode* section) {
       return !sound && (section == nullptr || section->kind == Kind::empty);
     };
     outline.clock.doubtful = !read_clock(clock) || may_be_lost(clock);
@@ -60,9 +60,9 @@ class Outliner {
  private:
   void report(int line, std::string what) { mistakes.add({file, line}, std::move(what)); }
 
-  static bool is_absent(const Node* node) { return node == nullptr || node->kind == Kind::empty; }
+  static bool is_absent(const YamlNode* node) { return node == nullptr || node->kind == Kind::empty; }
 
-  bool is_map(const Node* node, std::string_view what, std::string_view example) {
+  bool is_map(const YamlNode* node, std::string_view what, std::string_view example) {
     if (node->kind == Kind::map) return true;
     if (node->damaged) return false;
     std::string remedy;
@@ -73,7 +73,7 @@ class Outliner {
   }
 
   // Returns whether every key was understood.
-  bool sort_keys(const Node& map, std::string_view owner, std::initializer_list<Key> keys,
+  bool sort_keys(const YamlNode& map, std::string_view owner, std::initializer_list<Key> keys,
                  std::string_view advice = "") {
     bool sound = !map.damaged;
     for (const auto& [name, value] : map.entries) {
@@ -92,7 +92,7 @@ class Outliner {
     return sound;
   }
 
-  void check_name(const Node& name, std::string_view what) {
+  void check_name(const YamlNode& name, std::string_view what) {
     if (!is_name(name.text)) {
       report(name.line,
              fmt::format("{} cannot name {}; use only letters, digits and \"_\"", quote(name.text), what));
@@ -102,7 +102,7 @@ class Outliner {
     }
   }
 
-  bool read_clock(const Node* node) {
+  bool read_clock(const YamlNode* node) {
     if (is_absent(node)) return true;
     ClockOutline& clock = outline.clock;
     return is_map(node, "`clock`", "such as {unit: 1 min, until: 8 h}") &&
@@ -115,18 +115,18 @@ class Outliner {
                       {"max_microsteps", &clock.max_microsteps}});
   }
 
-  bool read_parameters(const Node* node) {
+  bool read_parameters(const YamlNode* node) {
     if (is_absent(node)) return true;
     if (!is_map(node, "`parameters`", "of names and values")) return false;
     outline.parameters = node->entries;
-    for (const Node::Entry& entry : node->entries) {
+    for (const YamlNode::Entry& entry : node->entries) {
       check_name(*entry.key, "a parameter");
       outline.parameter_names.insert(entry.key->text);
     }
     return !node->damaged;
   }
 
-  bool read_aggregates(const Node* node) {
+  bool read_aggregates(const YamlNode* node) {
     if (is_absent(node)) return true;
     if (!is_map(node, "`aggregates`", "of names and aggregates")) return false;
     for (const auto& [name, value] : node->entries) {
@@ -141,7 +141,7 @@ class Outliner {
     return !node->damaged;
   }
 
-  AggregateOutline read_aggregate(const Node& name, const Node& node) {
+  AggregateOutline read_aggregate(const YamlNode& name, const YamlNode& node) {
     AggregateOutline one{.name = &name};
     const std::string owner = "aggregate " + quote(name.text);
     if (!is_map(&node, owner, "such as {type: sink}")) {
@@ -177,7 +177,7 @@ class Outliner {
     return one;
   }
 
-  bool read_links(const Node* node) {
+  bool read_links(const YamlNode* node) {
     if (is_absent(node)) return true;
     if (node->kind != Kind::list) {
       if (node->kind == Kind::map && node->entries.empty()) return true;
@@ -186,7 +186,7 @@ class Outliner {
       return false;
     }
     bool sound = true;
-    for (const Node* item : node->items) {
+    for (const YamlNode* item : node->items) {
       if (item->kind == Kind::empty) continue;
       const LinkOutline& link =
           outline.links.emplace_back(item->kind == Kind::map ? read_map_link(*item) : read_arrow(*item));
@@ -195,7 +195,7 @@ class Outliner {
     return sound;
   }
 
-  LinkOutline read_map_link(const Node& node) {
+  LinkOutline read_map_link(const YamlNode& node) {
     LinkOutline link{.line = node.line};
     const bool sound =
         sort_keys(node, "a link",
@@ -208,7 +208,7 @@ class Outliner {
     return link;
   }
 
-  LinkOutline read_arrow(const Node& node) {
+  LinkOutline read_arrow(const YamlNode& node) {
     if (node.damaged) return {.line = node.line};
     const std::string_view text = node.text;
     const std::size_t arrow = text.find("->");
@@ -225,7 +225,7 @@ class Outliner {
     }
     const auto part = [&](std::string_view end) {
       return &outline.nodes.emplace_back(
-          Node{.kind = Kind::text, .line = node.line, .text = std::string(trim(end))});
+          YamlNode{.kind = Kind::text, .line = node.line, .text = std::string(trim(end))});
     };
     return {.line = node.line, .from = part(text.substr(0, arrow)), .to = part(text.substr(arrow + 2))};
   }
@@ -240,7 +240,7 @@ class Outliner {
 std::unique_ptr<const Outline> read_outline(std::string bytes, const std::shared_ptr<const SourceFile>& file,
                                             Mistakes& mistakes) {
   auto outline = std::make_unique<Outline>();
-  const Node* root = parse_document(std::move(bytes), file, outline->nodes, mistakes);
+  const YamlNode* root = parse_document(std::move(bytes), file, outline->nodes, mistakes);
   if (root == nullptr || !Outliner(*outline, file, mistakes).read(*root)) return nullptr;
   return outline;
 }

@@ -11,26 +11,26 @@
 namespace aggsim::coordinator {
 
 struct ClockOutline {
-  const Node* unit = nullptr;
-  const Node* origin = nullptr;
-  const Node* until = nullptr;
-  const Node* warmup = nullptr;
-  const Node* step = nullptr;
-  const Node* max_microsteps = nullptr;
+  const YamlNode* unit = nullptr;
+  const YamlNode* origin = nullptr;
+  const YamlNode* until = nullptr;
+  const YamlNode* warmup = nullptr;
+  const YamlNode* step = nullptr;
+  const YamlNode* max_microsteps = nullptr;
   bool doubtful = false;  // A key that seems absent may be one that was reported as a mistake.
 };
 
 struct AggregateOutline {
-  const Node* name = nullptr;
-  const Node* type = nullptr;
-  const Node* command = nullptr;
-  const Node* model = nullptr;
-  const Node* attach = nullptr;
-  const Node* params = nullptr;  // A map.
-  const Node* count = nullptr;
-  const Node* step = nullptr;
-  const Node* group = nullptr;
-  const Node* host = nullptr;
+  const YamlNode* name = nullptr;
+  const YamlNode* type = nullptr;
+  const YamlNode* command = nullptr;
+  const YamlNode* model = nullptr;
+  const YamlNode* attach = nullptr;
+  const YamlNode* params = nullptr;  // A map.
+  const YamlNode* count = nullptr;
+  const YamlNode* step = nullptr;
+  const YamlNode* group = nullptr;
+  const YamlNode* host = nullptr;
   bool doubtful = false;
   bool broken = false;      // What it is cannot be told.
   bool uses_index = false;  // If not, all its members are alike.
@@ -38,18 +38,18 @@ struct AggregateOutline {
 
 struct LinkOutline {
   int line = 0;
-  const Node* from = nullptr;
-  const Node* to = nullptr;
-  const Node* delay = nullptr;
-  const Node* repeat = nullptr;  // The key `for`.
+  const YamlNode* from = nullptr;
+  const YamlNode* to = nullptr;
+  const YamlNode* delay = nullptr;
+  const YamlNode* repeat = nullptr;  // The key `for`.
 };
 
 struct Outline {
-  Nodes nodes;
-  const Node* name = nullptr;
-  const Node* seed = nullptr;
+  YamlNodes nodes;
+  const YamlNode* name = nullptr;
+  const YamlNode* seed = nullptr;
   ClockOutline clock;
-  std::vector<Node::Entry> parameters;
+  std::vector<YamlNode::Entry> parameters;
   std::unordered_set<std::string_view> parameter_names;
   std::vector<AggregateOutline> aggregates;
   std::unordered_map<std::string_view, std::size_t> aggregate_index;

@@ -58,28 +58,29 @@ std::string parse_word(const Setting& setting) {
   return std::string(word);
 }
 
-Setting Reader::substituted(const Node& node, std::string_view key) {
+Setting Reader::substituted(const YamlNode& node, std::string_view key) {
   if (node.damaged) throw AlreadyReported{};
-  if (node.kind == Node::Kind::empty) throw Error(quote(key) + " has no value here; give one, or remove it");
+  if (node.kind == YamlNode::Kind::empty)
+    throw Error(quote(key) + " has no value here; give one, or remove it");
   Setting result = parameters.substitute(node.text, counter, added);
   set_line(result, node.line);
   return result;
 }
 
-Setting Reader::one_text(const Node& node, std::string_view key) {
-  if (node.kind != Node::Kind::list && node.kind != Node::Kind::map) {
+Setting Reader::one_text(const YamlNode& node, std::string_view key) {
+  if (node.kind != YamlNode::Kind::list && node.kind != YamlNode::Kind::map) {
     Setting result = substituted(node, key);
     if (result.kind == Setting::Kind::text) return result;
   }
   throw Error(fmt::format("`{}` takes one value, not a list or a map", key));
 }
 
-std::optional<Setting> Reader::setting(const Node& node, std::string_view key) {
-  if (node.kind != Node::Kind::list && node.kind != Node::Kind::map) {
+std::optional<Setting> Reader::setting(const YamlNode& node, std::string_view key) {
+  if (node.kind != YamlNode::Kind::list && node.kind != YamlNode::Kind::map) {
     return inclusion.attempt(node, [&] { return substituted(node, key); });
   }
   Setting result;
-  result.kind = node.kind == Node::Kind::list ? Setting::Kind::list : Setting::Kind::map;
+  result.kind = node.kind == YamlNode::Kind::list ? Setting::Kind::list : Setting::Kind::map;
   result.line = node.line;
   result.items.reserve(node.items.size() + node.entries.size());
   bool sound = !node.damaged;
@@ -87,12 +88,12 @@ std::optional<Setting> Reader::setting(const Node& node, std::string_view key) {
     if (item) result.items.push_back(std::move(*item));
     sound = sound && item;
   };
-  for (const Node* item : node.items) {
+  for (const YamlNode* item : node.items) {
     std::optional<Setting> value = setting(*item, key);
     if (value) value->key.clear();
     keep(std::move(value));
   }
-  for (const Node::Entry one : node.entries) keep(entry(one));
+  for (const YamlNode::Entry one : node.entries) keep(entry(one));
   if (!sound) return std::nullopt;
   if (const Setting* twice = node.entries.empty() ? nullptr : repeated_key(result)) {
     inclusion.report(twice->line,
@@ -102,8 +103,8 @@ std::optional<Setting> Reader::setting(const Node& node, std::string_view key) {
   return result;
 }
 
-std::optional<Setting> Reader::entry(Node::Entry entry) {
-  const Node& key = *entry.key;
+std::optional<Setting> Reader::entry(YamlNode::Entry entry) {
+  const YamlNode& key = *entry.key;
   std::optional<std::string> name = inclusion.attempt(key, [&] { return one_text(key, key.text).formula(); });
   std::optional<Setting> result = setting(*entry.value, key.text);
   if (!name || !result) return std::nullopt;
@@ -112,11 +113,11 @@ std::optional<Setting> Reader::entry(Node::Entry entry) {
   return result;
 }
 
-std::optional<Duration> Reader::duration(const Node& node, std::string_view key) {
+std::optional<Duration> Reader::duration(const YamlNode& node, std::string_view key) {
   return value(node, key, [&](const Setting& text) { return parse_duration(text.formula(), unit()); });
 }
 
-std::optional<Period> Reader::period(const Node& node, std::string_view key) {
+std::optional<Period> Reader::period(const YamlNode& node, std::string_view key) {
   return value(node, key, [&](const Setting& text) { return parse_period(text.formula(), unit()); });
 }
 
@@ -128,7 +129,7 @@ Parameters bind_parameters(Inclusion& inclusion, Formulas& formulas, Arguments a
     std::optional<Setting> value;
     if (const auto given = arguments.find(key->text); given != arguments.end()) {
       value = std::move(given->second);
-    } else if (fallback->kind == Node::Kind::empty) {
+    } else if (fallback->kind == YamlNode::Kind::empty) {
       inclusion.report(
           key->line,
           fmt::format("parameter {} has no value; give it one here, or {}", quote(key->text),
@@ -150,7 +151,7 @@ std::string suggest_parameter(std::string_view name, const Outline& outline) {
   if (outline.parameters.empty()) return "; it has no `parameters` at all";
   std::vector<std::string> names;
   names.reserve(outline.parameters.size());
-  for (const Node::Entry& entry : outline.parameters) names.push_back(entry.key->text);
+  for (const YamlNode::Entry& entry : outline.parameters) names.push_back(entry.key->text);
   return suggest(name, names);
 }
 

@@ -23,13 +23,13 @@ class Reader {
       : inclusion(inclusion), parameters(parameters), counter(counter) {}
 
   // A text, list or map. `key` names it in messages.
-  std::optional<Setting> setting(const Node& node, std::string_view key);
+  std::optional<Setting> setting(const YamlNode& node, std::string_view key);
   // The same, with its key and the key's line.
-  std::optional<Setting> entry(Node::Entry entry);
+  std::optional<Setting> entry(YamlNode::Entry entry);
 
   // What `parse` makes of the one text that is the value of `key`.
   template <class Parse>
-  auto value(const Node& node, std::string_view key, Parse parse) {
+  auto value(const YamlNode& node, std::string_view key, Parse parse) {
     return inclusion.attempt(node, [&] {
       const Setting setting = one_text(node, key);
       try {
@@ -40,8 +40,8 @@ class Reader {
     });
   }
 
-  std::optional<Duration> duration(const Node& node, std::string_view key);
-  std::optional<Period> period(const Node& node, std::string_view key);
+  std::optional<Duration> duration(const YamlNode& node, std::string_view key);
+  std::optional<Period> period(const YamlNode& node, std::string_view key);
 
   Unit unit() const { return parameters.formulas.unit; }
   // What a path in this setting is relative to.
@@ -52,8 +52,8 @@ class Reader {
   Inclusion& inclusion;
 
  private:
-  Setting substituted(const Node& node, std::string_view key);
-  Setting one_text(const Node& node, std::string_view key);
+  Setting substituted(const YamlNode& node, std::string_view key);
+  Setting one_text(const YamlNode& node, std::string_view key);
 
   const Parameters& parameters;
   Counter counter;

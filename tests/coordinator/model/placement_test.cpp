@@ -139,15 +139,22 @@ TEST_CASE("round trips are put down to the loop or stop link with the least dela
 }
 
 TEST_CASE("submodels and groups are drawn as nested clusters", "[graph]") {
-  const std::string dot =
-      drawn({{"cell.yaml", "parameters: {g: }\naggregates: {a: {type: t}, b: {type: t, group: $g}}"},
-             {"m.yaml", R"(aggregates:
+  const std::string dot = drawn({{"cell.yaml",
+                                  "parameters: {g: }\naggregates: {a: {type: t}, b: {type: t, group: $g}}\n"
+                                  "links: [self.in -> a.in, a.out -> b.in, b.out -> self.out]"},
+                                 {"m.yaml", R"(aggregates:
   split: {model: cell.yaml, params: {g: line}}
   whole: {model: cell.yaml, group: line, params: {g: line}}
   x: {type: t, group: line}
   y: {type: t}
+links: [split.out -> y.in, y.out -> whole.in, whole.out -> x.in]
 )"}});
   CHECK(nesting_of(dot) == "split(a group line(b)) y group line(whole(a b) x)");
+}
+
+TEST_CASE("a loop is drawn from where signals enter it", "[graph]") {
+  CHECK(nesting_of(drawn({{"m.yaml", five("e.o -> c.i, c.o -> a.i, a.o -> d.i, d.o -> c.i, d.p -> b.i")}})) ==
+        "e c a d b");
 }
 
 TEST_CASE("links are drawn with their ports and delays, and with a caller's notes", "[graph]") {
