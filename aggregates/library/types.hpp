@@ -12,6 +12,7 @@ std::vector<AggregateType> standard_types();
 AggregateType standard_type(std::string_view name);
 
 // Each is defined in the file of its name.
+AggregateType source_type();
 AggregateType station_type();
 AggregateType delay_type();
 AggregateType router_type();
@@ -21,5 +22,10 @@ AggregateType pool_type();
 AggregateType batch_type();
 AggregateType split_type();
 AggregateType sink_type();
+AggregateType table_type();
+AggregateType formula_type();
+AggregateType watch_type();
+AggregateType ode_type();
+AggregateType probe_type();
 
 }  // namespace aggsim::library

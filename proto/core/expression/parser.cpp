@@ -4,6 +4,7 @@
 
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
+#include <aggsim/time_units.hpp>
 #include <algorithm>
 #include <functional>
 #include <utility>
@@ -241,7 +242,9 @@ class Parser {
       fail(token, "unexpected " + shown + suggest(word, {word}));
     }
     if (token.kind == Kind::word && !token.is("not") && (before().kind == Kind::number || before().is(")"))) {
-      fail(token, shown + " is not a unit of time" + suggest_unit(token.spelling));
+      const std::string advice = suggest_unit(token.spelling);
+      fail(token, shown + " is not a unit of time" + advice +
+                      (advice.ends_with('?') ? "" : ", and a product needs \"*\""));
     }
     const bool words = token.kind == Kind::word && before().kind == Kind::word;
     fail(token, fmt::format("an operator is missing before {}{}", shown,

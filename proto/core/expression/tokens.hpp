@@ -1,7 +1,5 @@
 #pragma once
 
-#include <aggsim/time.hpp>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,11 +24,6 @@ std::vector<Token> tokenize(std::string_view source);
 
 // What a token of the kind `text` stands for.
 std::string text_of(const Token& token);
-
-// The length of the unit of time that the word names, if it does.
-std::optional<Duration> unit_named(std::string_view word);
-// The end of a message about a word that stands where a unit could.
-std::string suggest_unit(std::string_view word);
 
 // Throws an Error that shows the source and the place in it. `problem` may end in "; what to do".
 [[noreturn]] void fail_at(std::string_view source, std::size_t offset, std::string_view problem);

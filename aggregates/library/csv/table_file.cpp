@@ -1,0 +1,113 @@
+#include "aggregates/library/csv/table_file.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/text.hpp>
+
+#include "aggregates/library/attributes.hpp"
+
+namespace aggsim::library::csv {
+namespace {
+
+// Nothing if it has a mistake, which is then reported.
+std::optional<std::vector<Setting>> read_renames(const Param<Setting>& columns) {
+  if (!columns.given()) return std::vector<Setting>();
+  if (columns().kind != Setting::Kind::map) {
+    columns.refuse("must map headings to new names, like {Arrived at: time}");
+    return std::nullopt;
+  }
+  bool sound = true;
+  for (const Setting& rename : columns().items) {
+    const std::string fault = fault_of_name(rename.text);
+    if (!fault.empty()) columns.refuse(rename, fault);
+    sound = sound && fault.empty();
+  }
+  return sound ? std::optional(columns().items) : std::nullopt;
+}
+
+}  // namespace
+
+std::unique_ptr<TableFile> TableFile::open(const Param<Path>& file, const Param<Setting>& columns,
+                                           const Clock& clock) {
+  const auto renames = read_renames(columns);
+  if (!renames) return nullptr;
+  const std::string& path = file().text;
+  try {
+    return std::make_unique<TableFile>(path, find_header(path, *renames), clock);
+  } catch (const Error& error) {
+    file.refuse(error.what());
+    return nullptr;
+  }
+}
+
+TableFile::TableFile(std::string file_path, Header found, const Clock& clock)
+    : path(std::move(file_path)), header(std::move(found)), cells(header.separator, clock) {
+  for (std::size_t column = 0; column < header.names.size(); ++column) {
+    if (header.names[column].empty()) continue;
+    width = column + 1;
+    if (column == header.time_column) continue;
+    other_names.emplace_back(header.names[column]);
+    other_columns.push_back(column);
+  }
+  row_values.resize(other_names.size());
+}
+
+bool TableFile::next() {
+  if (!rows) {
+    rows.emplace(path, header.separator);
+    while (rows->next(header.row)) continue;
+    row_time = Time();
+  }
+  if (!rows->next()) {
+    rewind();
+    return false;
+  }
+  check_width();
+  try {
+    read_cells();
+  } catch (const Error& error) {
+    fail(error.what());
+  }
+  return true;
+}
+
+void TableFile::check_width() const {
+  const std::vector<std::string>& row = rows->cells();
+  if (row.size() < width) {
+    fail(
+        fmt::format("there are too few cells, {} where the header has {}; give each column a cell, even an "
+                    "empty one, or delete the row",
+                    row.size(), width));
+  }
+  // A first column with no heading holds row numbers, as pandas and R write them.
+  for (std::size_t column = 1; column < row.size(); ++column) {
+    if (row[column].empty() || (column < width && !header.names[column].empty())) continue;
+    fail(
+        fmt::format("cell {}, {}, has no heading; give its column a name, or put quotes round a cell that "
+                    "holds a separator or a decimal comma",
+                    column + 1, quote(row[column])));
+  }
+}
+
+void TableFile::read_cells() {
+  const std::vector<std::string>& row = rows->cells();
+  for (const std::string& cell : row) {
+    if (!is_utf8(cell)) throw Error(quote(cell) + " is not UTF-8; save the table as CSV UTF-8");
+  }
+  const std::string& text = row[header.time_column];
+  const Time time = cells.time(text);
+  if (time < row_time) {
+    throw Error(fmt::format(
+        "the time {} is out of order, as it is earlier than {} above it; sort the rows by "
+        "time{}",
+        quote(text), quote(time_text), text.find(':') <= 2 ? ", or add dates if they pass midnight" : ""));
+  }
+  row_time = time;
+  time_text = text;
+  for (std::size_t i = 0; i < other_columns.size(); ++i) {
+    const std::string& cell = row[other_columns[i]];
+    row_values[i] = cell.empty() ? std::nullopt : std::optional(cells.value(cell));
+  }
+}
+
+}  // namespace aggsim::library::csv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <aggsim/param.hpp>
+#include <memory>
+#include <optional>
+
+#include "aggregates/library/csv/cells.hpp"
+#include "aggregates/library/csv/header.hpp"
+#include "aggregates/library/csv/rows.hpp"
+
+namespace aggsim::library::csv {
+
+// A CSV table with a column `time` that never goes back, read a row at a time.
+class TableFile {
+ public:
+  // From on_setup: reads the header. A bad one is reported as a mistake in the model, and gives null.
+  static std::unique_ptr<TableFile> open(const Param<Path>& file, const Param<Setting>& columns,
+                                         const Clock& clock);
+  TableFile(std::string file_path, Header found, const Clock& clock);
+
+  // The columns other than `time`.
+  const std::vector<Symbol>& names() const { return other_names; }
+
+  // Moves to the next row, or at the end closes the file and gives false. Throws Error for a bad row.
+  bool next();
+  // The next row will be the first again.
+  void rewind() { rows.reset(); }
+
+  Time time() const { return row_time; }
+  // One for each name; none for an empty cell.
+  const std::vector<std::optional<Value>>& values() const { return row_values; }
+  // Throws an Error that names the file and this row.
+  [[noreturn]] void fail(std::string_view problem) const { rows->fail(problem); }
+
+ private:
+  void check_width() const;
+  void read_cells();
+
+  std::string path;
+  Header header;
+  std::vector<Symbol> other_names;
+  std::vector<std::size_t> other_columns;
+  std::size_t width = 0;  // Up to the last column that has a name.
+  Cells cells;
+  std::optional<Rows> rows;
+  Time row_time;
+  std::string time_text;
+  std::vector<std::optional<Value>> row_values;
+};
+
+}  // namespace aggsim::library::csv
