@@ -16,6 +16,7 @@ include(cmake/AggsimAggregate.cmake)
 add_subdirectory(proto)
 add_subdirectory(aggregates)
 add_subdirectory(coordinator)
+add_subdirectory(tools)
 
 if(AGGSIM_TESTS)
   enable_testing()

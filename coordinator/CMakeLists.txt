@@ -1,2 +1,12 @@
 aggsim_library(model model)
 target_link_libraries(aggsim_model PUBLIC aggsim_core PRIVATE yaml-cpp)
+
+aggsim_library(sync sync)
+target_link_libraries(aggsim_sync PUBLIC aggsim_core)
+
+aggsim_library(results results)
+target_link_libraries(aggsim_results PUBLIC aggsim_core PRIVATE aggsim_wire nlohmann_json::nlohmann_json)
+
+aggsim_library(run launch transport run)
+target_link_libraries(aggsim_run PUBLIC aggsim_model aggsim_results aggsim_sync aggsim_wire Threads::Threads
+                      PRIVATE ${UDUNITS_LIBRARY})

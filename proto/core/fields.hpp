@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -79,6 +80,30 @@ double parse_real(std::string_view bytes);
 
 // aggsim.v1.Time.
 Time parse_time(std::string_view bytes);
+
+// aggsim.v1.Entity.Attribute. It points into the bytes.
+struct AttributeView {
+  std::string_view name;
+  double number = 0;
+  std::optional<std::string_view> text;
+};
+
+inline AttributeView parse_attribute(std::string_view bytes) {
+  AttributeView attribute;
+  for (Reader reader(bytes); !reader.done();) {
+    if (const auto field = reader.number(); field == key(1, sized)) {
+      attribute.name = reader.bytes();
+    } else if (field == key(2, fixed64)) {
+      attribute.number = reader.fixed<double>();
+      attribute.text.reset();
+    } else if (field == key(3, sized)) {
+      attribute.text = reader.bytes();
+    } else {
+      reader.skip(field);
+    }
+  }
+  return attribute;
+}
 
 }  // namespace aggsim::fields
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/time.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -18,6 +19,14 @@ class TagHeap {
 
   Tag least() const { return entries.empty() ? Tag::never() : entries.front().tag; }
   std::uint32_t least_item() const { return entries.front().item; }
+  Tag least_without(std::uint32_t item) const {
+    if (entries.empty() || least_item() != item) return least();
+    Tag result = Tag::never();
+    for (std::size_t child = 1; child < 3 && child < entries.size(); ++child) {
+      result = std::min(result, entries[child].tag);
+    }
+    return result;
+  }
   Tag of(std::uint32_t item) const { return entries[places[item]].tag; }
 
   void set(std::uint32_t item, Tag tag) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // The two messages of a window as plain values, so that the kernel and the synchronisation need no

@@ -16,6 +16,8 @@ inline constexpr std::int64_t max_message_bytes = std::int64_t{512} << 20;
 inline constexpr const char* address_variable = "AGGSIM_CONNECT";
 inline constexpr const char* host_variable = "AGGSIM_HOST";
 inline constexpr const char* token_variable = "AGGSIM_TOKEN";
+// For a host on the coordinator's machine: a private folder that is removed however the run ends.
+inline constexpr const char* scratch_variable = "AGGSIM_SCRATCH";
 
 // One end of a conversation. ZeroMQ can lose a message in silence, so each is numbered.
 class Channel {

@@ -62,20 +62,9 @@ Symbol symbol_for(std::string_view name) {
 }
 
 void read_attribute(std::string_view bytes, Entity& entity) {
-  std::string_view name;
-  Value value;
-  for (Reader reader(bytes); !reader.done();) {
-    if (const auto field = reader.number(); field == key(1, sized)) {
-      name = reader.bytes();
-    } else if (field == key(2, fixed64)) {
-      value = reader.fixed<double>();
-    } else if (field == key(3, sized)) {
-      value = std::string(reader.bytes());
-    } else {
-      reader.skip(field);
-    }
-  }
-  entity.set(symbol_for(name), std::move(value));
+  const AttributeView attribute = parse_attribute(bytes);
+  entity.set(symbol_for(attribute.name),
+             attribute.text ? Value(std::string(*attribute.text)) : attribute.number);
 }
 
 }  // namespace

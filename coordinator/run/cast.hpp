@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "coordinator/model/placement.hpp"
+#include "coordinator/results/message_kind.hpp"
+#include "coordinator/sync/wiring.hpp"
+
+namespace aggsim::coordinator {
+
+struct PortInfo {
+  std::string name;
+  const MessageKind* kind;
+  std::string unit;
+  bool held;
+  bool stops_run;
+};
+
+// An aggregate's inputs, or its outputs.
+struct PortList {
+  std::vector<PortInfo> ports;
+  std::unordered_map<std::string, std::uint32_t> by_name;
+};
+
+struct PortSet {
+  PortList inputs;
+  PortList outputs;
+};
+
+// The part that one aggregate plays in a run.
+struct Role {
+  std::string type;
+  HostId host = 0;
+  const PortSet* ports = nullptr;  // Null unless it has been set up.
+  bool ports_incomplete = false;
+  // Where its ports begin in its host's numbering.
+  std::uint32_t first_input = 0;
+  std::uint32_t first_output = 0;
+};
+
+struct CastHost {
+  HostPlan plan;
+  bool routes_links = false;  // Between its own aggregates.
+  bool can_stop = false;
+};
+
+// Who plays what: all that the hosts have said about a model's aggregates.
+struct Cast {
+  std::vector<CastHost> hosts;
+  std::vector<Role> roles;  // For each of Model::aggregates.
+  std::deque<PortSet> port_sets;
+  std::map<std::pair<std::string, std::string>, MessageKind> kinds;  // By name and definition.
+};
+
+}  // namespace aggsim::coordinator

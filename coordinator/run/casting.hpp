@@ -1,0 +1,17 @@
+#pragma once
+
+#include "coordinator/run/cast.hpp"
+#include "coordinator/run/fleet.hpp"
+#include "coordinator/run/run_options.hpp"
+
+namespace aggsim::coordinator {
+
+// Places the model's aggregates, and has the fleet serve exactly `cast.hosts`. A host whose command is a
+// mistake is left out. Throws HostFault or Interrupted, as does the next.
+void start_hosts(const Model& model, Grouping grouping, Fleet& fleet, Cast& cast, Mistakes& mistakes);
+
+// Exchanges Setup for Ready, and fills in the rest of `cast`.
+void set_up_aggregates(const Model& model, const RunOptions& options, Fleet& fleet, Cast& cast,
+                       Mistakes& mistakes);
+
+}  // namespace aggsim::coordinator

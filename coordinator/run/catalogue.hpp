@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "coordinator/run/host_spec.hpp"
+
+namespace aggsim::coordinator {
+
+// What `aggsim describe` prints: starts the command and puts its Hello into words. With an empty `type`
+// it lists them all, or describes the only one. Throws UnknownType, or Error if the command fails.
+std::string describe_types(const std::vector<std::string>& command, const std::string& type,
+                           const LaunchOptions& launch);
+
+struct UnknownType : Error {
+  using Error::Error;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,55 @@
+#include "coordinator/run/connect.hpp"
+
+#include "proto/wire/convert.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+void add_inner_link(std::uint32_t output, const Wiring::Route& route, v1::Connect& message) {
+  v1::Connect::Link& link = *message.add_inner_links();
+  link.set_output(output);
+  link.set_input(route.input);
+  if (route.delay > Duration()) wire::write(route.delay, *link.mutable_delay());
+  if (!route.conversion.changes()) return;
+  link.set_scale(route.conversion.scale);
+  link.set_offset(route.conversion.offset);
+}
+
+}  // namespace
+
+Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing,
+                        Fleet& fleet) {
+  Connected connected{{.hosts = static_cast<std::uint32_t>(cast.hosts.size())}};
+  std::vector<v1::Envelope> envelopes(cast.hosts.size());
+  for (v1::Envelope& envelope : envelopes) envelope.mutable_connect();
+
+  for (const Links::Output& linked : links.outputs) {
+    const Role& sender = cast.roles[linked.aggregate];
+    v1::Connect& message = *envelopes[sender.host].mutable_connect();
+    Wiring::Output output{
+        sender.host, sender.first_output + linked.port, linked.aggregate, {}, linked.stop_delay};
+    for (const Links::Target& target : linked.targets) {
+      const Role& receiver = cast.roles[target.aggregate];
+      const Wiring::Route route{receiver.host, receiver.first_input + target.port, target.delay,
+                                target.conversion};
+      if (receiver.host == sender.host && cast.hosts[sender.host].routes_links) {
+        add_inner_link(output.port, route, message);
+      } else {
+        output.routes.push_back(route);
+      }
+    }
+    v1::Connect::Output& entry = *message.add_outputs();
+    entry.set_port(output.port);
+    entry.set_leaves(!output.routes.empty());
+    entry.set_reported(tracing || entry.leaves() || output.stop_delay);
+    if (output.stop_delay) wire::write(*output.stop_delay, *entry.mutable_stop_delay());
+    if (entry.reported()) connected.wiring.outputs.push_back(std::move(output));
+    if (!tracing) continue;
+    const PortInfo& port = sender.ports->outputs.ports[linked.port];
+    connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind});
+  }
+  for (HostId host = 0; host < envelopes.size(); ++host) fleet.send(host, envelopes[host]);
+  return connected;
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,135 @@
+#include "coordinator/run/gather.hpp"
+
+#include <fmt/format.h>
+
+#include "coordinator/results/columns.hpp"
+#include "coordinator/run/answers.hpp"
+#include "proto/wire/convert.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+constexpr std::chrono::milliseconds time_to_answer_interrupt{2000};
+constexpr std::size_t most_warnings = 20;
+
+struct Outcome {
+  bool known = false;
+  std::vector<std::uint64_t> sent;
+  std::vector<std::string> warnings;
+};
+
+int line_in_top_file(const Place& place) {
+  int line = place.line;
+  for (const SourceFile* file = place.file.get(); file->included_by; file = file->included_by.get()) {
+    line = file->included_at;
+  }
+  return line;
+}
+
+AggregateResult read_aggregate(const AggregateSpec& spec, const Role& role,
+                               const v1::Results::Aggregate& message) {
+  AggregateResult result{.name = spec.name,
+                         .type = role.type,
+                         .line = line_in_top_file(spec.place),
+                         .local_time = wire::read(message.local_time()),
+                         .events = message.events(),
+                         .condition_tests = message.condition_tests(),
+                         .machine_seconds = message.machine_seconds(),
+                         .postponed = message.postponed(),
+                         .longest_postponement = wire::read(message.longest_postponement()).since_start(),
+                         .has_step = spec.step.has_value()};
+  result.statistics.reserve(message.statistics_size());
+  for (const v1::Statistic& statistic : message.statistics()) {
+    result.statistics.push_back({statistic.name(), wire::read(statistic)});
+  }
+  return result;
+}
+
+void count_signals(const Links& links, const std::vector<Outcome>& outcomes, RunResult& result) {
+  for (const Links::Output& output : links.outputs) {
+    const std::vector<std::uint64_t>& sent = outcomes[output.aggregate].sent;
+    if (output.port >= sent.size()) continue;
+    result.signals += sent[output.port];
+    for (const std::size_t link : output.links) result.link_signals[link] = sent[output.port];
+  }
+}
+
+void add_warnings(const Model& model, const std::vector<Outcome>& outcomes, RunResult& result) {
+  std::size_t count = 0;
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    const std::string& name = model.aggregates[index].name;
+    if (!outcomes[index].known && ++count <= most_warnings) {
+      result.warnings.push_back(name + ": it was too busy to give its results");
+    }
+    for (const std::string& warning : outcomes[index].warnings) {
+      if (++count <= most_warnings) result.warnings.push_back(name + ": " + printable(warning));
+    }
+  }
+  if (count > most_warnings)
+    result.warnings.push_back(fmt::format("and {} more from aggregates", count - most_warnings));
+  if (result.end < model.clock.warmup) {
+    result.warnings.push_back(
+        fmt::format("the run ended before its warm-up did, at {}, so the statistics were never cleared",
+                    model.clock.unit.show(model.clock.warmup)));
+  }
+}
+
+// A round trip costs as much as some hundreds of events.
+void advise_on_round_trips(const Model& model, const Cast& cast, RunResult& result) {
+  if (result.worst_lag_seconds || result.round_trips < 1000 || result.round_trips < 20 * cast.hosts.size())
+    return;
+  double serving = 0;
+  double in_windows = 0;
+  for (const AggregateResult& aggregate : result.aggregates) serving += aggregate.machine_seconds;
+  for (const HostResult& host : result.hosts) in_windows += host.working_seconds;
+  if (result.events + result.signals > 100 * result.round_trips || serving > in_windows / 2) return;
+  std::vector<HostPlan> plans;
+  plans.reserve(cast.hosts.size());
+  for (const CastHost& host : cast.hosts) plans.push_back(host.plan);
+  const std::string cause = explain_round_trips(model, plans);
+  if (cause.empty()) return;
+  result.warnings.push_back(fmt::format("most of the machine time went to {}: {}",
+                                        count_of(result.round_trips, "round trip"), cause));
+}
+
+}  // namespace
+
+bool gather_results(const Model& model, const Cast& cast, const Links& links, const std::vector<bool>& busy,
+                    Fleet& fleet, RunResult& result) {
+  Answers answers(fleet, v1::Envelope::kResults, "to finish");
+  v1::Envelope finish;
+  wire::write(result.end, *finish.mutable_finish()->mutable_end());
+  for (HostId host = 0; host < fleet.size(); ++host) {
+    if (busy[host]) continue;
+    fleet.send(host, finish);
+    answers.expect(host);
+  }
+  std::vector<Outcome> outcomes(model.aggregates.size());
+  result.aggregates.resize(model.aggregates.size());
+  const auto take = [&](HostId host, v1::Envelope& envelope) {
+    if (envelope.results().retire() || !fleet.can(host, v1::REUSE)) fleet.retire(host);
+    auto& messages = *envelope.mutable_results()->mutable_aggregates();
+    const std::vector<std::uint32_t>& members = cast.hosts[host].plan.aggregates;
+    if (static_cast<std::size_t>(messages.size()) != members.size())
+      throw Error("its Results do not match its Setup");
+    // Each is freed as it is read, so that a large group's are not held twice.
+    while (!messages.empty()) {
+      const std::unique_ptr<v1::Results::Aggregate> message(messages.ReleaseLast());
+      const std::uint32_t index = members[messages.size()];
+      result.aggregates[index] = read_aggregate(model.aggregates[index], cast.roles[index], *message);
+      result.events += message->events();
+      outcomes[index] = {true,
+                         {message->sent().begin(), message->sent().end()},
+                         {message->warnings().begin(), message->warnings().end()}};
+    }
+  };
+  answers.collect(take, time_to_answer_interrupt);
+  const std::size_t unheard =
+      std::erase_if(result.aggregates, [](const AggregateResult& one) { return one.name.empty(); });
+  count_signals(links, outcomes, result);
+  add_warnings(model, outcomes, result);
+  advise_on_round_trips(model, cast, result);
+  return unheard == 0;
+}
+
+}  // namespace aggsim::coordinator

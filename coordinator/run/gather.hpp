@@ -1,0 +1,14 @@
+#pragma once
+
+#include "coordinator/results/result.hpp"
+#include "coordinator/run/fleet.hpp"
+#include "coordinator/run/links.hpp"
+
+namespace aggsim::coordinator {
+
+// Ends the run at `result.end` in each host that is not `busy`, and adds what they found, with the warnings
+// that follow from it. Gives false if some host did not answer. Throws HostFault.
+bool gather_results(const Model& model, const Cast& cast, const Links& links, const std::vector<bool>& busy,
+                    Fleet& fleet, RunResult& result);
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "coordinator/run/cast.hpp"
+
+namespace aggsim::coordinator {
+
+// A model's links, checked against its ports and sorted out by output.
+struct Links {
+  struct Target {
+    std::uint32_t aggregate;
+    std::uint32_t port;  // Among that aggregate's inputs.
+    Duration delay;
+    Conversion conversion;
+  };
+  struct Output {
+    std::uint32_t aggregate;
+    std::uint32_t port;           // Among that aggregate's outputs.
+    std::vector<Target> targets;  // In order of the receiving port's name.
+    std::optional<Duration> stop_delay;
+    std::vector<std::size_t> links;  // Indices into Model::links.
+  };
+
+  std::vector<Output> outputs;  // Those with a link, in order of aggregate and port.
+};
+
+// Leaves out each link that is a mistake.
+Links check_links(const Model& model, const Cast& cast, Mistakes& mistakes);
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,180 @@
+#include "coordinator/run/session.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/dates.hpp>
+#include <algorithm>
+
+#include "coordinator/run/casting.hpp"
+#include "coordinator/run/connect.hpp"
+#include "coordinator/run/gather.hpp"
+#include "coordinator/run/interrupt.hpp"
+#include "coordinator/run/windows.hpp"
+#include "proto/core/restless.hpp"
+
+namespace aggsim::coordinator {
+
+// One run, from a loaded model to its result.
+class Session::Attempt {
+ public:
+  Attempt(Session& owner, const Model& loaded, const RunOptions& run_options)
+      : launch(owner.launch), fleet(owner.fleet), model(loaded), options(run_options) {}
+
+  // Whatever was left half done, the next run starts with new hosts.
+  ~Attempt() {
+    if (!hosts_at_rest) fleet.reset();
+  }
+
+  void check(Mistakes& mistakes) {
+    if (model.aggregates.empty() && !mistakes.empty()) return;
+    try {
+      reserve_descriptors(0);
+      if (!fleet) fleet = std::make_unique<Fleet>(launch);
+      start_hosts(model, options.grouping, *fleet, cast, mistakes);
+      set_up_aggregates(model, options, *fleet, cast, mistakes);
+      links = check_links(model, cast, mistakes);
+    } catch (const HostFault& fault) {
+      if (mistakes.empty()) throw Error(describe(fault));
+    } catch (const Error&) {
+      if (mistakes.empty()) throw;
+    }
+  }
+
+  // After a check that no run follows.
+  void rest() {
+    if (cast.roles.empty()) return;
+    for (HostId host = 0; host < fleet->size(); ++host) {
+      if (!fleet->can(host, v1::REUSE)) fleet->retire(host);
+    }
+    hosts_at_rest = true;
+  }
+
+  void run(RunResult& result) {
+    for (HostId host = 0; host < fleet->size(); ++host) {
+      result.hosts.push_back({fleet->spec(host).name, fleet->spec(host).machine});
+    }
+    Connected connected = connect_hosts(model, cast, links, !options.trace_path.empty(), *fleet);
+    std::optional<Trace> trace;
+    TraceSink sink;
+    if (!options.trace_path.empty()) {
+      trace.emplace(options.trace_path, model.clock.unit, std::move(connected.traced));
+      sink = [&](const Signals& signals) { trace->write(signals); };
+    }
+    Synchroniser sync(connected.wiring, model.clock, sink);
+    try {
+      run_windows(sync, result);
+      if (trace) trace->close();
+      std::vector<bool> busy(fleet->size());
+      for (HostId host = 0; host < fleet->size(); ++host) busy[host] = sync.works(host);
+      hosts_at_rest = gather_results(model, cast, links, busy, *fleet, result);
+      if (!hosts_at_rest) result.ending = Ending::interrupted;
+    } catch (const HostFault& fault) {
+      result.end = time_reached(sync);
+      throw Error(describe(fault, &sync));
+    }
+  }
+
+ private:
+  static Time time_reached(const Synchroniser& sync) {
+    return sync.over() ? sync.end_time()
+                       : std::min(sync.global().time(), sync.until().value_or(sync.end_time()));
+  }
+
+  void run_windows(Synchroniser& sync, RunResult& result) {
+    Windows windows(model, *fleet, sync, options.realtime);
+    const bool ended = windows.run();
+    windows.account(result);
+    result.end = ended ? sync.end_time() : std::min(time_reached(sync), windows.paced_time());
+    if (!ended) {
+      result.ending = Ending::interrupted;
+    } else if (sync.stopped()) {
+      result.ending = Ending::stop;
+    } else {
+      result.ending = sync.until() ? Ending::until : Ending::idle;
+    }
+  }
+
+  // `station "desk"`, or the name of a group.
+  std::string subject_of(const HostFault& fault) const {
+    const HostSpec& spec = fleet->spec(fault.host);
+    const std::vector<std::uint32_t>& members = cast.hosts[fault.host].plan.aggregates;
+    const std::string where = spec.machine.empty() ? "" : " on " + quote(spec.machine);
+    std::vector<std::string> names;
+    for (const std::uint32_t index : members) {
+      const std::string& name = model.aggregates[index].name;
+      names.push_back(quote(name));
+      if (members.size() > 1 && name != fault.aggregate) continue;
+      const bool typed = index < cast.roles.size() && !cast.roles[index].type.empty();
+      return fmt::format("{} {}{}", typed ? cast.roles[index].type : "aggregate", quote(name), where);
+    }
+    return fmt::format("the process of {}{}", list_names(names, 6), where);
+  }
+
+  std::string moment_of(Time time) const {
+    const Clock& clock = model.clock;
+    return " at model time " + clock.unit.show(time) +
+           (clock.origin ? " (" + real_time(*clock.origin, time) + ")" : "");
+  }
+
+  std::string describe(const HostFault& fault, const Synchroniser* sync = nullptr) const {
+    std::string when;
+    if (fault.tag) {
+      when = moment_of(fault.tag->time());
+    } else if (sync != nullptr) {
+      when = moment_of(std::max(time_reached(*sync), sync->last(fault.host).time()));
+    }
+    if (!fault.restless.empty() && fault.tag && sync != nullptr) {
+      std::vector<std::string> names = fault.restless;
+      for (HostId host = 0; host < fleet->size(); ++host) {
+        if (host != fault.host && keeps_firing(sync->last(host), *fault.tag))
+          names.push_back(fleet->spec(host).name);
+      }
+      std::ranges::sort(names);
+      return "the run failed" + when + ": " + describe_restless(model.clock.max_microsteps, names);
+    }
+    if (fault.reported) return fmt::format("{} failed{}: {}", subject_of(fault), when, fault.what());
+    return fmt::format("{} {}{}{}{}", subject_of(fault), fault.what(), when.empty() ? "" : "," + when,
+                       fault.last_output.empty() ? "" : ". Its last output:", fault.last_output);
+  }
+
+  const LaunchOptions& launch;
+  std::unique_ptr<Fleet>& fleet;
+  const Model& model;
+  const RunOptions& options;
+  Cast cast;
+  Links links;
+  bool hosts_at_rest = false;
+};
+
+Session::Session(LaunchOptions launch_options) : launch(launch_options) {}
+
+Session::~Session() = default;
+
+void Session::check(const Model& model, const RunOptions& options, Mistakes& mistakes) {
+  Attempt attempt(*this, model, options);
+  attempt.check(mistakes);
+  if (mistakes.empty()) attempt.rest();
+}
+
+std::optional<RunResult> Session::run(const Model& model, const RunOptions& options, Mistakes& mistakes) {
+  const auto start = MachineClock::now();
+  RunResult result{model.name, model.seed, options.replication, model.parameters, model.clock};
+  result.warnings = model.warnings;
+  result.link_signals.resize(model.links.size());
+  Attempt attempt(*this, model, options);
+  try {
+    attempt.check(mistakes);
+    if (!mistakes.empty()) return std::nullopt;
+    attempt.run(result);
+  } catch (const Interrupted&) {
+    result.ending = Ending::interrupted;
+  } catch (const Error& error) {
+    result.ending = Ending::failed;
+    result.error = error.what();
+    result.aggregates.clear();
+  }
+  result.machine_seconds = seconds_between(start, MachineClock::now());
+  return result;
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "coordinator/model/model.hpp"
+#include "coordinator/results/result.hpp"
+#include "coordinator/run/fleet.hpp"
+#include "coordinator/run/pacer.hpp"
+#include "coordinator/run/progress.hpp"
+#include "coordinator/sync/synchroniser.hpp"
+
+namespace aggsim::coordinator {
+
+// The middle of a run: carries windows from the synchroniser to the hosts, and their reports back.
+class Windows {
+ public:
+  Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, std::optional<double> realtime);
+
+  // Until the run is over, or is interrupted, which gives false. Throws HostFault, or Error for the trace.
+  bool run();
+  // The model time that the wall clock allows.
+  Time paced_time() const { return pacer ? pacer->reached(now) : Time::from_ns(max_nanoseconds); }
+  // Adds the round trips, the hosts' times and the worst lag.
+  void account(RunResult& result) const;
+
+ private:
+  struct Timesheet {
+    MachineClock::time_point since;  // The last Advance or Report.
+    std::optional<HostId> waits_for;
+    std::uint64_t windows = 0;
+    double working_seconds = 0;
+    std::map<HostId, double> waits;
+  };
+
+  bool over() const;
+  std::chrono::milliseconds keep_pace();
+  void give_windows();
+  void take_report(HostId host, v1::Envelope& envelope);
+  void show_progress();
+
+  const Model& model;
+  Fleet& fleet;
+  Synchroniser& sync;
+  std::optional<Pacer> pacer;
+  Progress progress;
+  std::vector<Timesheet> timesheets;
+  MachineClock::time_point start = MachineClock::now();
+  MachineClock::time_point now = start;
+  v1::Envelope outgoing;
+  Advance window;
+  Report report;
+};
+
+}  // namespace aggsim::coordinator

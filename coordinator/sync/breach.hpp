@@ -1,0 +1,29 @@
+#pragma once
+
+#include <aggsim/clock.hpp>
+#include <aggsim/error.hpp>
+
+#include "coordinator/sync/router.hpp"
+
+namespace aggsim::coordinator {
+
+// A report that breaks the rules of the protocol. The text follows the host's name.
+struct Breach : Error {
+  explicit Breach(const std::string& what, std::optional<std::uint32_t> by = std::nullopt)
+      : Error(what), sender(by) {}
+
+  std::optional<std::uint32_t> sender;  // The rank of the aggregate to blame, if it is known.
+};
+
+// What a host was allowed to do in a window.
+struct Grant {
+  Tag from;  // The earliest that it had to serve.
+  Tag horizon;
+  Tag open_horizon;
+  Tag quiet_until;
+};
+
+// Throws Breach. A report that passes cannot make the synchronisation misbehave or stand still.
+void check_report(HostId host, const Grant& grant, const Report& report, const Router& router, Unit unit);
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "coordinator/sync/mailbox.hpp"
+
+namespace aggsim::coordinator {
+
+// Takes signals in the order of the trace. Each one's `port` is an index into Wiring::outputs.
+using TraceSink = std::function<void(const Signals&)>;
+
+// Holds signals from their report until their delivery, and knows how much of each host's output waits.
+// It never looks into a payload, except to convert a real between units.
+class Router {
+ public:
+  Router(const Wiring& wiring, TraceSink trace_sink);
+  Router(const Router&) = delete;
+  Router& operator=(const Router&) = delete;
+
+  // Null if the host has no such reported output.
+  const Wiring::Output* output(HostId host, std::uint32_t port) const;
+
+  // Queues all that arrives before `end`, and adds to `reached` each host whose first input has changed.
+  void post(HostId host, const Signals& outputs, Tag end, std::vector<HostId>& reached);
+
+  Tag first_input(HostId host) const { return mailboxes[host].first(); }
+  // Both add to `relieved` the hosts whose output they consume.
+  void take_inputs(HostId host, Tag before, std::size_t room, Signals& inputs, std::vector<HostId>& relieved);
+  void release_trace(Tag before, std::vector<HostId>& relieved);
+
+  // Bytes of its output that are undelivered, or wait for their place in the trace.
+  std::size_t backlog(HostId host) const { return backlogs[host]; }
+  // The host for which most of that waits, if any.
+  std::optional<HostId> main_consumer(HostId host) const;
+
+ private:
+  static constexpr std::uint32_t unreported = UINT32_MAX;
+
+  void consume(HostId source, std::size_t bytes, std::vector<HostId>& relieved);
+
+  const std::vector<Wiring::Output>& outputs;
+  std::vector<std::vector<std::uint32_t>> output_of_port;  // For each host.
+  // For each output, a lane for each route, and then one for the trace if there is one.
+  std::vector<Lane> lanes;
+  std::vector<std::size_t> first_lane;
+  std::vector<Mailbox> mailboxes;
+  std::vector<std::size_t> backlogs;
+  std::uint64_t posted = 0;
+  TraceSink trace;
+  Mailbox untraced;
+  Signals tracing;
+  std::string converted;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <deque>
+
+#include "coordinator/sync/breach.hpp"
+#include "coordinator/sync/horizons.hpp"
+#include "coordinator/sync/router.hpp"
+
+namespace aggsim::coordinator {
+
+// Decides which host may work, and how far. It is pure logic: the caller carries the windows and the
+// reports, in any order, and the outcome is the same.
+class Synchroniser {
+ public:
+  // `wiring` must outlive it. An empty `trace` asks for none.
+  Synchroniser(const Wiring& wiring, const Clock& clock, TraceSink trace);
+
+  // How much a window may carry each way. A host is held back while twice this of its output waits.
+  void set_window_bytes(std::size_t bytes) { window_bytes = bytes; }
+  // Nothing at or after `tag` is served, until this is called again.
+  void pace(Tag tag);
+
+  // Fills in a window and names its host, for as long as an idle one has work that it may do.
+  std::optional<HostId> next_window(Advance& window);
+  // Throws Breach.
+  void take_report(HostId host, const Report& report);
+
+  bool over() const { return working_count == 0 && global() >= end; }
+  bool anyone_works() const { return working_count > 0; }
+  bool works(HostId host) const { return hosts[host].working; }
+  Tag global() const { return horizons.global(); }
+  // The last tag that the host has served.
+  Tag last(HostId host) const { return hosts[host].last; }
+  // As the model set it or, if `stopped`, as a stop link has lowered it.
+  std::optional<Time> until() const { return run_until; }
+  bool stopped() const { return stop_came; }
+  // Where a run that is over has ended (rule 7).
+  Time end_time() const { return run_until.value_or(latest.time()); }
+  // Whom an idle host waits for, if anyone.
+  std::optional<HostId> waits_for(HostId host) const;
+
+ private:
+  // Inputs that a host has been given, and may not have reached.
+  struct Batch {
+    Tag last;
+    std::size_t bytes;
+  };
+  struct Host {
+    Tag next;
+    Tag last;
+    Grant grant;
+    std::deque<Batch> kept;
+    std::size_t kept_bytes = 0;
+    bool working = false;
+    bool held_back = false;
+  };
+
+  Tag limit_of(HostId host) const { return std::min({horizons.stop_cap(host), end, paced}); }
+  bool may_work(HostId host);
+  void fill_window(HostId host, Advance& window);
+  void refresh_pending(HostId host);
+  void note_stops(HostId host, const Signals& outputs);
+
+  Unit unit;
+  Router router;
+  Horizons horizons;
+  std::vector<Host> hosts;
+  std::vector<HostId> candidates;  // Hosts that may have become able to work.
+  std::size_t working_count = 0;
+  std::size_t held_back_count = 0;
+  std::size_t window_bytes;
+  bool has_stops = false;
+  bool stop_came = false;
+  std::optional<Time> run_until;
+  Tag end;
+  Tag paced = Tag::never();
+  Tag latest;
+  std::optional<Tag> holders_tried_at;  // The global time whose holders have been made candidates.
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "proto/core/window.hpp"
+
+namespace aggsim::coordinator {
+
+using HostId = std::uint32_t;
+
+// How hosts are joined: all that the synchronisation knows of a model.
+struct Wiring {
+  // A link that the coordinator routes.
+  struct Route {
+    HostId host;
+    std::uint32_t input;
+    Duration delay;
+    Conversion conversion;
+  };
+  // An output whose signals its host reports.
+  struct Output {
+    HostId host;
+    std::uint32_t port;
+    std::uint32_t sender;       // The rank of its aggregate.
+    std::vector<Route> routes;  // In order of the receiving port's name.
+    std::optional<Duration> stop_delay;
+  };
+
+  std::uint32_t hosts = 0;
+  std::vector<Output> outputs;
+};
+
+}  // namespace aggsim::coordinator

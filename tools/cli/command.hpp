@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "tools/cli/arguments.hpp"
+
+namespace aggsim::cli {
+
+enum ExitStatus : int { done = 0, run_failed = 1, wrong_input = 2, was_interrupted = 130 };
+
+// One word after `aggsim`. An Error from `run` gives exit status 1, and a UsageError 2.
+struct Command {
+  std::string name;
+  std::string usage;  // What follows the name.
+  std::string summary;
+  std::vector<Option> options;
+  int (*run)(const Arguments& arguments);
+};
+
+// Each is defined in the file of its name.
+Command run_command();
+Command check_command();
+Command graph_command();
+Command describe_command();
+
+// Writes to standard output. Throws Error if that cannot take it.
+void print(std::string_view text);
+
+}  // namespace aggsim::cli

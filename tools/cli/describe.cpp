@@ -1,0 +1,42 @@
+#include <utility>
+
+#include "coordinator/launch/spawn.hpp"
+#include "coordinator/run/catalogue.hpp"
+#include "tools/cli/command.hpp"
+
+namespace aggsim::cli {
+namespace {
+
+using namespace coordinator;
+
+int describe(const Arguments& arguments) {
+  const std::vector<std::string>& words = arguments.words(0, 1, "");
+  std::string type = words.empty() ? "" : words.front();
+  std::vector<std::string> command = arguments.rest();
+  // No type has a slash in its name, so that is an executable.
+  if (command.empty())
+    command = {type.find('/') != std::string::npos ? std::exchange(type, "") : standard_host};
+  try {
+    command.front() = find_executable(command.front());
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  try {
+    print(describe_types(command, type, {}));
+  } catch (const UnknownType& error) {
+    throw UsageError(error.what());
+  }
+  return done;
+}
+
+}  // namespace
+
+Command describe_command() {
+  return {"describe",
+          "[TYPE] [-- COMMAND]",
+          "List the standard types or a command's, or show one in full.",
+          {},
+          &describe};
+}
+
+}  // namespace aggsim::cli

@@ -1,0 +1,27 @@
+#include "coordinator/model/graph.hpp"
+
+#include "tools/cli/command.hpp"
+#include "tools/cli/model_arguments.hpp"
+
+namespace aggsim::cli {
+namespace {
+
+using namespace coordinator;
+
+int graph(const Arguments& arguments) {
+  Mistakes mistakes;
+  const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
+  const std::vector<HostPlan> hosts = place_aggregates(model, grouping_of(arguments), mistakes);
+  if (!mistakes.empty()) return report_mistakes(mistakes);
+  print(to_dot(model, hosts));
+  return done;
+}
+
+}  // namespace
+
+Command graph_command() {
+  return {"graph", "MODEL", "Print a model's graph in the DOT language of Graphviz.", model_options(),
+          &graph};
+}
+
+}  // namespace aggsim::cli

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <aggsim/text.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <system_error>
+
+#include "coordinator/results/columns.hpp"
+#include "coordinator/run/console.hpp"
+#include "coordinator/run/interrupt.hpp"
+#include "tools/cli/command.hpp"
+
+namespace aggsim::cli {
+namespace {
+
+using coordinator::align;
+using coordinator::console::say;
+
+std::vector<Command> all_commands() {
+  return {
+      run_command(),
+      check_command(),
+      graph_command(),
+      describe_command(),
+  };
+}
+
+std::string overview(const std::vector<Command>& commands) {
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(commands.size());
+  for (const Command& command : commands)
+    rows.push_back({"  " + command.name + " " + command.usage, command.summary});
+  return "aggsim runs models whose aggregates are separate processes.\n\nUsage: aggsim COMMAND ...\n\n" +
+         align(rows, 2) +
+         "\n`aggsim COMMAND --help` lists a command's options, and `aggsim --version` gives the version.\n"
+         "Exit status: 0 done, 1 the run failed, 2 the model or the command line is wrong, 130 "
+         "interrupted.\n";
+}
+
+std::string help_of(const Command& command) {
+  std::vector<std::vector<std::string>> rows;
+  rows.reserve(command.options.size());
+  for (const Option& option : command.options)
+    rows.push_back({"  --" + option.name + " " + option.value, option.help});
+  return fmt::format("Usage: aggsim {} {}\n\n{}\n{}{}", command.name, command.usage, command.summary,
+                     rows.empty() ? "" : "\n", align(rows, 2));
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) {
+    say(trim(overview(commands)));
+    return wrong_input;
+  }
+  if (words.size() > 1 && words[0] == "help") words = {words[1], "--help"};
+  if (words[0] == "help" || asks_for_help(words[0]) || words[0] == "--version") {
+    print(words[0] == "--version" ? "aggsim " AGGSIM_VERSION "\n" : overview(commands));
+    return done;
+  }
+  const auto command = std::ranges::find(commands, words[0], &Command::name);
+  if (command == commands.end()) {
+    std::vector<std::string> names(commands.size());
+    std::ranges::transform(commands, names.begin(), &Command::name);
+    const bool is_model = words[0].ends_with(".yaml") || words[0].ends_with(".yml");
+    throw UsageError(
+        "there is no command " + quote(words[0]) +
+        (is_model ? "; to run a model, write aggsim run " + words[0] : suggest(words[0], names)));
+  }
+  words.erase(words.begin());
+  if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
+    print(help_of(*command));
+    return done;
+  }
+  return command->run(Arguments(command->options, words));
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  coordinator::console::show_progress("");
+  // A reader that has seen enough, as `head` has, is no error.
+  if ((std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) &&
+      errno != EPIPE) {
+    throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+}  // namespace aggsim::cli
+
+int main(int argc, char** argv) {
+  using namespace aggsim::cli;
+  aggsim::coordinator::catch_interrupts();
+  try {
+    return dispatch({argv + 1, argv + argc});
+  } catch (const aggsim::coordinator::Interrupted&) {
+    return was_interrupted;
+  } catch (const std::exception& error) {
+    say(std::string("aggsim: ") + error.what());
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? wrong_input : run_failed;
+  }
+}

@@ -1,0 +1,71 @@
+#include "tools/cli/model_arguments.hpp"
+
+#include <aggsim/text.hpp>
+
+#include "coordinator/run/console.hpp"
+#include "tools/cli/command.hpp"
+
+namespace aggsim::cli {
+
+std::vector<Option> model_options() {
+  return {{"set", "NAME=VALUE", "Change one of the model's parameters; may be repeated", true},
+          {"seed", "N", "Use this seed in place of the model's"},
+          {"until", "T", "End at this model time, such as 480 or 8h"},
+          {"step", "T", "Move the clock in fixed steps of this length"},
+          {"group", "all|auto", "Share processes: wherever possible, or where round trips would dominate"}};
+}
+
+const std::string& model_path(const Arguments& arguments) {
+  if (arguments.rest().size() == 1 && arguments.words(0, 0, "").empty()) return arguments.rest().front();
+  if (!arguments.rest().empty()) throw UsageError("only the model file may follow \"--\"");
+  return arguments.words(1, 1, "the model file").front();
+}
+
+coordinator::Overrides overrides_of(const Arguments& arguments) {
+  coordinator::Overrides overrides{.seed = arguments.whole("seed", 0, UINT64_MAX),
+                                   .until = arguments.text("until"),
+                                   .step = arguments.text("step")};
+  for (const std::string& assignment : arguments.all("set")) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) throw UsageError("--set takes NAME=VALUE, not " + quote(assignment));
+    overrides.parameters.emplace_back(trim(assignment.substr(0, equals)),
+                                      trim(assignment.substr(equals + 1)));
+  }
+  return overrides;
+}
+
+coordinator::Grouping grouping_of(const Arguments& arguments) {
+  const std::optional<std::string> word = arguments.text("group");
+  if (!word) return coordinator::Grouping::as_written;
+  if (lower(*word) == "all") return coordinator::Grouping::all;
+  if (lower(*word) == "auto") return coordinator::Grouping::automatic;
+  throw UsageError("--group takes all or auto, not " + quote(*word));
+}
+
+std::vector<Option> launch_options() {
+  return {
+      {"connect-timeout", "SECONDS", "Give up on a host that has started and not connected (default 30)"}};
+}
+
+coordinator::LaunchOptions launching_of(const Arguments& arguments) {
+  coordinator::LaunchOptions launch;
+  launch.connect_seconds = arguments.positive("connect-timeout").value_or(launch.connect_seconds);
+  return launch;
+}
+
+std::vector<Option> join(std::initializer_list<std::vector<Option>> lists) {
+  std::vector<Option> all;
+  for (const std::vector<Option>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+int report_mistakes(const coordinator::Mistakes& mistakes) {
+  for (const std::string& line : mistakes.lines()) coordinator::console::say(line);
+  return wrong_input;
+}
+
+void report_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) coordinator::console::say("warning: " + warning);
+}
+
+}  // namespace aggsim::cli

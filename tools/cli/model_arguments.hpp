@@ -1,0 +1,28 @@
+#pragma once
+
+#include "coordinator/model/load.hpp"
+#include "coordinator/model/placement.hpp"
+#include "coordinator/run/host_spec.hpp"
+#include "tools/cli/arguments.hpp"
+
+// What the commands that take a model have in common.
+namespace aggsim::cli {
+
+// --set, --seed, --until, --step and --group.
+std::vector<Option> model_options();
+const std::string& model_path(const Arguments& arguments);
+coordinator::Overrides overrides_of(const Arguments& arguments);
+coordinator::Grouping grouping_of(const Arguments& arguments);
+
+// How hosts are started.
+std::vector<Option> launch_options();
+coordinator::LaunchOptions launching_of(const Arguments& arguments);
+
+// All of those lists, one after another.
+std::vector<Option> join(std::initializer_list<std::vector<Option>> lists);
+
+// Prints them, and gives the exit status for a wrong model.
+int report_mistakes(const coordinator::Mistakes& mistakes);
+void report_warnings(const std::vector<std::string>& warnings);
+
+}  // namespace aggsim::cli
