@@ -18,6 +18,12 @@ add_subdirectory(aggregates)
 add_subdirectory(coordinator)
 add_subdirectory(tools)
 
+# Everything but the tests.
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(programs)
+  aggsim_depend_on_folder(programs ${PROJECT_SOURCE_DIR})
+endif()
+
 if(AGGSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -4,3 +4,7 @@ target_link_libraries(aggsim PRIVATE aggsim_run Boost::program_options)
 target_compile_definitions(aggsim PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 # The command is of no use without the standard types beside it.
 add_dependencies(aggsim aggsim-host)
+
+if(AGGSIM_BENCHMARKS)
+  add_subdirectory(bench/peers)
+endif()

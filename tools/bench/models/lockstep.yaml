@@ -1,0 +1,15 @@
+# Four sampled aggregates in a loop with no delay, a process each. They turn slowly, and never die down.
+clock: {until: 1000}
+aggregates:
+  part:
+    type: ode
+    count: 4
+    params:
+      inputs: [u]
+      states: {x: $index}
+      rates: {x: (u - x) / 100 + $index / 100}
+      period: 1
+links:
+  - for: i in 0..3
+    from: part[$i].x
+    to: part[$((i + 1) % 4)].u

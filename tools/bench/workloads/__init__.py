@@ -1,0 +1,1 @@
+"""A module for each workload, with a function measure(bench)."""
