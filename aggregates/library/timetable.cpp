@@ -88,7 +88,7 @@ std::vector<Point> read_points(const Param<Setting>& map, const std::optional<Pe
       map.refuse(item, fmt::format("is wrong for the time {}: {}", quote(item.key), error.what()));
     }
   }
-  std::ranges::stable_sort(points, {}, &Point::time);
+  std::ranges::sort(points, {}, &Point::time);
   for (std::size_t i = 1; i < points.size(); ++i) {
     if (points[i].time != points[i - 1].time) continue;
     map.refuse(*points[i].setting,

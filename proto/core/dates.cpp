@@ -35,7 +35,7 @@ bool drop_suffix(std::string_view& text, std::string_view suffix) {
 int take_field(std::string_view& rest) {
   const std::size_t length = std::min(rest.find_first_not_of(digits), rest.size());
   int value = -1;
-  if (length <= 2) std::from_chars(rest.data(), rest.data() + length, value);
+  if (length <= 2) std::from_chars(rest.begin(), rest.begin() + length, value);
   rest.remove_prefix(length);
   return value;
 }

@@ -110,7 +110,7 @@ double RandomStream::lognormal(double mean, double sd) {
 
 double RandomStream::triangular(double low, double mode, double high) {
   need_ordered("triangular", low, high);
-  if (!(mode >= low && mode <= high)) {
+  if (std::isnan(mode) || mode < low || mode > high) {
     refuse("triangular(low, mode, high)", "mode", "between the low and high ends", mode);
   }
   if (low == high) return low;
@@ -118,7 +118,7 @@ double RandomStream::triangular(double low, double mode, double high) {
 }
 
 double RandomStream::erlang(double k, double mean) {
-  if (!(k >= 1 && std::isfinite(k) && k == std::floor(k))) {
+  if (!std::isfinite(k) || k < 1 || k != std::floor(k)) {
     refuse("erlang(k, mean)", "k", "a whole number from 1 up", k);
   }
   need_not_negative("erlang", "mean", mean);

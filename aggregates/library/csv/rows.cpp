@@ -71,7 +71,8 @@ bool Rows::read_row() {
       if (csv_fini(&parser, on_cell, on_end, this) != 0) fail("a quote is opened and never closed");
       return row_ended;
     }
-    if ((length += part.size()) > longest_row) {
+    length += part.size();
+    if (length > longest_row) {
       fail(fmt::format("there are more than {} bytes; look for a quote that is never closed", longest_row));
     }
     if (csv_parse(&parser, part.data(), part.size(), on_cell, on_end, this) != part.size()) {
