@@ -44,7 +44,7 @@ class Source : public Aggregate {
     refuse_without(repeat, rates);
     if (one_is_given({&interval, &times, &file, &rates})) {
       if (times.given()) listed = read_times(times, clock());
-      if (file.given()) table = csv::TableFile::open(file, columns, clock());
+      if (file.given()) table = csv::TableFile::open(this, file, columns);
       if (rates.given()) read_rates();
     }
     if (table || !file.given()) Attributes::check_names(attributes, column_names());
@@ -74,8 +74,7 @@ class Source : public Aggregate {
   void on_start() override {
     if (left == 0) return;
     if (interval.given()) return arrival.after(first.given() ? first() : interval());
-    if (const std::optional<Time> time = next_time()) return arrival.at(*time);
-    if (table) warn(file().text + " has no rows below its header");
+    if (const std::optional<Time> time = next_time()) arrival.at(*time);
   }
 
   void arrive() {

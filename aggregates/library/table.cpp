@@ -34,7 +34,7 @@ class Table : public Aggregate {
     if (!one_is_given({&points, &file})) return;
     if (repeat.given()) period = repeat();
     if (points.given()) listed = read_points(points, period, clock());
-    if (file.given()) table = csv::TableFile::open(file, columns, clock());
+    if (file.given()) table = csv::TableFile::open(this, file, columns);
     if (table) choose_column();
   }
 
@@ -51,7 +51,6 @@ class Table : public Aggregate {
 
   void on_start() override {
     advance();
-    if (!coming) warn(file().text + " has no rows below its header");
     send_due();
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <aggsim/text.hpp>
+#include <cmath>
 
 #include "aggregates/library/attributes.hpp"
 
@@ -27,21 +28,24 @@ std::optional<std::vector<Setting>> read_renames(const Param<Setting>& columns) 
 
 }  // namespace
 
-std::unique_ptr<TableFile> TableFile::open(const Param<Path>& file, const Param<Setting>& columns,
-                                           const Clock& clock) {
+std::unique_ptr<TableFile> TableFile::open(Aggregate* aggregate, const Param<Path>& file,
+                                           const Param<Setting>& columns) {
   const auto renames = read_renames(columns);
   if (!renames) return nullptr;
   const std::string& path = file().text;
   try {
-    return std::make_unique<TableFile>(path, find_header(path, *renames), clock);
+    return std::make_unique<TableFile>(aggregate, path, find_header(path, *renames));
   } catch (const Error& error) {
     file.refuse(error.what());
     return nullptr;
   }
 }
 
-TableFile::TableFile(std::string file_path, Header found, const Clock& clock)
-    : path(std::move(file_path)), header(std::move(found)), cells(header.separator, clock) {
+TableFile::TableFile(Aggregate* aggregate, std::string file_path, Header found)
+    : owner(aggregate),
+      path(std::move(file_path)),
+      header(std::move(found)),
+      cells(header.separator, aggregate->clock()) {
   for (std::size_t column = 0; column < header.names.size(); ++column) {
     if (header.names[column].empty()) continue;
     width = column + 1;
@@ -53,13 +57,15 @@ TableFile::TableFile(std::string file_path, Header found, const Clock& clock)
 }
 
 bool TableFile::next() {
+  const bool first = time_text.empty();
   if (!rows) {
     rows.emplace(path, header.separator);
     while (rows->next(header.row)) continue;
     row_time = Time();
   }
   if (!rows->next()) {
-    rewind();
+    if (first) owner->warn(path + " has no rows below its header");
+    rows.reset();
     return false;
   }
   check_width();
@@ -68,7 +74,27 @@ bool TableFile::next() {
   } catch (const Error& error) {
     fail(error.what());
   }
+  if (first) warn_of_date_numbers();
   return true;
+}
+
+// A date that has lost its format is saved as a plain number, which is a valid time too.
+void TableFile::warn_of_date_numbers() const {
+  constexpr double seconds_a_day = 86'400;
+  constexpr double spreadsheet_day_of_1970 = 25'569;
+  const std::optional<Origin>& origin = owner->clock().origin;
+  if (!origin || !origin->has_date || time_text.find_first_not_of("0123456789.,") != std::string::npos)
+    return;
+  const double number = owner->unit().count(row_time);
+  for (const double day : {number - spreadsheet_day_of_1970, number / seconds_a_day}) {
+    if (number < spreadsheet_day_of_1970 ||
+        std::fabs(day - origin->since_epoch.seconds() / seconds_a_day) > 366)
+      continue;
+    owner->warn(
+        fmt::format("in {}, the first time, {}, is read as {} from the start, but looks like a date saved as "
+                    "a number; if it is, save the column like 2026-01-05 08:00",
+                    path, quote(time_text), owner->unit().show(row_time)));
+  }
 }
 
 void TableFile::check_width() const {

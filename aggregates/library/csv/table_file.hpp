@@ -14,17 +14,15 @@ namespace aggsim::library::csv {
 class TableFile {
  public:
   // From on_setup: reads the header. A bad one is reported as a mistake in the model, and gives null.
-  static std::unique_ptr<TableFile> open(const Param<Path>& file, const Param<Setting>& columns,
-                                         const Clock& clock);
-  TableFile(std::string file_path, Header found, const Clock& clock);
+  static std::unique_ptr<TableFile> open(Aggregate* aggregate, const Param<Path>& file,
+                                         const Param<Setting>& columns);
+  TableFile(Aggregate* aggregate, std::string file_path, Header found);
 
   // The columns other than `time`.
   const std::vector<Symbol>& names() const { return other_names; }
 
-  // Moves to the next row, or at the end closes the file and gives false. Throws Error for a bad row.
+  // Moves to the next row. At the end it gives false, and then the first again. Throws Error for a bad row.
   bool next();
-  // The next row will be the first again.
-  void rewind() { rows.reset(); }
 
   Time time() const { return row_time; }
   // One for each name; none for an empty cell.
@@ -35,7 +33,9 @@ class TableFile {
  private:
   void check_width() const;
   void read_cells();
+  void warn_of_date_numbers() const;
 
+  Aggregate* owner;
   std::string path;
   Header header;
   std::vector<Symbol> other_names;

@@ -167,6 +167,19 @@ TEST_CASE("rows are the same wherever the file's blocks end", "[csv]") {
                     Contains("t.csv:30002: in row 30002") && Contains("out of order"));
 }
 
+TEST_CASE("a table with no rows, or with dates saved as numbers, gets a warning", "[csv]") {
+  const auto warnings = [](std::string_view bytes) {
+    const Saved saved(bytes);
+    EntityBench bench("source", {saved.file()}, bank_clock());
+    bench.run();
+    return bench.warnings();
+  };
+  CHECK(warnings("time\n3\n46047.5\n").empty());
+  CHECK_THAT(warnings("time\n").at(0), Contains("no rows"));
+  CHECK_THAT(warnings("time\n46047.5\n").at(0), Contains("looks like a date"));
+  CHECK_THAT(warnings("time\n1769328000\n").at(0), Contains("looks like a date"));
+}
+
 TEST_CASE("a source does not read past its limit", "[csv]") {
   CHECK(replay("time\n1\nbroken\n", {{"limit", "1"}}) == "1");
 }

@@ -1,0 +1,81 @@
+"""CSV tables and real signals, through the aggsim command."""
+import math
+import os
+
+import pytest
+from harness import CONFIGS, aggsim, run, started, write
+
+REPLAY = """
+    clock: {unit: 1 min, origin: "2026-01-25 08:00"}
+    aggregates:
+      door:
+        type: source
+        params:
+          file: arrivals.csv
+      desk: {type: station, params: {service: need}}
+    links: [door.out -> desk.in]
+"""
+
+
+def replay_of(folder, table):
+    folder.mkdir(exist_ok=True)
+    (folder / "arrivals.csv").write_bytes(table)
+    return write(folder, "replay.yaml", REPLAY)
+
+
+def test_the_bank_serves_every_row_and_one_teller_makes_them_wait_longer():
+    rows = len((CONFIGS / "bank-arrivals.csv").read_text().splitlines()) - 1
+    two = run(CONFIGS / "bank.yaml")["statistics"]
+    one = run(CONFIGS / "bank.yaml", "--set", "tellers=1")["statistics"]
+    assert two["exit.arrived"]["count"] == one["exit.arrived"]["count"] == rows
+    assert two["errands.value[advice]"]["count"] == 4
+    assert 0 < two["tellers.wait"]["mean"] < one["tellers.wait"]["mean"]
+
+
+def test_a_table_from_a_spreadsheet_gives_the_same_results_as_a_plain_one(tmp_path):
+    saved = "\ufeffAnkünfte;\r\n;\r\nTIME;need\r\n25.01.2026 08:03;4,5\r\n25.01.2026 08:04;2\r\n;\r\n"
+    plain = run(replay_of(tmp_path / "plain", b"time,need\n3,4.5\n4,2\n"))["statistics"]
+    assert plain["desk.wait"]["max"] == 3.5
+    assert run(replay_of(tmp_path / "saved (copy 2)", saved.encode()))["statistics"] == plain
+
+
+def test_a_bad_header_is_a_mistake_at_the_line_that_names_the_file(tmp_path):
+    said = aggsim("check", replay_of(tmp_path, b"when,need\n3,4\n"), status=2).stderr
+    assert "replay.yaml:6:" in said and "arrivals.csv" in said and 'no column "time"' in said
+
+
+@pytest.mark.parametrize("row, cause", [(b"2,1", "out of order"), (b"02/03/2026,1", "two ways")])
+def test_a_bad_row_fails_the_run_with_its_place(tmp_path, row, cause):
+    said = aggsim("run", replay_of(tmp_path, b"time,need\n3,4\n" + row), status=1).stderr
+    assert "door" in said and "arrivals.csv:3:" in said and cause in said
+
+
+def test_a_table_ten_times_as_long_takes_no_more_memory(tmp_path):
+    def peak_kib(rows):
+        model = replay_of(tmp_path, b"time,need,note\n")
+        with open(tmp_path / "arrivals.csv", "a") as table:
+            table.writelines(f"{row},0.5,{'x' * 60}\n" for row in range(rows))
+        with started("run", model) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak_kib(1_000_000) < peak_kib(100_000) + 16 * 1024
+
+
+def test_a_table_drives_an_ode_until_a_watch_stops_the_run(tmp_path):
+    write(tmp_path, "heat.csv", "time;power\n0;0\n0,3;10\n")
+    model = write(tmp_path, "kettle.yaml", """
+        aggregates:
+          plate: {type: table, params: {file: heat.csv}}
+          water:
+            type: ode
+            params: {inputs: [power], states: {heat: 0}, rates: {heat: power - heat}, period: 0.5}
+          hot: {type: watch, params: {inputs: [heat], when: heat > 9}}
+          seen: {type: probe}
+        links: [plate.out -> water.power, water.heat -> hot.heat, water.heat -> seen.in, hot.out -> run.stop]
+    """)
+    results = run(model)
+    assert (results["ended"], results["time"]["model"]) == ("stop", 3)
+    assert results["statistics"]["seen.value"]["last"] == pytest.approx(10 * (1 - math.exp(-2.7)), rel=1e-9)
+    assert run(model, "--group", "all")["statistics"] == results["statistics"]
