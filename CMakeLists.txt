@@ -24,6 +24,12 @@ if(PROJECT_IS_TOP_LEVEL)
   aggsim_depend_on_folder(programs ${PROJECT_SOURCE_DIR})
 endif()
 
+# A project that fetches aggsim decides for itself what it installs and packages.
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+  include(cmake/Package.cmake)
+endif()
+
 if(AGGSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -6,5 +6,6 @@ target_link_libraries(aggsim_core PUBLIC fmt::fmt)
 
 set_property(GLOBAL PROPERTY AGGSIM_PROTO_DIR ${CMAKE_CURRENT_SOURCE_DIR})
 aggsim_library(wire wire)
+add_library(aggsim::wire ALIAS aggsim_wire)
 aggsim_compile_protos(aggsim_wire ${CMAKE_CURRENT_SOURCE_DIR} aggsim/v1/types.proto aggsim/v1/protocol.proto)
 target_link_libraries(aggsim_wire PUBLIC aggsim_core PkgConfig::zmq)

@@ -1,5 +1,6 @@
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(aggsim ${command_sources})
+add_executable(aggsim::aggsim ALIAS aggsim)
 target_link_libraries(aggsim PRIVATE aggsim_run Boost::program_options)
 target_compile_definitions(aggsim PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 # The command is of no use without the standard types beside it.
