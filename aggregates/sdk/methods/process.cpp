@@ -43,19 +43,19 @@ bool Until::attempt() { return counted_test(runner->aggregate(), holds); }
 
 void Until::enter() {
   static const Symbol name = "until";
-  runner->set_priority(options.priority);
+  runner->set_priority(priority);
   condition = std::make_unique<Condition>(&runner->aggregate(), name, std::ref(holds));
   condition->link(*runner);
 }
 
 bool Until::conclude() {
   leave();
-  const bool timed_out = options.timeout && !runner->pending();
+  const bool timed_out = has_timeout && !runner->pending();
   return !timed_out || attempt();
 }
 
 Join::Join(std::shared_ptr<Runner> process, const WaitOptions& how)
-    : Request(process ? process->joins : empty_line(), how), awaited(std::move(process)) {}
+    : Request(process ? process->joins() : empty_line(), how), awaited(std::move(process)) {}
 
 bool Join::grant() {
   if (awaited == nullptr) return true;

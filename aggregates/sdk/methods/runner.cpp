@@ -51,11 +51,12 @@ void Runner::throw_kept_exception() {
 }
 
 bool Runner::begin(Wait& wait) {
-  wait.outcome = interrupts.empty() ? Wait::Outcome::met : Wait::Outcome::interrupted;
-  if (!interrupts.empty() || wait.attempt()) return false;
-  if (wait.options.timeout) {
+  const bool interrupted = contacted && !contacted->interrupts.empty();
+  wait.outcome = interrupted ? Wait::Outcome::interrupted : Wait::Outcome::met;
+  if (interrupted || wait.attempt()) return false;
+  if (wait.has_timeout) {
     set_priority(wait.timeout_priority());
-    after(*wait.options.timeout);
+    after(wait.timeout);
   }
   wait.enter();
   waiting = &wait;
@@ -69,19 +70,24 @@ void Runner::wake() {
 }
 
 void Runner::interrupt(Value cause) {
-  interrupts.push_back(std::move(cause));
+  contact().interrupts.push_back(std::move(cause));
   if (waiting == nullptr) return;
   Wait& wait = *waiting;
   wait.outcome = Wait::Outcome::interrupted;
-  if (pending()) wait.options.timeout = std::max(due() - owner->now(), Duration());
+  if (pending()) wait.timeout = std::max(due() - owner->now(), Duration());
   wake();
   wait.give_up();
 }
 
 void Runner::throw_interrupt(Duration left) {
-  Value cause = std::move(interrupts.front());
-  interrupts.pop_front();
+  Value cause = std::move(contacted->interrupts.front());
+  contacted->interrupts.pop_front();
   throw Interrupted(std::move(cause), left);
+}
+
+Runner::Contact& Runner::contact() {
+  if (!contacted) contacted = std::make_unique<Contact>();
+  return *contacted;
 }
 
 void Runner::happen() {
@@ -112,7 +118,7 @@ void Runner::finish() {
   const std::shared_ptr<Runner> until_return = std::move(*place);
   Roster::of(*owner).erase(place);
   ended = true;
-  joins.serve();
+  if (contacted) contacted->joins.serve();
   throw_kept_exception();
 }
 

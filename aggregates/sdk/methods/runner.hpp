@@ -29,12 +29,19 @@ class Runner final : public Occurrence {
   void interrupt(Value cause);
   [[noreturn]] void throw_interrupt(Duration left);
 
-  Line joins;
+  Line& joins() { return contact().joins; }
 
  private:
   class Roster;
   using Runners = std::list<std::shared_ptr<Runner>>;
 
+  // What a process needs only once another has joined or interrupted it.
+  struct Contact {
+    Line joins;
+    std::list<Value> interrupts;
+  };
+
+  Contact& contact();
   void happen() override;
   void run();
   void destroy_innermost();
@@ -42,7 +49,7 @@ class Runner final : public Occurrence {
 
   Process::Frame innermost;
   Wait* waiting = nullptr;  // Null while it runs, and once it is due to wake.
-  std::list<Value> interrupts;
+  std::unique_ptr<Contact> contacted;
   std::exception_ptr exception;
   Runners::iterator place;
   bool ended = false;

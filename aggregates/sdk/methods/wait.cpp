@@ -5,13 +5,19 @@
 
 namespace aggsim::methods {
 
-bool Wait::begin(Runner& process) {
-  if (!std::in_range<std::int16_t>(options.priority)) {
-    throw Error("a process waits with priority " + std::to_string(options.priority) +
+Wait::Wait(const WaitOptions& how)
+    : timeout(how.timeout.value_or(Duration())),
+      priority(static_cast<std::int16_t>(how.priority)),
+      has_timeout(how.timeout.has_value()) {
+  if (priority != how.priority) {
+    throw Error("a process waits with priority " + std::to_string(how.priority) +
                 "; give one from -32768 to 32767");
   }
-  if (options.timeout && *options.timeout < Duration()) {
-    throw Error("a process waits for " + process.aggregate().unit().show(*options.timeout) +
+}
+
+bool Wait::begin(Runner& process) {
+  if (timeout < Duration()) {
+    throw Error("a process waits for " + process.aggregate().unit().show(timeout) +
                 ", but a hold or a time-out cannot be negative");
   }
   runner = &process;
@@ -19,7 +25,7 @@ bool Wait::begin(Runner& process) {
 }
 
 bool Wait::await_resume() const {
-  if (outcome == Outcome::interrupted) runner->throw_interrupt(options.timeout.value_or(Duration()));
+  if (outcome == Outcome::interrupted) runner->throw_interrupt(timeout);
   return outcome == Outcome::met;
 }
 
@@ -59,7 +65,7 @@ void Line::serve() {
 }
 
 bool Line::grant_at_once(Request& request) {
-  const bool first = requests.empty() || request.options.priority > requests.begin()->first;
+  const bool first = requests.empty() || request.priority > requests.begin()->first;
   if (!first || !request.grant()) return false;
   if (statistics) statistics->wait.add(Duration());
   if (opposite != nullptr) opposite->serve();
@@ -79,7 +85,7 @@ bool Line::grant_waiting() {
 
 void Line::add(Request& request) {
   request.since = request.runner->aggregate().now();
-  request.place = requests.emplace_hint(requests.end(), request.options.priority, &request);
+  request.place = requests.emplace_hint(requests.end(), request.priority, &request);
   if (statistics) statistics->length.add(1);
 }
 

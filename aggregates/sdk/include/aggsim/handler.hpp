@@ -33,14 +33,14 @@ class Handler {
 
   template <class Method, class Owner>
   Handler(Method Owner::* method)
-      : call([method](Aggregate& owner, Args... args) {
+      : call([method](Aggregate& owner, Args&&... args) {
           run(owner, method, static_cast<Owner&>(owner), std::forward<Args>(args)...);
         }) {}
 
   template <class Function>
     requires(!std::is_member_pointer_v<Function> && std::invocable<Function&, Args...>)
   Handler(Function function)
-      : call([function = std::move(function)](Aggregate& owner, Args... args) mutable {
+      : call([function = std::move(function)](Aggregate& owner, Args&&... args) mutable {
           run(owner, function, std::forward<Args>(args)...);
         }) {}
 
@@ -68,7 +68,7 @@ class Handler {
     }
   }
 
-  std::function<void(Aggregate&, Args...)> call;
+  std::function<void(Aggregate&, Args&&...)> call;
 };
 
 }  // namespace aggsim

@@ -96,11 +96,11 @@ namespace methods {
 
 class Hold final : public Wait {
  public:
-  Hold(Duration duration, int priority) : Wait({priority, duration}) {}
+  Hold(Duration duration, int rank) : Wait({rank, duration}) {}
   void await_resume() const { Wait::await_resume(); }
 
  private:
-  int timeout_priority() const override { return options.priority; }
+  int timeout_priority() const override { return priority; }
 };
 
 class Until final : public Wait {

@@ -52,7 +52,8 @@ class Resource {
   Resource(Aggregate* aggregate, Symbol name, std::int64_t capacity = 1);
 
   // Gives a Claim, which is false after a time-out. Asking for more than the capacity waits for that to rise.
-  Seize seize(const WaitOptions& options = {}) { return seize(1, options); }
+  Seize seize() { return seize(1); }
+  Seize seize(const WaitOptions& options) { return seize(1, options); }
   Seize seize(std::int64_t amount, const WaitOptions& options = {});
 
   // From on_setup or during the run. Those who hold units keep them.

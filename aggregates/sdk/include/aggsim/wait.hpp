@@ -36,7 +36,8 @@ class [[nodiscard]] Wait {
   bool await_resume() const;
 
  protected:
-  explicit Wait(const WaitOptions& how) : options(how) {}
+  // Throws Error for a priority out of range.
+  explicit Wait(const WaitOptions& how);
   ~Wait() = default;
 
   // Meets the wait if that can be done now.
@@ -51,13 +52,16 @@ class [[nodiscard]] Wait {
   // The priority of the time-out in the calendar.
   virtual int timeout_priority() const;
 
-  WaitOptions options;
+  // Packed, because a frame has room for every wait that its process may make.
   Runner* runner = nullptr;
+  Duration timeout;
+  std::int16_t priority;
+  bool has_timeout;
 
  private:
   friend class Runner;
   friend class Line;
-  enum class Outcome { met, timed_out, interrupted };
+  enum class Outcome : std::uint8_t { met, timed_out, interrupted };
 
   // Says whether the process must be suspended.
   bool begin(Runner& process);
@@ -122,8 +126,8 @@ class Request : public Wait {
   void give_up() final { line.abandon(*this); }
 
   Line& line;
-  Line::Requests::iterator place;
   Time since;
+  Line::Requests::iterator place;
 };
 
 }  // namespace methods
