@@ -17,13 +17,12 @@ class Hall : public Aggregate {
   std::deque<std::size_t> idle;
 
   void on_setup() override {
-    for (std::size_t i = 0, count = barbers(); i < count; ++i)
-      to.emplace_back(this, "to_" + std::to_string(i));
+    const std::size_t count = barbers();
+    for (std::size_t i = 0; i < count; ++i) to.emplace_back(this, "to_" + std::to_string(i));
   }
   void on_inputs() override {
     while (!line.empty() && !idle.empty()) {
-      if (idle.front() >= to.size())
-        throw Error("a barber's \"number\" must be below the hall's \"barbers\"");
+      if (idle.front() >= to.size()) throw Error("a barber's number must be below the count of barbers");
       to[idle.front()].send(std::move(line.front()));
       line.pop_front();
       idle.pop_front();

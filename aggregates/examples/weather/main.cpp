@@ -38,9 +38,8 @@ class Logbook : public Aggregate {
   std::map<std::string, Tally> places;
 
   void note(const Reading& reading) {
-    Tally& tally =
-        places.try_emplace(reading.place(), this, "celsius[" + reading.place() + "]").first->second;
-    tally.add(reading.celsius());
+    const std::string& place = reading.place();
+    places.try_emplace(place, this, "celsius[" + place + "]").first->second.add(reading.celsius());
     if (reading.celsius() < 0) frosts.add();
   }
 };

@@ -1,0 +1,25 @@
+# Activity scanning: each barber's haircut starts when its condition holds.
+# Every model in this folder is the same shop, and gives the same exit.age: see docs/methods.md.
+clock:
+  unit: 1 min
+  until: 100 h
+parameters:
+  barbers: 3
+aggregates:
+  door:
+    type: source
+    params:
+      interval: exponential(20 min / $barbers)
+      attributes:
+        need: uniform(12 min, 20 min)
+  shop:
+    command: aggsim-example-shop
+    type: activities
+    params:
+      barbers: $barbers
+      service: need
+  exit:
+    type: sink
+links:
+  - door.out -> shop.in
+  - shop.out -> exit.in

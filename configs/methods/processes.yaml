@@ -1,0 +1,25 @@
+# Processes: each customer is a coroutine that seizes a chair.
+# Every model in this folder is the same shop, and gives the same exit.age: see docs/methods.md.
+clock:
+  unit: 1 min
+  until: 100 h
+parameters:
+  barbers: 3
+aggregates:
+  door:
+    type: source
+    params:
+      interval: exponential(20 min / $barbers)
+      attributes:
+        need: uniform(12 min, 20 min)
+  shop:
+    command: aggsim-example-shop
+    type: processes
+    params:
+      barbers: $barbers
+      service: need
+  exit:
+    type: sink
+links:
+  - door.out -> shop.in
+  - shop.out -> exit.in
