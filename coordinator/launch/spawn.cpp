@@ -14,6 +14,7 @@
 #include <sstream>
 
 #include "coordinator/launch/descriptor.hpp"
+#include "coordinator/launch/python.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -100,7 +101,7 @@ std::string own_folder() { return fs::read_symlink("/proc/self/exe").parent_path
 
 std::string find_executable(const std::string& word) {
   if (word.find('/') != std::string::npos) {
-    if (is_executable(word)) return word;
+    if (is_executable(word) || is_python_script(word)) return word;
     std::error_code missing;
     if (!fs::exists(word, missing))
       throw Error("the command " + quote(word) + " does not exist; check its path, or build it");

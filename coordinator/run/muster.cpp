@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "coordinator/launch/python.hpp"
 #include "coordinator/run/console.hpp"
 #include "coordinator/run/fleet.hpp"
 #include "coordinator/run/interrupt.hpp"
@@ -73,7 +74,7 @@ void Fleet::start(Member& member) {
                          fmt::format("{}={}", wire::scratch_variable, scratch.folder())}};
   try {
     member.process = std::make_unique<Process>(
-        command, scratch.group(),
+        with_python(command), scratch.group(),
         [name = spec.name](std::string_view line) { console::say(fmt::format("[{}] {}", name, line)); });
   } catch (const Error& error) {
     blame(member, fmt::format("did not start ({})", error.what()));

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "coordinator/launch/spawn.hpp"
+
+namespace aggsim::coordinator {
+
+// Whether it is a file named *.py, which needs neither the executable bit nor a #! line to be a command.
+bool is_python_script(const std::string& path);
+
+// The command, made ready for a host written in Python: aggsim's package is on its PYTHONPATH, and a script
+// is handed to the interpreter on its #! line, or else to python3. Apply it before ssh or Slurm wrap the
+// command, so that python3 is sought on the machine where the host runs.
+Command with_python(Command command);
+
+}  // namespace aggsim::coordinator
