@@ -21,7 +21,8 @@ void check_report(HostId host, const Grant& grant, const Report& report, const R
                                show(reached)),
                    output->sender);
     }
-    if (signal.tag < grant.quiet_until) {
+    // A group's promise does not cover the signals that stay inside it.
+    if (signal.tag < grant.quiet_until && (!output->routes.empty() || output->stop_delay)) {
       throw Breach(fmt::format("broke its promise to be quiet until {}: it sent a signal at {}",
                                show(grant.quiet_until), show(signal.tag)),
                    output->sender);

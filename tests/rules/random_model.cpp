@@ -10,7 +10,7 @@ constexpr int sample_event = 0;
 Duration ns(int count) { return Duration::from_ns(count); }
 
 Character random_character(Dice& dice, bool may_step) {
-  Character character{dice.seed(), {}, 5 + dice.below(60), dice.one_in(2)};
+  Character character{dice.seed(), {}, 10 + dice.below(100), dice.one_in(2)};
   for (int& priority : character.priorities) priority = dice.below(3) - 1;
   if (dice.one_in(4)) character.sample_period = ns(1 + dice.below(9));
   if (may_step && dice.one_in(2))
@@ -33,7 +33,7 @@ int Script::draw(int choices) {
 }
 
 void Script::act(World& world) {
-  for (int actions = 1 + draw(3); actions > 0 && fuel > 0; --actions, --fuel) {
+  for (int actions = 1 + draw(4); actions > 0 && fuel > 0; --actions, --fuel) {
     const int event = 1 + draw(event_count - 1);
     const int other = 1 + draw(event_count - 1);
     const int choice = draw(12);
