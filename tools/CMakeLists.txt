@@ -4,7 +4,7 @@ target_link_libraries(aggsim_report PUBLIC aggsim_run)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(aggsim ${command_sources})
 add_executable(aggsim::aggsim ALIAS aggsim)
-target_link_libraries(aggsim PRIVATE aggsim_report aggsim_run Boost::program_options)
+target_link_libraries(aggsim PRIVATE aggsim_report aggsim_experiment Boost::program_options)
 target_compile_definitions(aggsim PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 # The command is of no use without the standard types beside it.
 add_dependencies(aggsim aggsim-host)

@@ -28,20 +28,11 @@ int line_in_top_file(const Place& place) {
 
 AggregateResult read_aggregate(const AggregateSpec& spec, const Role& role,
                                const v1::Results::Aggregate& message) {
-  AggregateResult result{.name = spec.name,
-                         .type = role.type,
-                         .line = line_in_top_file(spec.place),
-                         .local_time = wire::read(message.local_time()),
-                         .events = message.events(),
-                         .condition_tests = message.condition_tests(),
-                         .machine_seconds = message.machine_seconds(),
-                         .postponed = message.postponed(),
-                         .longest_postponement = wire::read(message.longest_postponement()).since_start(),
-                         .has_step = spec.step.has_value()};
-  result.statistics.reserve(message.statistics_size());
-  for (const v1::Statistic& statistic : message.statistics()) {
-    result.statistics.push_back({statistic.name(), wire::read(statistic)});
-  }
+  AggregateResult result = read_findings(message);
+  result.name = spec.name;
+  result.type = role.type;
+  result.line = line_in_top_file(spec.place);
+  result.has_step = spec.step.has_value();
   return result;
 }
 
@@ -93,6 +84,20 @@ void advise_on_round_trips(const Model& model, const Cast& cast, RunResult& resu
 }
 
 }  // namespace
+
+AggregateResult read_findings(const v1::Results::Aggregate& message) {
+  AggregateResult result{.local_time = wire::read(message.local_time()),
+                         .events = message.events(),
+                         .condition_tests = message.condition_tests(),
+                         .machine_seconds = message.machine_seconds(),
+                         .postponed = message.postponed(),
+                         .longest_postponement = wire::read(message.longest_postponement()).since_start()};
+  result.statistics.reserve(message.statistics_size());
+  for (const v1::Statistic& statistic : message.statistics()) {
+    result.statistics.push_back({statistic.name(), wire::read(statistic)});
+  }
+  return result;
+}
 
 bool gather_results(const Model& model, const Cast& cast, const Links& links, const std::vector<bool>& busy,
                     Fleet& fleet, RunResult& result) {

@@ -6,6 +6,9 @@
 
 namespace aggsim::coordinator {
 
+// The part of an aggregate's result that its host gives.
+AggregateResult read_findings(const v1::Results::Aggregate& message);
+
 // Ends the run at `result.end` in each host that is not `busy`, and adds what they found, with the warnings
 // that follow from it. Gives false if some host did not answer. Throws HostFault.
 bool gather_results(const Model& model, const Cast& cast, const Links& links, const std::vector<bool>& busy,

@@ -49,6 +49,19 @@ class Session::Attempt {
     hosts_at_rest = true;
   }
 
+  std::vector<AggregateResult> finish_at_once() {
+    RunResult result;
+    result.link_signals.resize(model.links.size());
+    try {
+      connect_hosts(model, cast, links, false, *fleet);
+      hosts_at_rest = gather_results(model, cast, links, std::vector<bool>(fleet->size()), *fleet, result);
+    } catch (const HostFault& fault) {
+      throw Error(describe(fault));
+    }
+    if (!hosts_at_rest) throw Interrupted();
+    return std::move(result.aggregates);
+  }
+
   void run(RunResult& result) {
     for (HostId host = 0; host < fleet->size(); ++host) {
       result.hosts.push_back({fleet->spec(host).name, fleet->spec(host).machine});
@@ -154,6 +167,13 @@ void Session::check(const Model& model, const RunOptions& options, Mistakes& mis
   Attempt attempt(*this, model, options);
   attempt.check(mistakes);
   if (mistakes.empty()) attempt.rest();
+}
+
+std::vector<AggregateResult> Session::preview(const Model& model, const RunOptions& options,
+                                              Mistakes& mistakes) {
+  Attempt attempt(*this, model, options);
+  attempt.check(mistakes);
+  return mistakes.empty() ? attempt.finish_at_once() : std::vector<AggregateResult>();
 }
 
 std::optional<RunResult> Session::run(const Model& model, const RunOptions& options, Mistakes& mistakes) {

@@ -22,6 +22,10 @@ class Session {
   // loader's. Throws Error if a host fails and the model has no mistake, and throws Interrupted.
   void check(const Model& model, const RunOptions& options, Mistakes& mistakes);
 
+  // Checks the model, and if it has no mistakes gives its aggregates as they are before the first event,
+  // with the statistics that they then have. Throws as `check` does.
+  std::vector<AggregateResult> preview(const Model& model, const RunOptions& options, Mistakes& mistakes);
+
   // Checks the model, and runs it unless it has mistakes. A run that fails or is interrupted, at whatever
   // point, gives a result that says so.
   std::optional<RunResult> run(const Model& model, const RunOptions& options, Mistakes& mistakes);

@@ -22,6 +22,7 @@ Command run_command();
 Command check_command();
 Command graph_command();
 Command describe_command();
+Command diff_command();
 
 // Writes to standard output. Throws Error if that cannot take it.
 void print(std::string_view text);

@@ -18,10 +18,7 @@ using coordinator::console::say;
 
 std::vector<Command> all_commands() {
   return {
-      run_command(),
-      check_command(),
-      graph_command(),
-      describe_command(),
+      run_command(), check_command(), graph_command(), describe_command(), diff_command(),
   };
 }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "coordinator/experiment/estimates.hpp"
+#include "coordinator/run/run_options.hpp"
+
+// How much is gathered for a report, so that its size is bounded whatever the model.
+namespace aggsim::coordinator {
+
+// How many scenarios, from the first, keep a run with series and histograms.
+std::size_t sampled_scenarios(const std::vector<ScenarioResult>& scenarios);
+
+// The options for one of `samples` such runs.
+RunOptions with_series(RunOptions options, const Model& model, std::size_t samples = 1);
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,105 @@
+#include "coordinator/experiment/folder.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+namespace aggsim::coordinator {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A hidden file, such as .gitkeep, does not make a folder someone else's.
+void check_is_empty(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') || name == out_file::saved_runs) continue;
+    throw FolderRefused("has files that are not aggsim's, such as " + quote(name) +
+                        "; name a new or empty folder");
+  }
+}
+
+}  // namespace
+
+Folder::Folder(const std::string& folder_path, const Model& unswept,
+               const std::vector<const Model*>& scenarios, bool overwrite)
+    : path(folder_path) {
+  const std::string subject = "--out: the folder " + quote(folder_path);
+  std::error_code missing;
+  if (fs::exists(path, missing) && !fs::is_directory(path, missing))
+    throw FolderRefused("--out takes a folder, and " + quote(folder_path) + " is a file");
+  try {
+    open(unswept, scenarios, overwrite);
+  } catch (const FolderRefused& refusal) {
+    throw FolderRefused(subject + " " + refusal.what());
+  } catch (const fs::filesystem_error& error) {
+    throw FolderRefused(subject + " cannot be used: " + error.code().message());
+  } catch (const Error& error) {
+    throw FolderRefused(subject + " cannot be used: " + error.what());
+  }
+}
+
+void Folder::open(const Model& unswept, const std::vector<const Model*>& scenarios, bool overwrite) {
+  fs::create_directories(path);
+  if (!fs::exists(path / out_file::saved_runs)) check_is_empty(path);
+  saved = std::make_unique<SavedRuns>(path / out_file::saved_runs, unswept, scenarios);
+  if (overwrite) {
+    remove_stale_files();
+    return saved->discard();
+  }
+  saved->load();
+  // A run that only failed leaves no table and no identity, so that its model can be mended.
+  if (!saved->has_identity() && fs::exists(path / out_file::series)) {
+    throw FolderRefused(
+        fmt::format("holds results, and its {} no longer says whose; name another folder, or add --overwrite "
+                    "to discard them",
+                    out_file::saved_runs));
+  }
+}
+
+bool Folder::owns(const fs::path& file) const {
+  std::error_code missing;
+  return fs::equivalent(fs::absolute(file).parent_path(), path, missing) &&
+         (file.filename() == out_file::saved_runs || std::ranges::count(out_file::all, file.filename()) > 0);
+}
+
+void Folder::write(const char* name, std::string_view text) {
+  File file(*this, name);
+  file.write(text);
+  file.close();
+}
+
+void Folder::remove_stale_files() {
+  for (const char* name : out_file::all) {
+    if (std::ranges::find(written, name) == written.end()) fs::remove(path / name);
+  }
+}
+
+Folder::File::File(Folder& owner, const char* file_name)
+    : folder(owner),
+      name(file_name),
+      draft(owner.path / fmt::format(".{}.part", file_name)),
+      stream(std::fopen(draft.c_str(), "we"), &std::fclose) {
+  if (!stream) fail();
+}
+
+Folder::File::~File() { unlink(draft.c_str()); }
+
+void Folder::File::fail() const {
+  const int code = errno;
+  system_failure("cannot write " + quote(folder.path_of(name).string()), code);
+}
+
+void Folder::File::write(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream.get()) != text.size()) fail();
+}
+
+void Folder::File::close() {
+  if (std::fclose(stream.release()) != 0 || std::rename(draft.c_str(), folder.path_of(name).c_str()) != 0)
+    fail();
+  folder.written.emplace_back(name);
+}
+
+}  // namespace aggsim::coordinator

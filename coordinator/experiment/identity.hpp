@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "coordinator/model/model.hpp"
+
+namespace aggsim::coordinator {
+
+// What decides a model's results, as far as that can be known. Placement is no part of it, and neither
+// is where the model's folder lies.
+struct Identity {
+  std::string version;  // Of aggsim.
+  std::string model;
+  std::uint64_t seed = 1;
+  std::string parameters;                       // "barbers=1, pace=fast".
+  std::uint64_t digest = 0;                     // Of the model, with no sweep applied.
+  std::map<std::string, std::uint64_t> inputs;  // Digests of files, by their path from the model's folder.
+
+  friend bool operator==(const Identity&, const Identity&) = default;
+};
+
+// Of the model as expanded: so of its submodels too, but not of comments or layout.
+std::uint64_t digest_of(const Model& model);
+
+// Without inputs.
+Identity identity_of(const Model& model);
+
+// How the results of `saved` come from something else than `wanted`, such as "seed 1"; empty if they do not.
+std::string difference(const Identity& saved, const Identity& wanted);
+
+// The files that models name in commands and parameters: tables, FMUs, scripts and executables.
+class InputFiles {
+ public:
+  void add_those_of(const Model& model);
+  // A command's file that has changed since it was added is left out: the model writes that one.
+  std::map<std::string, std::uint64_t> digests() const;
+
+ private:
+  struct File {
+    std::string name;
+    std::uint64_t digest;
+    std::filesystem::file_time_type written;
+    bool may_be_output;
+  };
+
+  void add(const std::filesystem::path& path, const Model& model, bool may_be_output);
+  void add(const Setting& setting, const AggregateSpec& aggregate, const Model& model);
+
+  std::map<std::string, std::optional<File>> files;  // By path. Absent for a text that names no file.
+};
+
+}  // namespace aggsim::coordinator

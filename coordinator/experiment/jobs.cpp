@@ -1,0 +1,128 @@
+#include "coordinator/experiment/jobs.hpp"
+
+#include <fmt/format.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "coordinator/experiment/detail.hpp"
+#include "coordinator/experiment/ledger.hpp"
+#include "coordinator/experiment/progress_bar.hpp"
+#include "coordinator/run/interrupt.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+constexpr std::chrono::milliseconds tick{100};
+
+class Jobs {
+ public:
+  Jobs(const Plan& asked, SavedRuns* store, ExperimentResult& target)
+      : plan(asked),
+        saved(store),
+        result(target),
+        samples(store != nullptr ? sampled_scenarios(target.scenarios) : 0),
+        ledger(asked, target, samples) {}
+
+  void run(Session& first, const LaunchOptions& launch) {
+    ProgressBar bar;
+    {
+      const std::uint64_t count = std::min(plan.jobs, plan.most_replications * result.scenarios.size());
+      std::vector<std::jthread> threads;
+      threads.emplace_back([&] { work(first); });
+      while (threads.size() < count) {
+        threads.emplace_back([&] {
+          Session own(launch);
+          work(own);
+        });
+      }
+      watch(threads.size(), bar);
+    }
+    if (fault) std::rethrow_exception(fault);
+    ledger.close();
+    result.machine_seconds = bar.seconds();
+  }
+
+ private:
+  void watch(std::size_t count, ProgressBar& bar) {
+    std::unique_lock lock(guard);
+    while (!job_ended.wait_for(lock, tick, [&] { return ended == count; })) {
+      bar.show(ledger.entered(), ledger.expected(), made);
+      if (saved == nullptr) continue;
+      lock.unlock();
+      saved->flush_now_and_then();
+      lock.lock();
+    }
+  }
+
+  void work(Session& session) {
+    Progress::mute_this_thread();
+    std::exception_ptr thrown;
+    try {
+      while (const std::optional<std::uint64_t> run = claim()) obtain(*run, session);
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    const std::lock_guard lock(guard);
+    if (!fault) fault = thrown;
+    ++ended;
+    job_ended.notify_one();
+  }
+
+  std::optional<std::uint64_t> claim() {
+    std::unique_lock lock(guard);
+    while (!ledger.enough() && !interrupted() && !fault) {
+      if (const std::optional<std::uint64_t> run = ledger.claim()) return run;
+      run_entered.wait_for(lock, tick);
+    }
+    return std::nullopt;
+  }
+
+  void obtain(std::uint64_t run, Session& session) {
+    const std::size_t scenario = run % result.scenarios.size();
+    const std::uint64_t replication = run / result.scenarios.size();
+    const Model& model = result.scenarios[scenario].model;
+    const bool is_saved = saved != nullptr && saved->has(scenario, replication);
+    RunResult outcome = is_saved ? saved->read(scenario, replication, model)
+                                 : make(model, replication, run < samples, session);
+    // A host may die of the signal that interrupts, which is no fault of the replication.
+    if (outcome.ending == Ending::interrupted || (outcome.ending == Ending::failed && interrupted())) return;
+    if (saved != nullptr && !is_saved && outcome.ending != Ending::failed) saved->add(scenario, outcome);
+    const std::lock_guard lock(guard);
+    ++(is_saved ? result.resumed : made);
+    ledger.enter(run, std::move(outcome));
+    run_entered.notify_all();
+  }
+
+  RunResult make(const Model& model, std::uint64_t replication, bool is_sample, Session& session) const {
+    RunOptions options = is_sample ? with_series(plan.options, model, samples) : plan.options;
+    options.replication = replication;
+    Mistakes mistakes;
+    if (std::optional<RunResult> outcome = session.run(model, options, mistakes)) return std::move(*outcome);
+    // The check found none, so something that the model needs has changed since.
+    return {.replication = replication, .error = fmt::format("{}", fmt::join(mistakes.lines(), "\n"))};
+  }
+
+  const Plan& plan;
+  SavedRuns* saved;
+  ExperimentResult& result;
+  std::size_t samples;
+
+  std::mutex guard;  // Of all that follows, and of what the ledger writes into the result.
+  std::condition_variable run_entered;
+  std::condition_variable job_ended;
+  Ledger ledger;
+  std::uint64_t made = 0;
+  std::size_t ended = 0;
+  std::exception_ptr fault;
+};
+
+}  // namespace
+
+void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, SavedRuns* saved,
+              ExperimentResult& result) {
+  Jobs(plan, saved, result).run(session, launch);
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,159 @@
+#include "coordinator/experiment/ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "coordinator/results/columns.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+constexpr std::size_t most_warnings = 30;
+constexpr std::size_t most_waiting_aggregates = 10'000;
+
+std::string with_label(const ScenarioResult& scenario) {
+  return scenario.label.empty() ? "" : " with " + printable(scenario.label);
+}
+
+}  // namespace
+
+Ledger::Ledger(const Plan& asked, ExperimentResult& target, std::size_t sampled)
+    : plan(asked),
+      result(target),
+      scenarios(target.scenarios.size()),
+      samples(sampled),
+      estimator(scenarios),
+      end(asked.most_replications * scenarios) {
+  std::size_t largest = 1;
+  for (const ScenarioResult& scenario : result.scenarios)
+    largest = std::max(largest, scenario.model.aggregates.size());
+  most_ahead = std::max(2 * plan.jobs, most_waiting_aggregates / largest);
+}
+
+bool Ledger::given_up(std::size_t scenario) const {
+  return result.scenarios[scenario].failures.size() >= limits::failures;
+}
+
+std::optional<std::uint64_t> Ledger::claim() {
+  claimed = std::max(claimed, counted);
+  while (claimed < end && claimed < counted + most_ahead) {
+    const std::uint64_t run = claimed++;
+    if (!given_up(run % scenarios)) return run;
+  }
+  return std::nullopt;
+}
+
+void Ledger::enter(std::uint64_t run, RunResult outcome) {
+  if (run < counted || run >= end) return;
+  waiting.emplace(run, std::move(outcome));
+  count_waiting();
+}
+
+void Ledger::count_waiting() {
+  while (counted < end) {
+    auto next = waiting.extract(counted);
+    if (!given_up(counted % scenarios)) {
+      if (!next) return;
+      count(counted, next.mapped());
+    }
+    ++counted;
+    if (counted % scenarios == 0 && counted / scenarios >= plan.replications) judge_precision();
+  }
+  waiting.clear();
+}
+
+void Ledger::count(std::uint64_t run, RunResult& outcome) {
+  const std::size_t index = run % scenarios;
+  ScenarioResult& scenario = result.scenarios[index];
+  if (outcome.ending == Ending::failed) {
+    scenario.failures.push_back(
+        {outcome.replication, outcome.error, replication_command(plan, scenario, outcome.replication)});
+    return;
+  }
+  estimator.add(index, outcome);
+  note_warnings(run, outcome);
+  ++scenario.replications;
+  if (run < samples) scenario.sample = std::move(outcome);
+}
+
+void Ledger::note_warnings(std::uint64_t run, const RunResult& outcome) {
+  for (const std::string& text : outcome.warnings) {
+    std::string kind = text;
+    std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == ','; });
+    if (warnings.size() == most_warnings && !warnings.contains(kind)) continue;
+    Warning& warning = warnings[kind];
+    if (warning.runs == 0) {
+      warning.text = fmt::format("{} (in replication {}{}", text, outcome.replication + 1,
+                                 with_label(result.scenarios[run % scenarios]));
+    }
+    if (warning.runs == 0 || warning.latest_run != run) ++warning.runs;
+    warning.latest_run = run;
+  }
+}
+
+// How many times wider the interval is than was asked for.
+double Ledger::excess(std::size_t scenario, const Precision& precision) const {
+  const Estimate found = estimator.estimate_of(scenario, precision);
+  if (!found.high) return INFINITY;
+  const double half_width = *found.high - *found.estimate;
+  if (half_width == 0) return 0;
+  return half_width / (precision.half_width * (precision.relative ? std::fabs(*found.estimate) : 1));
+}
+
+void Ledger::judge_precision() {
+  worst_excess = 0;
+  for (const Precision& precision : plan.precisions) {
+    for (std::size_t scenario = 0; scenario < scenarios; ++scenario) {
+      if (!given_up(scenario)) worst_excess = std::max(worst_excess, excess(scenario, precision));
+    }
+  }
+  if (worst_excess <= 1) end = counted;
+}
+
+std::uint64_t Ledger::expected() const {
+  // An interval narrows with the square root of the number of replications.
+  const double needed = static_cast<double>(counted) * worst_excess * worst_excess;
+  const auto runs = static_cast<std::uint64_t>(std::min(static_cast<double>(end), needed));
+  return std::min(end, std::max({runs, plan.replications * scenarios, entered() + 1}));
+}
+
+void Ledger::warn_of_imprecision() {
+  for (const Precision& precision : plan.precisions) {
+    std::size_t worst = 0;
+    for (std::size_t scenario = 1; scenario < scenarios; ++scenario) {
+      if (excess(scenario, precision) > excess(worst, precision)) worst = scenario;
+    }
+    const double times = excess(worst, precision);
+    if (times <= 1) continue;
+    result.ending = ExperimentResult::Ending::imprecise;
+    const Estimate found = estimator.estimate_of(worst, precision);
+    const std::string state =
+        found.high ? fmt::format("it is {} ± {}, and a higher --max-replications would narrow that",
+                                 show_number(found.estimate), show_number(*found.high - *found.estimate))
+                   : fmt::format("only {} of them had that figure", found.n);
+    result.warnings.push_back(fmt::format("--precision {} was not reached{} in {}: {}",
+                                          printable(precision.typed), with_label(result.scenarios[worst]),
+                                          count_of(end / scenarios, "replication"), state));
+  }
+}
+
+void Ledger::close() {
+  for (auto& [run, outcome] : waiting) {
+    if (!given_up(run % scenarios)) count(run, outcome);
+  }
+  for (const auto& [kind, warning] : warnings) {
+    const std::uint64_t others = warning.runs - 1;
+    result.warnings.push_back(warning.text +
+                              (others > 0 ? ", and the like in " + count_of(others, "other run") : "") + ")");
+  }
+  if (enough()) warn_of_imprecision();
+  for (std::size_t index = 0; index < scenarios; ++index) {
+    result.scenarios[index].statistics = estimator.estimates_of(index);
+    if (!result.scenarios[index].failures.empty()) result.ending = ExperimentResult::Ending::failed;
+  }
+  if (!enough()) result.ending = ExperimentResult::Ending::interrupted;
+}
+
+}  // namespace aggsim::coordinator

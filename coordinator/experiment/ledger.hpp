@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "coordinator/experiment/estimator.hpp"
+#include "coordinator/experiment/plan.hpp"
+
+namespace aggsim::coordinator {
+
+// Takes an experiment's runs as they end, counts them in one fixed order, and decides when there are
+// enough. So nothing that it finds depends on how the runs were scheduled. Run i is replication i / S of
+// scenario i % S. It has no thread, process or clock.
+class Ledger {
+ public:
+  // The first replications of the first `sampled` scenarios are kept whole. Both references must last.
+  Ledger(const Plan& asked, ExperimentResult& target, std::size_t sampled);
+
+  // The next run to make, unless enough is under way that it has to wait for `enter`.
+  std::optional<std::uint64_t> claim();
+  void enter(std::uint64_t run, RunResult outcome);
+  bool enough() const { return counted == end; }
+
+  std::uint64_t entered() const { return counted + waiting.size(); }
+  // How many runs it will take, as far as can be told.
+  std::uint64_t expected() const;
+
+  // Fills in the result, with the runs that have ended.
+  void close();
+
+ private:
+  struct Warning {
+    std::string text;
+    std::uint64_t runs = 0;
+    std::uint64_t latest_run = 0;
+  };
+
+  bool given_up(std::size_t scenario) const;
+  void count_waiting();
+  void count(std::uint64_t run, RunResult& outcome);
+  void note_warnings(std::uint64_t run, const RunResult& outcome);
+  double excess(std::size_t scenario, const Precision& precision) const;
+  void judge_precision();
+  void warn_of_imprecision();
+
+  const Plan& plan;
+  ExperimentResult& result;
+  std::size_t scenarios;
+  std::size_t samples;
+  Estimator estimator;
+  std::uint64_t end;
+  std::uint64_t most_ahead;
+  std::uint64_t claimed = 0;
+  std::uint64_t counted = 0;
+  double worst_excess = 0;
+  std::map<std::uint64_t, RunResult> waiting;  // For an earlier run to end.
+  std::map<std::string, Warning> warnings;     // By their text without its digits.
+};
+
+}  // namespace aggsim::coordinator

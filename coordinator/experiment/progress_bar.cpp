@@ -1,0 +1,45 @@
+#include "coordinator/experiment/progress_bar.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "coordinator/results/columns.hpp"
+#include "coordinator/run/console.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+std::string show_span(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.1f} h", seconds / 3600);
+}
+
+}  // namespace
+
+std::string progress_text(std::uint64_t done, std::uint64_t expected, std::uint64_t made, double seconds) {
+  constexpr std::uint64_t width = 20;
+  const std::string text = fmt::format("[{:-<{}}] {} of {}", std::string(width * done / expected, '#'), width,
+                                       show_count(done), count_of(expected, "run"));
+  if (made == 0) return fmt::format("{}, {} so far", text, show_span(seconds));
+  const double left = seconds * static_cast<double>(expected - done) / static_cast<double>(made);
+  return fmt::format("{}, about {} left", text, show_span(left));
+}
+
+double ProgressBar::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void ProgressBar::show(std::uint64_t done, std::uint64_t expected, std::uint64_t made) {
+  if (!progress.due()) return;
+  const std::string text = progress_text(done, expected, made, seconds());
+  progress.working(text);
+  if (console::is_terminal() || seconds() < next_plain_line) return;
+  constexpr double longest_gap = 300;
+  next_plain_line = seconds() + std::min(seconds(), longest_gap);
+  console::say(text);
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "coordinator/run/progress.hpp"
+
+namespace aggsim::coordinator {
+
+// "[#####---------------] 50 of 200 runs, about 12 s left". `made` of the runs that are done took
+// `seconds`; the rest were read from a folder.
+std::string progress_text(std::uint64_t done, std::uint64_t expected, std::uint64_t made, double seconds);
+
+// Shows that text in the progress line on a terminal, and elsewhere in a plain line now and then.
+class ProgressBar {
+ public:
+  void show(std::uint64_t done, std::uint64_t expected, std::uint64_t made);
+  double seconds() const;
+
+ private:
+  Progress progress;
+  Progress::Moment start = std::chrono::steady_clock::now();
+  double next_plain_line = 5;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,132 @@
+#include "coordinator/experiment/saved_form.hpp"
+
+#include <saved.pb.h>
+
+#include <aggsim/error.hpp>
+
+#include "coordinator/run/gather.hpp"
+#include "proto/wire/convert.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+std::string bytes_of(const google::protobuf::MessageLite& message) {
+  std::string bytes;
+  if (!message.SerializeToString(&bytes)) throw Error("a run's results are too large to save");
+  return bytes;
+}
+
+template <class Message>
+Message parse(const std::string& bytes) {
+  Message message;
+  if (!message.ParseFromString(bytes)) throw Error("a saved record cannot be read");
+  return message;
+}
+
+void write(const AggregateResult& aggregate, saved::Run::Aggregate& message) {
+  message.set_name(aggregate.name);
+  message.set_type(aggregate.type);
+  message.set_line(aggregate.line);
+  message.set_has_step(aggregate.has_step);
+  v1::Results::Aggregate& found = *message.mutable_found();
+  wire::write(aggregate.local_time, *found.mutable_local_time());
+  found.set_events(aggregate.events);
+  found.set_condition_tests(aggregate.condition_tests);
+  found.set_machine_seconds(aggregate.machine_seconds);
+  found.set_postponed(aggregate.postponed);
+  wire::write(aggregate.longest_postponement, *found.mutable_longest_postponement());
+  for (const auto& [name, figures] : aggregate.statistics) {
+    v1::Statistic& statistic = *found.add_statistics();
+    statistic.set_name(name);
+    wire::write(figures, statistic);
+  }
+}
+
+AggregateResult read(const saved::Run::Aggregate& message) {
+  AggregateResult aggregate = read_findings(message.found());
+  aggregate.name = message.name();
+  aggregate.type = message.type();
+  aggregate.line = message.line();
+  aggregate.has_step = message.has_step();
+  return aggregate;
+}
+
+void write(const HostResult& host, saved::Run::Host& message) {
+  message.set_name(host.name);
+  message.set_machine(host.machine);
+  message.set_windows(host.windows);
+  message.set_working_seconds(host.working_seconds);
+  for (const HostResult::Wait& wait : host.waits) {
+    saved::Run::Host::Wait& entry = *message.add_waits();
+    entry.set_host(wait.host);
+    entry.set_seconds(wait.seconds);
+  }
+}
+
+HostResult read(const saved::Run::Host& message) {
+  HostResult host{message.name(), message.machine(), message.windows(), message.working_seconds()};
+  for (const saved::Run::Host::Wait& wait : message.waits())
+    host.waits.push_back({wait.host(), wait.seconds()});
+  return host;
+}
+
+}  // namespace
+
+std::string encode(const Identity& identity) {
+  saved::Identity message;
+  message.set_version(identity.version);
+  message.set_model(identity.model);
+  message.set_seed(identity.seed);
+  message.set_parameters(identity.parameters);
+  message.set_digest(identity.digest);
+  for (const auto& [path, digest] : identity.inputs) {
+    saved::Identity::Input& input = *message.add_inputs();
+    input.set_path(path);
+    input.set_digest(digest);
+  }
+  return bytes_of(message);
+}
+
+Identity decode_identity(const std::string& bytes) {
+  const auto message = parse<saved::Identity>(bytes);
+  Identity identity{message.version(), message.model(), message.seed(), message.parameters(),
+                    message.digest()};
+  for (const saved::Identity::Input& input : message.inputs()) identity.inputs[input.path()] = input.digest();
+  return identity;
+}
+
+std::string encode(const RunResult& run) {
+  saved::Run message;
+  message.set_ending(static_cast<std::uint32_t>(run.ending));
+  wire::write(run.end, *message.mutable_end());
+  message.set_machine_seconds(run.machine_seconds);
+  if (run.worst_lag_seconds) message.set_worst_lag_seconds(*run.worst_lag_seconds);
+  message.set_events(run.events);
+  message.set_signals(run.signals);
+  message.set_round_trips(run.round_trips);
+  for (const AggregateResult& aggregate : run.aggregates) write(aggregate, *message.add_aggregates());
+  for (const HostResult& host : run.hosts) write(host, *message.add_hosts());
+  message.mutable_link_signals()->Add(run.link_signals.begin(), run.link_signals.end());
+  for (const std::string& warning : run.warnings) message.add_warnings(warning);
+  return bytes_of(message);
+}
+
+RunResult decode_run(const std::string& bytes, const Model& model, std::uint64_t replication) {
+  const auto message = parse<saved::Run>(bytes);
+  RunResult run{model.name, model.seed, replication, model.parameters, model.clock};
+  run.ending = static_cast<Ending>(message.ending());
+  run.end = wire::read(message.end());
+  run.machine_seconds = message.machine_seconds();
+  if (message.has_worst_lag_seconds()) run.worst_lag_seconds = message.worst_lag_seconds();
+  run.events = message.events();
+  run.signals = message.signals();
+  run.round_trips = message.round_trips();
+  for (const saved::Run::Aggregate& aggregate : message.aggregates())
+    run.aggregates.push_back(read(aggregate));
+  for (const saved::Run::Host& host : message.hosts()) run.hosts.push_back(read(host));
+  run.link_signals.assign(message.link_signals().begin(), message.link_signals().end());
+  run.warnings.assign(message.warnings().begin(), message.warnings().end());
+  return run;
+}
+
+}  // namespace aggsim::coordinator

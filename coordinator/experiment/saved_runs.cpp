@@ -1,0 +1,84 @@
+#include "coordinator/experiment/saved_runs.hpp"
+
+#include "coordinator/experiment/plan.hpp"
+#include "coordinator/experiment/saved_form.hpp"
+#include "coordinator/run/console.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+constexpr Journal::Key identity_key{0, UINT64_MAX};
+
+void note(std::uint64_t replication, Journal::Offset offset, std::vector<Journal::Offset>& offsets) {
+  if (replication >= limits::replications) return;
+  if (replication >= offsets.size()) offsets.resize(replication + 1);
+  offsets[replication] = offset;
+}
+
+}  // namespace
+
+SavedRuns::SavedRuns(const std::string& path, const Model& unswept,
+                     const std::vector<const Model*>& scenarios)
+    : journal(path), wanted(identity_of(unswept)) {
+  for (const Model* model : scenarios) {
+    inputs.add_those_of(*model);
+    offsets.try_emplace(digests.emplace_back(digest_of(*model)));
+  }
+  wanted.inputs = inputs.digests();
+}
+
+void SavedRuns::load() {
+  const bool whole = journal.scan([&](Journal::Key key, Journal::Offset offset) {
+    if (key == identity_key) {
+      stored = decode_identity(journal.read(offset));
+    } else if (offsets.contains(key.scenario)) {
+      note(key.replication, offset, offsets[key.scenario]);
+    }
+  });
+  if (!stored) return;
+  if (const std::string other = difference(*stored, wanted); !other.empty()) {
+    throw FolderRefused("holds the results of " + other +
+                        "; name another folder, or add --overwrite to discard them");
+  }
+  if (!whole) console::say("warning: some of the saved runs are damaged, and will be made again");
+}
+
+bool SavedRuns::has(std::size_t scenario, std::uint64_t replication) const {
+  const std::lock_guard lock(guard);
+  const std::vector<Journal::Offset>& known = offsets.at(digests[scenario]);
+  return replication < known.size() && known[replication] != 0;
+}
+
+RunResult SavedRuns::read(std::size_t scenario, std::uint64_t replication, const Model& model) const {
+  std::unique_lock lock(guard);
+  const Journal::Offset offset = offsets.at(digests[scenario]).at(replication);
+  lock.unlock();
+  return decode_run(journal.read(offset), model, replication);
+}
+
+void SavedRuns::add(std::size_t scenario, const RunResult& run) {
+  sign();
+  const std::string bytes = encode(run);
+  const std::lock_guard lock(guard);
+  note(run.replication, journal.append({digests[scenario], run.replication}, bytes),
+       offsets[digests[scenario]]);
+}
+
+void SavedRuns::sign() {
+  const std::lock_guard lock(guard);
+  if (is_signed) return;
+  // By now a run has shown which files the model writes. Those of other sweeps stay on record.
+  wanted.inputs = inputs.digests();
+  if (stored) wanted.inputs.insert(stored->inputs.begin(), stored->inputs.end());
+  if (stored != wanted) journal.append(identity_key, encode(wanted));
+  stored = wanted;
+  is_signed = true;
+}
+
+void SavedRuns::flush_now_and_then() {
+  if (std::chrono::steady_clock::now() - flushed < std::chrono::seconds(2)) return;
+  flush();
+  flushed = std::chrono::steady_clock::now();
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <unordered_map>
+
+#include "coordinator/experiment/identity.hpp"
+#include "coordinator/experiment/journal.hpp"
+#include "coordinator/results/result.hpp"
+
+namespace aggsim::coordinator {
+
+// The finished runs of one model, kept in a journal. A scenario is known there by the digest of its
+// model, so it is found again in whatever sweep it stands. Jobs may share it.
+class SavedRuns {
+ public:
+  // `unswept` is the model with no sweep applied, and `scenarios` are what the methods' indices mean.
+  SavedRuns(const std::string& path, const Model& unswept, const std::vector<const Model*>& scenarios);
+
+  // One of these two comes first. `load` throws FolderRefused if the runs are of something else.
+  void load();
+  void discard() { journal.clear(); }
+  // Whether it says whose results the folder holds.
+  bool has_identity() const { return stored.has_value(); }
+
+  bool has(std::size_t scenario, std::uint64_t replication) const;
+  RunResult read(std::size_t scenario, std::uint64_t replication, const Model& model) const;
+  void add(std::size_t scenario, const RunResult& run);
+  // Records whose results the folder holds, as the first `add` does.
+  void sign();
+
+  // For one thread to call often.
+  void flush_now_and_then();
+  void flush() const { journal.flush(); }
+
+ private:
+  Journal journal;
+  Identity wanted;
+  InputFiles inputs;
+  std::vector<std::uint64_t> digests;
+  std::chrono::steady_clock::time_point flushed = std::chrono::steady_clock::now();
+
+  mutable std::mutex guard;  // Of all that follows, and of appending.
+  std::optional<Identity> stored;
+  bool is_signed = false;
+  // By the scenario's digest, and then by replication; 0 for a run that is not there.
+  std::unordered_map<std::uint64_t, std::vector<Journal::Offset>> offsets;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "coordinator/experiment/plan.hpp"
+#include "coordinator/run/session.hpp"
+
+namespace aggsim::coordinator {
+
+// Why an experiment cannot begin. Its text has a line for each mistake.
+struct WrongScenarios : Error {
+  using Error::Error;
+};
+
+// Loads the model of each point of the grid, has its hosts check it, and finds the figure that each of the
+// plan's precisions means. Throws WrongScenarios, and what Session::check does.
+std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session);
+
+}  // namespace aggsim::coordinator

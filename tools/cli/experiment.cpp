@@ -1,0 +1,116 @@
+#include "tools/cli/experiment.hpp"
+
+#include <fmt/format.h>
+
+#include "coordinator/experiment/jobs.hpp"
+#include "coordinator/experiment/json.hpp"
+#include "coordinator/experiment/scenarios.hpp"
+#include "coordinator/experiment/summary.hpp"
+#include "coordinator/run/console.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/model_arguments.hpp"
+#include "tools/cli/out.hpp"
+
+namespace aggsim::cli {
+namespace {
+
+using namespace coordinator;
+
+// With --precision. An interval from fewer replications is too often narrow by luck.
+constexpr std::uint64_t usual_least = 10;
+constexpr std::uint64_t usual_most = 1000;
+
+void read_replications(const Arguments& arguments, Plan& plan) {
+  const auto least = arguments.whole("replications", 1, limits::replications);
+  const auto most = arguments.whole("max-replications", 2, limits::replications);
+  if (plan.precisions.empty()) {
+    plan.replications = plan.most_replications = least.value_or(1);
+    return;
+  }
+  plan.replications = least.value_or(std::min(usual_least, most.value_or(usual_least)));
+  plan.most_replications = most.value_or(std::max(usual_most, plan.replications));
+  if (plan.replications > plan.most_replications)
+    throw UsageError("--replications is above --max-replications; lower the one or raise the other");
+}
+
+Plan plan_of(const Arguments& arguments, const RunOptions& options) {
+  if (arguments.has("trace") || arguments.has("replication")) {
+    throw UsageError(fmt::format(
+        "--{} is for a single run; to trace one replication, give --replication K and --trace FILE without "
+        "--replications, --sweep and --precision",
+        arguments.has("trace") ? "trace" : "replication"));
+  }
+  Plan plan{model_path(arguments), overrides_of(arguments), options};
+  try {
+    for (const std::string& typed : arguments.all("sweep")) plan.sweeps.push_back(parse_sweep(typed));
+    for (const std::string& typed : arguments.all("precision"))
+      plan.precisions.push_back(parse_precision(typed));
+    check_grid(plan);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  read_replications(arguments, plan);
+  plan.single_command = command_with(arguments, join({model_options(), launch_options()}));
+  return plan;
+}
+
+std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
+                                   const ExperimentResult& result) {
+  if (!arguments.has("out")) return nullptr;
+  std::vector<const Model*> models;
+  models.reserve(result.scenarios.size());
+  for (const ScenarioResult& scenario : result.scenarios) models.push_back(&scenario.model);
+  // It is not run, so it does no harm if a value that the sweep replaces is a mistake.
+  Mistakes ignored;
+  return open_folder(arguments, load_model(plan.model_path, plan.overrides, ignored), models);
+}
+
+int present(const Arguments& arguments, const ExperimentResult& result) {
+  print(arguments.has("json") ? to_json(result) : summarise(result));
+  report_warnings(result.warnings);
+  if (const std::string failures = describe_failures(result); !failures.empty()) console::say(failures);
+  if (result.ending != ExperimentResult::Ending::interrupted)
+    return result.ending == ExperimentResult::Ending::failed ? run_failed : done;
+  console::say(arguments.has("out") ? "The finished replications are saved, and the same command resumes."
+                                    : "With --out DIR, an interrupted experiment can be resumed.");
+  return was_interrupted;
+}
+
+}  // namespace
+
+std::vector<Option> experiment_options() {
+  return {
+      {"replications", "N", "Run N times on different random streams, and give 95% intervals"},
+      {"sweep", "NAME=A,B,C", "Compare these values of a parameter; several sweeps make a grid", true},
+      {"precision", "STATISTIC=5%", "Add replications until its interval is within 5% either side", true},
+      {"max-replications", "N", fmt::format("The most that --precision may take (default {})", usual_most)}};
+}
+
+bool asks_for_experiment(const Arguments& arguments) {
+  if (arguments.has("max-replications") && !arguments.has("precision"))
+    throw UsageError("--max-replications caps --precision; for a fixed number, use --replications");
+  return arguments.has("replications") || arguments.has("sweep") || arguments.has("precision");
+}
+
+int run_experiment(const Arguments& arguments, const RunOptions& options, std::size_t jobs) {
+  Plan plan = plan_of(arguments, options);
+  plan.jobs = jobs;
+  const LaunchOptions launch = launching_of(arguments);
+  Session session(launch);
+  ExperimentResult result{.sweeps = plan.sweeps};
+  try {
+    result.scenarios = prepare_scenarios(plan, session);
+  } catch (const WrongScenarios& wrong) {
+    console::say(wrong.what());
+    return wrong_input;
+  }
+  result.precisions = plan.precisions;
+  result.command = command_with(arguments, join({model_options(), experiment_options()}));
+  const std::unique_ptr<Folder> folder = folder_for(arguments, plan, result);
+  run_jobs(plan, session, launch, folder ? &folder->runs() : nullptr, result);
+  const int status = present(arguments, result);
+  if (folder) save(result, *folder);
+  return status;
+}
+
+}  // namespace aggsim::cli

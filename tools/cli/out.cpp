@@ -1,0 +1,69 @@
+#include "tools/cli/out.hpp"
+
+#include <algorithm>
+
+#include "coordinator/experiment/json.hpp"
+#include "coordinator/experiment/tables.hpp"
+#include "coordinator/launch/shell.hpp"
+#include "coordinator/results/columns.hpp"
+#include "coordinator/run/console.hpp"
+#include "tools/cli/model_arguments.hpp"
+#include "tools/report/report.hpp"
+
+namespace aggsim::cli {
+namespace {
+
+using namespace coordinator;
+
+void finish(const std::string& page, Folder& folder) {
+  folder.write(out_file::report, page);
+  folder.remove_stale_files();
+  folder.runs().flush();
+  console::say("The report is " + printable(folder.path_of(out_file::report).string()));
+}
+
+}  // namespace
+
+std::vector<Option> out_options() {
+  return {
+      {"out", "DIR", "Write results.json, CSV tables and report.html there; an experiment resumes from it"},
+      {"overwrite", "", "Discard the results that the folder of --out holds"}};
+}
+
+std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Model& unswept,
+                                    const std::vector<const Model*>& scenarios) {
+  try {
+    return std::make_unique<Folder>(*arguments.text("out"), unswept, scenarios, arguments.has("overwrite"));
+  } catch (const FolderRefused& refusal) {
+    throw UsageError(refusal.what());
+  }
+}
+
+void save(const RunResult& run, const Model& model, const std::string& command, Folder& folder) {
+  if (run.ending != Ending::failed) {
+    SavedRuns& saved = folder.runs();
+    saved.sign();
+    if (run.ending != Ending::interrupted && !saved.has(0, run.replication)) saved.add(0, run);
+    write_tables(run, folder);
+  }
+  folder.write(out_file::results, results_file(run, model, command));
+  finish(report::render_report(model, run), folder);
+}
+
+void save(const ExperimentResult& result, Folder& folder) {
+  if (std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) write_tables(result, folder);
+  folder.write(out_file::results, results_file(result));
+  finish(report::render_report(result), folder);
+}
+
+std::string command_with(const Arguments& arguments, const std::vector<Option>& options) {
+  const std::string& path = model_path(arguments);
+  std::string command = "aggsim run " + shell_word(path.starts_with('-') ? "./" + path : path);
+  for (const Option& option : options) {
+    for (const std::string& value : arguments.all(option.name))
+      command += " --" + option.name + (option.value.empty() ? "" : " " + shell_word(value));
+  }
+  return command;
+}
+
+}  // namespace aggsim::cli
