@@ -1,0 +1,1 @@
+aggsim_test(experiment coordinator/experiment aggsim_experiment)
