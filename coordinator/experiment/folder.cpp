@@ -23,28 +23,26 @@ void check_is_empty(const fs::path& folder) {
 
 }  // namespace
 
-Folder::Folder(const std::string& folder_path, const Model& unswept,
-               const std::vector<const Model*>& scenarios, bool overwrite)
-    : path(folder_path) {
-  const std::string subject = "--out: the folder " + quote(folder_path);
+Folder::Folder(const std::string& folder_path, const Subject& subject, bool overwrite) : path(folder_path) {
+  const std::string folder = "--out: the folder " + quote(folder_path);
   std::error_code missing;
   if (fs::exists(path, missing) && !fs::is_directory(path, missing))
     throw FolderRefused("--out takes a folder, and " + quote(folder_path) + " is a file");
   try {
-    open(unswept, scenarios, overwrite);
+    open(subject, overwrite);
   } catch (const FolderRefused& refusal) {
-    throw FolderRefused(subject + " " + refusal.what());
+    throw FolderRefused(folder + " " + refusal.what());
   } catch (const fs::filesystem_error& error) {
-    throw FolderRefused(subject + " cannot be used: " + error.code().message());
+    throw FolderRefused(folder + " cannot be used: " + error.code().message());
   } catch (const Error& error) {
-    throw FolderRefused(subject + " cannot be used: " + error.what());
+    throw FolderRefused(folder + " cannot be used: " + error.what());
   }
 }
 
-void Folder::open(const Model& unswept, const std::vector<const Model*>& scenarios, bool overwrite) {
+void Folder::open(const Subject& subject, bool overwrite) {
   fs::create_directories(path);
   if (!fs::exists(path / out_file::saved_runs)) check_is_empty(path);
-  saved = std::make_unique<SavedRuns>(path / out_file::saved_runs, unswept, scenarios);
+  saved = std::make_unique<SavedRuns>(path / out_file::saved_runs, subject);
   if (overwrite) {
     remove_stale_files();
     return saved->discard();

@@ -26,8 +26,7 @@ class Folder {
  public:
   // Makes it if need be. Throws FolderRefused if it has other files or other results, is in use, or cannot
   // be written. With `overwrite`, other results of aggsim's are discarded.
-  Folder(const std::string& folder_path, const Model& unswept, const std::vector<const Model*>& scenarios,
-         bool overwrite);
+  Folder(const std::string& folder_path, const Subject& subject, bool overwrite);
 
   SavedRuns& runs() { return *saved; }
   std::filesystem::path path_of(const char* name) const { return path / name; }
@@ -56,7 +55,7 @@ class Folder {
   void remove_stale_files();
 
  private:
-  void open(const Model& unswept, const std::vector<const Model*>& scenarios, bool overwrite);
+  void open(const Subject& subject, bool overwrite);
 
   std::filesystem::path path;
   std::unique_ptr<SavedRuns> saved;

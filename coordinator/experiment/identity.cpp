@@ -115,12 +115,20 @@ void InputFiles::add(const Setting& setting, const AggregateSpec& aggregate, con
   add(folder / setting.text, model, aggregate.attach || !aggregate.command.empty());
 }
 
+void InputFiles::add_command(const std::vector<std::string>& command, const Model& model) {
+  try {
+    add(find_executable(command.front()), model, false);
+  } catch (const Error&) {
+    // It may be on another machine. If not, the check of the model will say so.
+    return;
+  }
+  for (const std::string& word : command) add(fs::path(model.file->folder) / word, model, true);
+}
+
 void InputFiles::add_those_of(const Model& model) {
   for (const AggregateSpec& aggregate : model.aggregates) {
     for (const Setting& setting : aggregate.params) add(setting, aggregate, model);
-    if (aggregate.command.empty()) continue;
-    if (aggregate.machine.empty()) add(find_executable(aggregate.command[0]), model, false);
-    for (const std::string& word : aggregate.command) add(fs::path(model.file->folder) / word, model, true);
+    if (!aggregate.command.empty()) add_command(aggregate.command, model);
   }
 }
 

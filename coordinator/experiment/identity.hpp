@@ -46,6 +46,7 @@ class InputFiles {
 
   void add(const std::filesystem::path& path, const Model& model, bool may_be_output);
   void add(const Setting& setting, const AggregateSpec& aggregate, const Model& model);
+  void add_command(const std::vector<std::string>& command, const Model& model);
 
   std::map<std::string, std::optional<File>> files;  // By path. Absent for a text that names no file.
 };

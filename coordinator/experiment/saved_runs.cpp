@@ -17,13 +17,9 @@ void note(std::uint64_t replication, Journal::Offset offset, std::vector<Journal
 
 }  // namespace
 
-SavedRuns::SavedRuns(const std::string& path, const Model& unswept,
-                     const std::vector<const Model*>& scenarios)
-    : journal(path), wanted(identity_of(unswept)) {
-  for (const Model* model : scenarios) {
-    inputs.add_those_of(*model);
-    offsets.try_emplace(digests.emplace_back(digest_of(*model)));
-  }
+SavedRuns::SavedRuns(const std::string& path, const Subject& subject)
+    : journal(path), wanted(identity_of(subject.unswept)), inputs(subject.inputs) {
+  for (const Model* model : subject.scenarios) offsets.try_emplace(digests.emplace_back(digest_of(*model)));
   wanted.inputs = inputs.digests();
 }
 

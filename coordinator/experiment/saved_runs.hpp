@@ -10,12 +10,19 @@
 
 namespace aggsim::coordinator {
 
+// What a folder's results are to be of.
+struct Subject {
+  const Model& unswept;  // With no sweep applied.
+  std::vector<const Model*> scenarios;
+  InputFiles inputs;  // As they were before any host started.
+};
+
 // The finished runs of one model, kept in a journal. A scenario is known there by the digest of its
 // model, so it is found again in whatever sweep it stands. Jobs may share it.
 class SavedRuns {
  public:
-  // `unswept` is the model with no sweep applied, and `scenarios` are what the methods' indices mean.
-  SavedRuns(const std::string& path, const Model& unswept, const std::vector<const Model*>& scenarios);
+  // A scenario is then named by its index in the subject.
+  SavedRuns(const std::string& path, const Subject& subject);
 
   // One of these two comes first. `load` throws FolderRefused if the runs are of something else.
   void load();

@@ -119,7 +119,7 @@ void check_scenario(const Model& model, Plan& plan, Session& session, Mistakes& 
 
 }  // namespace
 
-std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session) {
+std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles* inputs) {
   std::vector<std::vector<std::string>> points = grid_points(plan.sweeps);
   std::vector<ScenarioResult> scenarios;
   Findings findings;
@@ -137,6 +137,7 @@ std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session) {
                       "sweep fewer values",
                       show_count(limits::swept_aggregates)));
     }
+    if (inputs != nullptr && mistakes.empty()) inputs->add_those_of(scenario.model);
     check_scenario(scenario.model, plan, session, mistakes);
     findings.add(mistakes, scenario.label);
   }

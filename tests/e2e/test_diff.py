@@ -43,12 +43,13 @@ def test_a_trace_that_ends_early_differs(runs, tmp_path, kept):
 
 def test_a_nanosecond_counts_however_late_it_is(tmp_path):
     line = '{"time": 1e20, "ns": %d, "microstep": 0, "from": "a.out", "value": {}}'
-    aggsim("diff", write(tmp_path, "a", line % 10 ** 29), write(tmp_path, "b", line % (10 ** 29 + 1)), status=1)
+    first, second = (write(tmp_path, str(ns), line % ns) for ns in (10 ** 29, 10 ** 29 + 1))
+    assert "at signal 1," in aggsim("diff", first, second, status=1).stdout
 
 
 def test_experiments_are_compared_scenario_by_scenario(runs, tmp_path):
-    for name, words in {"a": ["barbers=1,2"], "b": ["barbers=1,2", "--jobs", 2], "c": ["barbers=1,3"]}.items():
-        aggsim("run", SHOP, "--replications", 3, "--sweep", *words, "--out", tmp_path / name)
+    for name, values in {"a": "1,2", "b": "1..2", "c": "1,3"}.items():
+        aggsim("run", SHOP, "--replications", 3, "--sweep", f"barbers={values}", "--out", tmp_path / name)
     aggsim("diff", "a", "b", cwd=tmp_path)
     shown = aggsim("diff", "a", "c", status=1, cwd=tmp_path).stdout
     assert "scenario 2 barber." in shown and "scenario 1" not in shown
@@ -68,7 +69,7 @@ def test_a_file_saved_again_or_piped_is_the_same_run(runs, name):
     ("hello", "apart", "neither results nor a trace"),
     ('{"format": 1}', "apart", "neither results nor a trace"),
     ('{"format": 2, "statistics": {}}', "apart", "in format 2"),
-    ('{"format": 1,\n"statistics": {', "apart", "line 3"),
+    ('{"format": 1,\n"statistics": {', "apart", "line 2, column"),
     ('{"a": ' + "[" * 100_000, "apart", "nested more than"),
     ("{\0}\0", "apart", "UTF-16"),
     ('{"ns": 1, "from": "a.out", "value": {}}', "apart", "two of a kind"),

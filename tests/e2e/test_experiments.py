@@ -63,8 +63,8 @@ def test_intervals_cover_the_mean_wait_of_an_mm1_queue_about_95_times_in_100(tmp
 
 def test_estimates_and_paired_differences_are_those_of_the_replications_run_alone():
     one, two = run(SHOP, "--replications", 5, "--sweep", "barbers=1,2")["scenarios"]
-    first, second = ([figure(run(SHOP, "--set", f"barbers={barbers}", "--replication", k)) for k in range(1, 6)]
-                     for barbers in (1, 2))
+    first, second = ([figure(run(SHOP, "--set", f"barbers={n}", "--replication", k)) for k in range(1, 6)]
+                     for n in (1, 2))
     assert first[0] == figure(run(SHOP))
     differences = [b - a for a, b in zip(first, second)]
     for found, values in ((figure(one), first), (figure(two), second),

@@ -64,7 +64,7 @@ def test_a_single_run_writes_its_results_and_a_probes_every_value(tmp_path):
     assert series[61]["real_time"] == "2026-01-05T00:01:01"
     assert {row["figure"]: float(row["value"]) for row in rows(out / "statistics.csv")} == \
         printed["statistics"]["seen.value"]
-    assert "<html" in (out / "report.html").read_text()
+    assert "seen.value" in (out / "report.html").read_text()
 
 
 def test_an_experiments_tables_agree_with_its_json(tmp_path):
@@ -79,7 +79,8 @@ def test_an_experiments_tables_agree_with_its_json(tmp_path):
     assert {key: float(row[key]) for key in wait} == wait and row["unit"] == "min"
     assert float(row["difference"]) == scenario["differences"]["barber.wait"]["mean"]["estimate"]
     assert [row["replication"] for row in waits("replications.csv")] == ["1", "2", "3", "4"]
-    assert sum(float(row["value"]) for row in waits("replications.csv")) == pytest.approx(4 * wait["estimate"])
+    mean = sum(float(row["value"]) for row in waits("replications.csv")) / 4
+    assert mean == pytest.approx(wait["estimate"])
 
 
 def test_formulas_and_other_scripts_stay_text_in_tables(tmp_path):
@@ -198,6 +199,7 @@ def test_damaged_runs_are_made_again(tmp_path):
 
 def test_a_full_disk_fails_the_experiment_and_keeps_what_was_saved(tmp_path):
     words = ["run", SHOP, "--replications", 50, "--jobs", 2, "--out", tmp_path]
-    done = aggsim(*words, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)))
+    limit = (20_000, 20_000)
+    done = aggsim(*words, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
     assert "cannot save a run" in done.stderr
     assert "already saved" in aggsim(*words).stdout

@@ -55,14 +55,13 @@ Plan plan_of(const Arguments& arguments, const RunOptions& options) {
 }
 
 std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
-                                   const ExperimentResult& result) {
-  if (!arguments.has("out")) return nullptr;
-  std::vector<const Model*> models;
-  models.reserve(result.scenarios.size());
-  for (const ScenarioResult& scenario : result.scenarios) models.push_back(&scenario.model);
+                                   const ExperimentResult& result, InputFiles inputs) {
   // It is not run, so it does no harm if a value that the sweep replaces is a mistake.
   Mistakes ignored;
-  return open_folder(arguments, load_model(plan.model_path, plan.overrides, ignored), models);
+  const Model unswept = load_model(plan.model_path, plan.overrides, ignored);
+  Subject subject{unswept, {}, std::move(inputs)};
+  for (const ScenarioResult& scenario : result.scenarios) subject.scenarios.push_back(&scenario.model);
+  return open_folder(arguments, subject);
 }
 
 int present(const Arguments& arguments, const ExperimentResult& result) {
@@ -98,15 +97,18 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
   const LaunchOptions launch = launching_of(arguments);
   Session session(launch);
   ExperimentResult result{.sweeps = plan.sweeps};
+  const bool saves = arguments.has("out");
+  InputFiles inputs;
   try {
-    result.scenarios = prepare_scenarios(plan, session);
+    result.scenarios = prepare_scenarios(plan, session, saves ? &inputs : nullptr);
   } catch (const WrongScenarios& wrong) {
     console::say(wrong.what());
     return wrong_input;
   }
   result.precisions = plan.precisions;
   result.command = command_with(arguments, join({model_options(), experiment_options()}));
-  const std::unique_ptr<Folder> folder = folder_for(arguments, plan, result);
+  const std::unique_ptr<Folder> folder =
+      saves ? folder_for(arguments, plan, result, std::move(inputs)) : nullptr;
   run_jobs(plan, session, launch, folder ? &folder->runs() : nullptr, result);
   const int status = present(arguments, result);
   if (folder) save(result, *folder);

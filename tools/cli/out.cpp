@@ -30,10 +30,9 @@ std::vector<Option> out_options() {
       {"overwrite", "", "Discard the results that the folder of --out holds"}};
 }
 
-std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Model& unswept,
-                                    const std::vector<const Model*>& scenarios) {
+std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Subject& subject) {
   try {
-    return std::make_unique<Folder>(*arguments.text("out"), unswept, scenarios, arguments.has("overwrite"));
+    return std::make_unique<Folder>(*arguments.text("out"), subject, arguments.has("overwrite"));
   } catch (const FolderRefused& refusal) {
     throw UsageError(refusal.what());
   }

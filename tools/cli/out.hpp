@@ -9,10 +9,9 @@ namespace aggsim::cli {
 
 std::vector<Option> out_options();
 
-// Throws UsageError if the folder cannot take these models' results.
+// Throws UsageError if the folder cannot take these results.
 std::unique_ptr<coordinator::Folder> open_folder(const Arguments& arguments,
-                                                 const coordinator::Model& unswept,
-                                                 const std::vector<const coordinator::Model*>& scenarios);
+                                                 const coordinator::Subject& subject);
 
 void save(const coordinator::RunResult& run, const coordinator::Model& model, const std::string& command,
           coordinator::Folder& folder);

@@ -53,10 +53,12 @@ int run_once(const Arguments& arguments, RunOptions options) {
   const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
   std::unique_ptr<Folder> folder;
   if (arguments.has("out")) {
+    Subject subject{model, {&model}};
+    if (mistakes.empty()) subject.inputs.add_those_of(model);
     // The folder is not touched for a model that has mistakes.
     session.check(model, options, mistakes);
     if (!mistakes.empty()) return report_mistakes(mistakes);
-    folder = open_folder(arguments, model, {&model});
+    folder = open_folder(arguments, subject);
     options = with_series(options, model);
   }
   if (!options.trace_path.empty()) check_trace_path(options.trace_path, model, folder.get());
