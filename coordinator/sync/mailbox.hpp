@@ -16,7 +16,10 @@ class Lane {
 
   // `number` rises with the sender's order of sending.
   void add(Tag arrival, std::uint64_t number, std::string_view payload) {
-    entries.push_back({arrival, number, static_cast<std::uint32_t>(payload.size())});
+    Entry& entry = entries.emplace_back();
+    entry.arrival = arrival;
+    entry.number = number;
+    entry.size = static_cast<std::uint32_t>(payload.size());
     payloads.append(payload);
   }
   bool empty() const { return head == entries.size(); }
@@ -103,7 +106,7 @@ std::size_t Lane::move_while(Signals& out, std::size_t& room, const Wanted& want
   const std::size_t first_byte = head_byte;
   for (; !empty() && wanted(); ++head) {
     const Entry& entry = entries[head];
-    out.list.push_back({entry.arrival, port, sender, entry.size});
+    out.add_row(entry.arrival, port, sender, entry.size);
     head_byte += entry.size;
     room -= std::min(room, entry.size + Signals::overhead);
   }

@@ -27,11 +27,6 @@ Router::Router(const Wiring& wiring, TraceSink trace_sink)
   }
 }
 
-const Wiring::Output* Router::output(HostId host, std::uint32_t port) const {
-  const std::vector<std::uint32_t>& ports = output_of_port[host];
-  return port < ports.size() && ports[port] != unreported ? &outputs[ports[port]] : nullptr;
-}
-
 void Router::post(HostId host, const Signals& sent, Tag end, std::vector<HostId>& reached) {
   const char* bytes = sent.payloads.data();
   std::size_t queued = 0;

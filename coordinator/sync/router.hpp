@@ -19,7 +19,10 @@ class Router {
   Router& operator=(const Router&) = delete;
 
   // Null if the host has no such reported output.
-  const Wiring::Output* output(HostId host, std::uint32_t port) const;
+  const Wiring::Output* output(HostId host, std::uint32_t port) const {
+    const std::vector<std::uint32_t>& ports = output_of_port[host];
+    return port < ports.size() && ports[port] != unreported ? &outputs[ports[port]] : nullptr;
+  }
 
   // Queues all that arrives before `end`, and adds to `reached` each host whose first input has changed.
   void post(HostId host, const Signals& outputs, Tag end, std::vector<HostId>& reached);

@@ -59,20 +59,5 @@ double parse_real(std::string_view bytes) {
   return value;
 }
 
-Time parse_time(std::string_view bytes) {
-  std::uint64_t seconds = 0;
-  std::uint32_t nanos = 0;
-  for (Reader reader(bytes); !reader.done();) {
-    if (const auto field = reader.number(); field == key(1, fixed64)) {
-      seconds = reader.fixed<std::uint64_t>();
-    } else if (field == key(2, fixed32)) {
-      nanos = reader.fixed<std::uint32_t>();
-    } else {
-      reader.skip(field);
-    }
-  }
-  return join_time(seconds, nanos);
-}
-
 }  // namespace fields
 }  // namespace aggsim

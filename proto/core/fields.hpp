@@ -8,6 +8,34 @@
 #include <string>
 #include <string_view>
 
+namespace aggsim {
+
+// A time as the wire carries it.
+struct SplitTime {
+  std::uint64_t seconds;
+  std::uint32_t nanos;
+
+  explicit SplitTime(Nanoseconds ns) {
+    // Dividing 128 bits is a library call, and the first 584 years fit 64.
+    const auto narrow = static_cast<std::uint64_t>(ns);
+    constexpr std::uint64_t second = nanoseconds_per_second;
+    seconds = narrow == ns ? narrow / second : static_cast<std::uint64_t>(ns / second);
+    nanos = static_cast<std::uint32_t>(narrow - seconds * second);
+  }
+};
+
+// Throws Error for a time that no run can reach.
+[[noreturn]] void impossible_time();
+
+inline Time join_time(std::uint64_t seconds, std::uint32_t nanos) {
+  constexpr auto never_seconds =
+      static_cast<std::uint64_t>(Tag::never().time().ns() / nanoseconds_per_second);
+  if (seconds > never_seconds || nanos >= nanoseconds_per_second) impossible_time();
+  return Time::from_ns(Nanoseconds{seconds} * nanoseconds_per_second + nanos);
+}
+
+}  // namespace aggsim
+
 // The fields of a serialised Protocol Buffers message. Entities and reals are nearly every signal, so they
 // are written and read with these, with no generated object between. Tests hold the two forms equal.
 namespace aggsim::fields {
@@ -79,7 +107,20 @@ void append_real(double value, std::string& bytes);
 double parse_real(std::string_view bytes);
 
 // aggsim.v1.Time.
-Time parse_time(std::string_view bytes);
+inline Time parse_time(std::string_view bytes) {
+  std::uint64_t seconds = 0;
+  std::uint32_t nanos = 0;
+  for (Reader reader(bytes); !reader.done();) {
+    if (const auto field = reader.number(); field == key(1, fixed64)) {
+      seconds = reader.fixed<std::uint64_t>();
+    } else if (field == key(2, fixed32)) {
+      nanos = reader.fixed<std::uint32_t>();
+    } else {
+      reader.skip(field);
+    }
+  }
+  return join_time(seconds, nanos);
+}
 
 // aggsim.v1.Entity.Attribute. It points into the bytes.
 struct AttributeView {
@@ -106,31 +147,3 @@ inline AttributeView parse_attribute(std::string_view bytes) {
 }
 
 }  // namespace aggsim::fields
-
-namespace aggsim {
-
-// A time as the wire carries it.
-struct SplitTime {
-  std::uint64_t seconds;
-  std::uint32_t nanos;
-
-  explicit SplitTime(Nanoseconds ns) {
-    // Dividing 128 bits is a library call, and the first 584 years fit 64.
-    const auto narrow = static_cast<std::uint64_t>(ns);
-    constexpr std::uint64_t second = nanoseconds_per_second;
-    seconds = narrow == ns ? narrow / second : static_cast<std::uint64_t>(ns / second);
-    nanos = static_cast<std::uint32_t>(narrow - seconds * second);
-  }
-};
-
-// Throws Error for a time that no run can reach.
-[[noreturn]] void impossible_time();
-
-inline Time join_time(std::uint64_t seconds, std::uint32_t nanos) {
-  constexpr auto never_seconds =
-      static_cast<std::uint64_t>(Tag::never().time().ns() / nanoseconds_per_second);
-  if (seconds > never_seconds || nanos >= nanoseconds_per_second) impossible_time();
-  return Time::from_ns(Nanoseconds{seconds} * nanoseconds_per_second + nanos);
-}
-
-}  // namespace aggsim

@@ -3,6 +3,7 @@
 #include <aggsim/time.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace aggsim {
@@ -13,8 +14,8 @@ class TagHeap {
   void add(Tag tag) {
     const auto item = static_cast<std::uint32_t>(places.size());
     places.push_back(item);
-    entries.push_back({tag, item});
-    rise(item, entries.back());
+    entries.emplace_back();
+    put(rise(item, tag), tag, item);
   }
 
   Tag least() const { return entries.empty() ? Tag::never() : entries.front().tag; }
@@ -30,12 +31,8 @@ class TagHeap {
   Tag of(std::uint32_t item) const { return entries[places[item]].tag; }
 
   void set(std::uint32_t item, Tag tag) {
-    const std::size_t place = places[item];
-    if (tag < entries[place].tag) {
-      rise(place, {tag, item});
-    } else if (tag > entries[place].tag) {
-      sink(place, {tag, item});
-    }
+    if (entries.size() > 1) return reorder(item, tag);
+    entries.front().tag = tag;
   }
 
   // Calls `visit(item)` for each item whose tag is the least.
@@ -53,25 +50,32 @@ class TagHeap {
     std::uint32_t item;
   };
 
-  void put(std::size_t place, const Entry& entry) {
-    entries[place] = entry;
-    places[entry.item] = static_cast<std::uint32_t>(place);
+  void reorder(std::uint32_t item, Tag tag) {
+    const std::size_t place = places[item];
+    put(tag < entries[place].tag ? rise(place, tag) : sink(place, tag), tag, item);
   }
-  void rise(std::size_t place, Entry entry) {
-    for (; place > 0 && entry.tag < entries[(place - 1) / 2].tag; place = (place - 1) / 2) {
-      put(place, entries[(place - 1) / 2]);
-    }
-    put(place, entry);
+  void put(std::size_t place, Tag tag, std::uint32_t item) {
+    entries[place].tag = tag;
+    entries[place].item = item;
+    places[item] = static_cast<std::uint32_t>(place);
   }
-  void sink(std::size_t place, Entry entry) {
+  void move(std::size_t from, std::size_t to) {
+    entries[to] = entries[from];
+    places[entries[from].item] = static_cast<std::uint32_t>(to);
+  }
+  // Each moves the hole to where the tag belongs, and gives that place.
+  std::size_t rise(std::size_t hole, Tag tag) {
+    for (; hole > 0 && tag < entries[(hole - 1) / 2].tag; hole = (hole - 1) / 2) move((hole - 1) / 2, hole);
+    return hole;
+  }
+  std::size_t sink(std::size_t hole, Tag tag) {
     const std::size_t size = entries.size();
-    for (std::size_t child = 2 * place + 1; child < size; child = 2 * place + 1) {
+    for (std::size_t child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
       if (child + 1 < size) child += entries[child + 1].tag < entries[child].tag ? 1 : 0;
-      if (entries[child].tag >= entry.tag) break;
-      put(place, entries[child]);
-      place = child;
+      if (entries[child].tag >= tag) break;
+      move(child, std::exchange(hole, child));
     }
-    put(place, entry);
+    return hole;
   }
 
   std::vector<Entry> entries;

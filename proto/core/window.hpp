@@ -24,8 +24,16 @@ struct Signals {
   std::string payloads;  // One after another.
 
   void add(Tag tag, std::uint32_t port, std::uint32_t sender, std::string_view payload) {
-    list.push_back({tag, port, sender, static_cast<std::uint32_t>(payload.size())});
+    add_row(tag, port, sender, static_cast<std::uint32_t>(payload.size()));
     payloads.append(payload);
+  }
+  // For one whose payload is added apart.
+  void add_row(Tag tag, std::uint32_t port, std::uint32_t sender, std::uint32_t size) {
+    Signal& signal = list.emplace_back();
+    signal.tag = tag;
+    signal.port = port;
+    signal.sender = sender;
+    signal.size = size;
   }
   void clear() {
     list.clear();

@@ -42,13 +42,19 @@ void unpack(v1::Signals& message, Signals& signals) {
       message.sizes_size() != rows || (with_senders && message.senders_size() != rows)) {
     throw Error("the columns of its signals differ in length");
   }
-  signals.list.clear();
-  signals.list.reserve(rows);
+  const std::uint64_t* seconds = message.seconds().data();
+  const std::uint32_t* nanos = message.nanos().data();
+  const std::uint32_t* microsteps = message.microsteps().data();
+  const std::uint32_t* ports = message.ports().data();
+  const std::uint32_t* sizes = message.sizes().data();
+  const std::uint32_t* senders = message.senders().data();
+  signals.list.resize(rows);
   std::uint64_t bytes = 0;
-  for (int i = 0; i < rows; ++i) {
-    signals.list.push_back({Tag(join_time(message.seconds(i), message.nanos(i)), message.microsteps(i)),
-                            message.ports(i), with_senders ? message.senders(i) : 0, message.sizes(i)});
-    bytes += message.sizes(i);
+  for (std::size_t i = 0; Signal & signal : signals.list) {
+    signal.tag = Tag(join_time(seconds[i], nanos[i]), microsteps[i]);
+    signal.port = ports[i];
+    signal.sender = with_senders ? senders[i] : 0;
+    bytes += signal.size = sizes[i++];
   }
   if (bytes != message.payloads().size())
     throw Error("the sizes of its signals do not add up to its payloads");

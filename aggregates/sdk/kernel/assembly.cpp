@@ -25,7 +25,7 @@ void Kernel::link_output(std::uint32_t output, bool reported, bool leaves,
   const auto [node, port] = outputs[output];
   const bool reaches_out = leaves || stop_delay;
   port->fanout = &fanouts.emplace_back(
-      Fanout{this, node, port, {}, output, reported || reaches_out, leaves, stop_delay});
+      Fanout{this, node, nullptr, nullptr, port, {}, output, reported || reaches_out, leaves, stop_delay});
   if (reaches_out && (exposed.empty() || exposed.back() != node)) exposed.push_back(node);
 }
 
@@ -40,7 +40,16 @@ void Kernel::link_inside(std::uint32_t output, std::uint32_t input, Duration del
 }
 
 void Kernel::prepare() {
+  woken.resize(2 * all.size());
+  soon = woken.data();
+  serving = soon + all.size();
   for (Fanout& fanout : fanouts) {
+    if (fanout.targets.size() == 1 && !fanout.reported) {
+      const Fanout::Target& only = fanout.targets.front();
+      if (!only.as_it_is || only.delay > Duration() || only.node->steps) continue;
+      fanout.only_node = only.node;
+      fanout.only_port = only.port;
+    }
     if (fanout.targets.size() < 2) continue;
     std::ranges::stable_sort(fanout.targets, {},
                              [](const Fanout::Target& one) -> const auto& { return one.port->name().str(); });

@@ -2,7 +2,8 @@
 
 namespace aggsim::kernel {
 
-void Calendar::settle(std::size_t place, Slot slot) {
+void Calendar::settle(std::size_t place, const Slot& original) {
+  const Slot slot = original;
   for (; place > 0 && slot.precedes(heap[(place - 1) / 2]); place = (place - 1) / 2) {
     put(place, heap[(place - 1) / 2]);
   }
@@ -43,8 +44,7 @@ void Calendar::remove(Occurrence& event) {
     heap[place].first = next;
     next->place = place;
   } else {
-    const Slot moved = heap.back();
-    heap.pop_back();
+    const Slot& moved = heap.take_last();
     if (place < heap.size()) settle(place, moved);
   }
 }

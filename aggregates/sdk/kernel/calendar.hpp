@@ -1,7 +1,8 @@
 #pragma once
 
 #include <aggsim/event.hpp>
-#include <vector>
+
+#include "aggregates/sdk/kernel/short_list.hpp"
 
 namespace aggsim::kernel {
 
@@ -9,7 +10,9 @@ namespace aggsim::kernel {
 // A cancelled event leaves at once.
 class Calendar {
  public:
-  Tag next() const { return heap.empty() ? Tag::never() : heap.front().tag; }
+  bool empty() const { return heap.empty(); }
+  Tag next() const { return heap.empty() ? Tag::never() : heap[0].tag; }
+  bool has_due(Tag tag) const { return !heap.empty() && heap[0].tag <= tag; }
   // Takes out the first.
   Occurrence& pop();
   static void serve(Occurrence& event) { event.happen(); }
@@ -33,9 +36,9 @@ class Calendar {
   };
 
   void put(std::size_t place, const Slot& slot);
-  void settle(std::size_t place, Slot slot);
+  void settle(std::size_t place, const Slot& original);
 
-  std::vector<Slot> heap;
+  ShortList<Slot> heap;
   std::uint64_t scheduled = 0;
 };
 
@@ -45,9 +48,9 @@ inline void Calendar::put(std::size_t place, const Slot& slot) {
 }
 
 inline Occurrence& Calendar::pop() {
-  Occurrence& event = *heap.front().first;
+  Occurrence& event = *heap[0].first;
   if (heap.size() == 1 && event.next == nullptr) {
-    heap.pop_back();
+    heap.take_last();
     event.place = Occurrence::not_pending;
   } else {
     remove(event);
@@ -58,8 +61,11 @@ inline Occurrence& Calendar::pop() {
 inline void Calendar::add(Occurrence& event, Tag tag) {
   event.due_tag = tag;
   event.place = static_cast<std::uint32_t>(heap.size());
-  heap.push_back({tag, static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | scheduled++, &event});
-  if (heap.size() > 1) settle(heap.size() - 1, heap.back());
+  Slot& slot = heap.extend();
+  slot.tag = tag;
+  slot.order = static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | scheduled++;
+  slot.first = &event;
+  if (heap.size() > 1) settle(heap.size() - 1, slot);
 }
 
 }  // namespace aggsim::kernel

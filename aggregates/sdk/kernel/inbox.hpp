@@ -3,7 +3,8 @@
 #include <aggsim/ports.hpp>
 #include <algorithm>
 #include <tuple>
-#include <vector>
+
+#include "aggregates/sdk/kernel/short_list.hpp"
 
 namespace aggsim::kernel {
 
@@ -19,24 +20,31 @@ struct Delivery {
 // The signals on their way to one aggregate, in the order of rule 4.
 class Inbox {
  public:
-  Tag next() const { return heap.empty() ? Tag::never() : heap.front().tag; }
+  bool empty() const { return heap.empty(); }
+  Tag next() const { return heap.empty() ? Tag::never() : heap[0].tag; }
+  bool has_due(Tag tag) const { return !heap.empty() && heap[0].tag <= tag; }
 
-  void add(const Delivery& delivery) {
-    heap.push_back(delivery);
-    if (heap.size() > 1) std::push_heap(heap.begin(), heap.end(), Later());
+  void add(Tag tag, std::uint32_t sender, std::uint64_t number, InputPort* port, Payload payload) {
+    Delivery& delivery = heap.extend();
+    delivery.tag = tag;
+    delivery.number = number;
+    delivery.port = port;
+    delivery.payload = payload;
+    delivery.sender = sender;
+    if (heap.size() > 1) place_last();
   }
   // Hands the first to its port.
   void deliver() {
-    if (heap.size() > 1) std::pop_heap(heap.begin(), heap.end(), Later());
-    InputPort& port = *heap.back().port;
-    const Payload payload = heap.back().payload;
-    heap.pop_back();
-    port.receive(payload);
+    if (heap.size() > 1) put_first_last();
+    const Delivery& delivery = heap.take_last();
+    delivery.port->receive(delivery.payload);
   }
   // Must be called while the ports still exist.
   void discard() {
-    for (const Delivery& delivery : heap) delivery.port->type().destroy(delivery.payload);
-    heap.clear();
+    while (!heap.empty()) {
+      const Delivery& delivery = heap.take_last();
+      delivery.port->type().destroy(delivery.payload);
+    }
   }
 
  private:
@@ -46,7 +54,10 @@ class Inbox {
     }
   };
 
-  std::vector<Delivery> heap;
+  [[gnu::noinline]] void place_last() { std::push_heap(heap.begin(), heap.end(), Later()); }
+  [[gnu::noinline]] void put_first_last() { std::pop_heap(heap.begin(), heap.end(), Later()); }
+
+  ShortList<Delivery> heap;
 };
 
 }  // namespace aggsim::kernel

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <span>
 
 #include "proto/core/fields.hpp"
 
@@ -21,12 +22,11 @@ class TimeBudget {
  public:
   explicit TimeBudget(double seconds) : allowed(seconds) {}
 
-  bool spent() {
-    if (--countdown > 0) return false;
-    const double before = std::exchange(used, seconds_since(start));
-    gap = used - before < 50e-6 ? std::min(2 * gap, 256) : std::max(gap / 4, 1);
-    countdown = gap;
-    return used >= allowed;
+  // How many tags may be served before asking again; 0 once the time is spent.
+  int grant() {
+    const double before = std::exchange(used, total());
+    gap = used - before < 50e-6 ? std::min(2 * gap, 1024) : std::max(gap / 4, 1);
+    return used < allowed ? gap : 0;
   }
   double total() const { return seconds_since(start); }
 
@@ -35,11 +35,10 @@ class TimeBudget {
   double allowed;
   double used = 0;
   int gap = 1;
-  int countdown = 1;
 };
 
 // A copy of the payload for an input that holds it in another way, or in another unit.
-Payload translate(const MessageType& from, Payload payload, const Fanout::Target& target) {
+[[gnu::noinline]] Payload translate(const MessageType& from, Payload payload, const Fanout::Target& target) {
   std::string bytes;
   from.append(payload, bytes);
   if (target.conversion.changes()) {
@@ -72,22 +71,31 @@ struct Spare {
 
 }  // namespace
 
-inline void Kernel::deliver(Node& node, const Delivery& delivery) {
-  node.inbox.add(delivery);
-  const Tag due = node.steps ? node.steps->round(delivery.tag) : delivery.tag;
-  if (due != now.next_microstep()) {
-    if (due < agenda.of(node.index)) agenda.set(node.index, due);
-  } else if (std::exchange(node.woken_for, tags_served + 1) != tags_served + 1) {
-    soon.push_back(&node);
-  }
+inline void Kernel::list(Node& node, Tag tag) {
+  node.listed_for = tag;
+  agenda.set(node.index, tag);
+}
+
+void Kernel::wake(Node& node, Tag arrival) {
+  const Tag due = node.steps ? node.steps->round(arrival) : arrival;
+  if (due < node.listed_for) list(node, due);
+}
+
+inline void Kernel::wake_soon(Node& node) {
+  if (std::exchange(node.woken_for, tags_served + 1) != tags_served + 1) soon[soon_count++] = &node;
+}
+
+inline void Kernel::deliver(Node& node, Tag arrival, std::uint32_t sender, InputPort* port, Payload payload) {
+  node.inbox.add(arrival, sender, deliveries++, port, payload);
+  node.steps || arrival != now.next_microstep() ? wake(node, arrival) : wake_soon(node);
 }
 
 inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
   const std::size_t before = outbox->payloads.size();
   fanout.port->type().append(payload, outbox->payloads);
-  outbox->list.push_back(
-      {now, fanout.number, 0, static_cast<std::uint32_t>(outbox->payloads.size() - before)});
-  if (fanout.leaves) limit = horizon;
+  outbox->add_row(now, fanout.number, 0, static_cast<std::uint32_t>(outbox->payloads.size() - before));
+  if (fanout.leaves) limit = std::min(limit, horizon);
+  if (outbox->bytes() >= budget_bytes) limit = now;
   if (fanout.stop_delay) {
     end_of_run = std::min(end_of_run, Tag::end_of(now.time() + *fanout.stop_delay));
     horizon = std::min(horizon, end_of_run);
@@ -96,8 +104,15 @@ inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
 }
 
 void Kernel::send(const Fanout& fanout, Payload payload) {
+  if (fanout.only_node == nullptr || now < fanout.sender->quiet_until) return send_to_all(fanout, payload);
+  wake_soon(*fanout.only_node);
+  fanout.only_node->inbox.add(now.next_microstep(), fanout.sender->rank, deliveries++, fanout.only_port,
+                              payload);
+}
+
+[[gnu::noinline]] void Kernel::send_to_all(const Fanout& fanout, Payload payload) {
   Spare original{fanout.port->type(), payload};
-  if (fanout.sender->aggregate->tag() < fanout.sender->quiet_until) too_early(fanout);
+  if (now < fanout.sender->quiet_until) too_early(fanout);
   if (fanout.reported) report_signal(fanout, payload);
   for (const Fanout::Target& target : fanout.targets) {
     const Tag arrival = now.after(target.delay);
@@ -110,27 +125,34 @@ void Kernel::send(const Fanout& fanout, Payload payload) {
     } else {
       original.taken = true;
     }
-    deliver(*target.node, {arrival, deliveries++, target.port, own, fanout.sender->rank});
+    deliver(*target.node, arrival, fanout.sender->rank, target.port, own);
   }
 }
 
-inline void Kernel::take_kept_input() {
-  const Signals& batch = kept.front();
-  const Signal& signal = batch.list[kept_signal];
+void Kernel::take_kept_input() {
+  const Signal& signal = *kept_signal++;
   const auto [node, port] = inputs[signal.port];
   active = node;
-  const Payload payload = port->type().parse({batch.payloads.data() + kept_byte, signal.size});
-  deliver(*node, {signal.tag, deliveries++, port, payload, signal.sender});
-  kept_byte += signal.size;
-  if (++kept_signal < batch.list.size()) return;
+  const Payload payload =
+      port->type().parse({std::exchange(kept_byte, kept_byte + signal.size), signal.size});
+  deliver(*node, signal.tag, signal.sender, port, payload);
+  if (kept_signal != kept_end) return;
+  spare = std::move(kept.front());
   kept.pop_front();
-  kept_signal = kept_byte = 0;
+  open_kept();
 }
 
-inline Tag Kernel::next_tag() {
+void Kernel::open_kept() {
+  kept_signal = kept.empty() ? nullptr : kept.front().list.data();
+  if (kept.empty()) return;
+  kept_end = kept_signal + kept.front().list.size();
+  kept_byte = kept.front().payloads.data();
+}
+
+[[gnu::always_inline]] inline Tag Kernel::next_tag() {
   while (true) {
-    const Tag next = soon.empty() ? agenda.least() : std::min(agenda.least(), now.next_microstep());
-    if (kept.empty() || kept.front().list[kept_signal].tag > next) return next;
+    const Tag next = soon_count == 0 ? agenda.least() : now.next_microstep();
+    if (kept_signal == nullptr || kept_signal->tag > next) return next;
     take_kept_input();
   }
 }
@@ -145,34 +167,34 @@ void Kernel::serve_timed(Node& node) {
   node.untimed = node.timing_gap - 1;
 }
 
-inline void Kernel::serve(Node& node) {
+[[gnu::always_inline]] inline void Kernel::serve(Node& node) {
   active = &node;
   if (node.untimed-- > 0) [[likely]] {
     node.serve(now);
   } else {
     serve_timed(node);
   }
-  agenda.set(node.index, node.next());
+  if (const Tag next = node.next(); next != node.listed_for) list(node, next);
 }
 
 // Nothing sent at a tag arrives at that tag, so its aggregates may be served in any order.
-inline void Kernel::serve_tag(Tag tag) {
+[[gnu::always_inline]] inline void Kernel::serve_tag(Tag tag) {
   if (tag.microstep() > settings.clock.max_microsteps) too_many_microsteps(tag);
   now = tag;
   ++tags_served;
-  if (!soon.empty()) {
-    serving.swap(soon);
-    for (Node* node : serving) serve(*node);
-    serving.clear();
+  if (soon_count > 0) {
+    std::swap(soon, serving);
+    for (Node* node : std::span(serving, std::exchange(soon_count, 0))) serve(*node);
   }
   while (agenda.least() == tag) serve(*all[agenda.least_item()]);
 }
 
-void Kernel::run_window(const Advance& window) {
-  TimeBudget time(window.budget_seconds);
+void Kernel::run_window(double budget_seconds) {
+  TimeBudget time(budget_seconds);
+  int tags_left = 1;
   for (Tag tag = next_tag(); tag < limit; tag = next_tag()) {
     serve_tag(tag);
-    if (outbox->bytes() >= window.budget_bytes || time.spent()) break;
+    if (--tags_left == 0 && (tags_left = time.grant()) == 0) break;
   }
   busy_seconds += time.total();
 }
@@ -182,13 +204,18 @@ void Kernel::advance(Advance& window, Report& report) {
   for (const Signal& signal : window.inputs.list) {
     if (signal.port >= inputs.size()) throw Error("a signal names an input that does not exist");
   }
-  if (!window.inputs.list.empty()) kept.push_back(std::exchange(window.inputs, {}));
+  if (!window.inputs.list.empty()) {
+    spare.clear();
+    kept.push_back(std::exchange(window.inputs, std::exchange(spare, {})));
+    if (kept.size() == 1) open_kept();
+  }
+  budget_bytes = window.budget_bytes;
   horizon = std::min(window.horizon, end_of_run);
   limit = std::min(std::max(window.open_horizon, horizon), end_of_run);
   outbox = &report.outputs;
   outbox->clear();
   try {
-    run_window(window);
+    run_window(window.budget_seconds);
     report.next = next_tag();
   } catch (...) {
     blame_current_exception();

@@ -22,6 +22,9 @@ struct Fanout {
 
   Kernel* kernel;
   Node* sender;
+  // Set in the commonest case inside a group: one link, with nothing to delay, convert or report.
+  Node* only_node = nullptr;
+  InputPort* only_port = nullptr;
   const OutputPort* port;
   std::vector<Target> targets;  // Inside this host, in order of the port's name.
   std::uint32_t number;
@@ -77,13 +80,18 @@ class Kernel {
   };
 
   void prepare();
-  void run_window(const Advance& window);
+  void run_window(double budget_seconds);
   Tag next_tag();
   void take_kept_input();
+  void open_kept();
   void serve_tag(Tag tag);
   void serve(Node& node);
   void serve_timed(Node& node);
-  void deliver(Node& node, const Delivery& delivery);
+  void deliver(Node& node, Tag arrival, std::uint32_t sender, InputPort* port, Payload payload);
+  void wake(Node& node, Tag arrival);
+  void wake_soon(Node& node);
+  void list(Node& node, Tag tag);
+  void send_to_all(const Fanout& fanout, Payload payload);
   void report_signal(const Fanout& fanout, Payload payload);
   [[noreturn]] void too_many_microsteps(Tag tag) const;
   [[noreturn]] void blame_current_exception() const;
@@ -98,8 +106,10 @@ class Kernel {
   // Each node's next tag. One that a signal wakes for the very next microstep is put into `soon` instead,
   // which spares the heap in the commonest case.
   TagHeap agenda;
-  std::vector<Node*> soon;
-  std::vector<Node*> serving;
+  std::vector<Node*> woken;  // Two lists, each with room for all, which take turns as `soon`.
+  Node** soon = nullptr;
+  Node** serving = nullptr;
+  std::size_t soon_count = 0;
   Node* active = nullptr;
   Tag now;
   std::uint64_t tags_served = 0;
@@ -107,12 +117,15 @@ class Kernel {
 
   // Inputs from other hosts stay serialised until they are next, so that inboxes stay short.
   std::deque<Signals> kept;
-  std::size_t kept_signal = 0;
-  std::size_t kept_byte = 0;
+  const Signal* kept_signal = nullptr;
+  const Signal* kept_end = nullptr;
+  const char* kept_byte = nullptr;
+  Signals spare;  // Used up; its room serves a later window.
 
   Tag end_of_run;
   Tag horizon;
-  Tag limit;  // The open horizon, until a signal leaves.
+  Tag limit;  // The open horizon, until a signal leaves or the budget is spent.
+  std::size_t budget_bytes = 0;
   Signals* outbox = nullptr;
   bool prepared = false;
   double busy_seconds = 0;

@@ -75,7 +75,7 @@ struct Node {
 
   // The earliest tag that it will serve.
   Tag next() const {
-    const Tag due = std::min(calendar.next(), inbox.next());
+    const Tag due = inbox.empty() ? calendar.next() : std::min(calendar.next(), inbox.next());
     return steps ? next_with_steps(due) : due;
   }
   // Rule 3, for one tag.
@@ -88,7 +88,8 @@ struct Node {
   std::unique_ptr<Aggregate> aggregate;
   Calendar calendar;
   Inbox inbox;
-  Tag milestone;  // From here on, the start or the warm-up is due.
+  Tag listed_for;  // Its tag in the kernel's agenda.
+  Tag milestone;   // From here on, the start or the warm-up is due.
   Tag quiet_until;
   std::unique_ptr<Steps> steps;
   std::unique_ptr<Scanner> scanner;
@@ -127,24 +128,26 @@ struct Node {
   void check_members() const;
 };
 
-inline void Node::serve(Tag tag) {
+[[gnu::always_inline]] inline void Node::serve(Tag tag) {
   aggregate->current = tag;
-  if (steps) steps->move_to(tag.time());
+  if (steps) [[unlikely]] {
+    steps->move_to(tag.time());
+  }
   if (tag >= milestone) [[unlikely]] {
     pass_milestone(tag);
   }
-  for (Tag due = calendar.next(); due <= tag; due = calendar.next()) {
-    if (steps) steps->note_served(due);
+  while (calendar.has_due(tag)) {
+    if (steps) steps->note_served(calendar.next());
     ++events;
     Calendar::serve(calendar.pop());
   }
   if (scanner) scan();
   // With no input, a second scan could find nothing that the first did not.
-  if (inbox.next() > tag) return;
-  for (Tag due = inbox.next(); due <= tag; due = inbox.next()) {
-    if (steps) steps->note_served(due);
+  if (!inbox.has_due(tag)) return;
+  do {
+    if (steps) steps->note_served(inbox.next());
     inbox.deliver();
-  }
+  } while (inbox.has_due(tag));
   aggregate->on_inputs();
   if (scanner) scan();
 }

@@ -43,17 +43,22 @@ Figures::Histogram histogram_of(const Ranking& ranking) {
 
 }  // namespace
 
-inline void Spread::Buckets::add(double magnitude) {
+[[gnu::always_inline]] inline void Spread::Buckets::add(double magnitude) {
   const std::uint64_t rounded =
       std::bit_cast<std::uint64_t>(magnitude) + (std::uint64_t{1} << (dropped_bits - 1));
   const auto key = static_cast<std::uint32_t>(rounded >> dropped_bits);
   if (key - first_key >= counts.size()) widen(key);
-  ++counts[key - first_key];
+  if (++counts[key - first_key] == 0) carry(key);
 }
+
+void Spread::Buckets::carry(std::uint32_t key) { carried[key] += UINT16_MAX + 1; }
 
 void Spread::Buckets::widen(std::uint32_t key) {
   const std::uint32_t octave = key - key % buckets_an_octave;
   if (counts.empty()) first_key = octave;
+  // Left to itself, a vector would double.
+  counts.reserve(std::max<std::size_t>(first_key + counts.size(), octave + buckets_an_octave) -
+                 std::min(first_key, octave));
   if (key < first_key) {
     counts.insert(counts.begin(), first_key - octave, 0);
     first_key = octave;
@@ -65,7 +70,9 @@ void Spread::Buckets::widen(std::uint32_t key) {
 template <class Visit>
 void Spread::Buckets::each(const Visit& visit) const {
   for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] > 0) visit(std::bit_cast<double>((first_key + i) << dropped_bits), counts[i]);
+    const auto high_bits = carried.find(first_key + i);
+    const std::uint64_t count = counts[i] + (high_bits != carried.end() ? high_bits->second : 0);
+    if (count > 0) visit(std::bit_cast<double>((first_key + i) << dropped_bits), count);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/figures.hpp>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -25,9 +26,12 @@ class Spread {
     void each(const Visit& visit) const;
 
    private:
+    void carry(std::uint32_t key);
     void widen(std::uint32_t key);
 
-    std::vector<std::uint64_t> counts;
+    // The low 16 bits of each count. The rest is in `carried`, by key, which few buckets ever need.
+    std::vector<std::uint16_t> counts;
+    std::map<std::uint32_t, std::uint64_t> carried;
     std::uint32_t first_key = 0;
   };
 

@@ -61,7 +61,11 @@ void Entity::set(Symbol name, Value value) {
   }
   auto place = all.end();
   while (place != all.begin() && std::prev(place)->name.str() > name.str()) --place;
-  all.insert(place, {name, std::move(value)});
+  if (place == all.end()) {
+    all.emplace_back(name, std::move(value));
+  } else {
+    all.emplace(place, name, std::move(value));
+  }
 }
 
 void Entity::erase(Symbol name) {

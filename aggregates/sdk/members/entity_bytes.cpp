@@ -14,7 +14,7 @@ std::size_t field_size(std::size_t content) { return 1 + varint_size(content) + 
 
 std::size_t size_of(SplitTime time) { return (time.seconds != 0 ? 9 : 0) + (time.nanos != 0 ? 5 : 0); }
 
-std::size_t size_of(const Entity::Attribute& attribute) {
+inline std::size_t size_of(const Entity::Attribute& attribute) {
   const std::size_t name = attribute.name.str().size();
   return (name > 0 ? field_size(name) : 0) +
          (attribute.value.is_text() ? field_size(attribute.value.text().size()) : 9);

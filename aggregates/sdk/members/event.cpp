@@ -8,7 +8,7 @@
 namespace aggsim {
 namespace {
 
-[[noreturn]] void out_of_time(const Aggregate& owner, Duration delay) {
+[[noreturn, gnu::noinline]] void out_of_time(const Aggregate& owner, Duration delay) {
   if (delay > Duration()) throw Error("an event is scheduled past 1e18 s, the end of model time");
   throw Error(fmt::format("an event is scheduled for {}, which is in the past",
                           owner.unit().show(owner.now() + delay)));
@@ -35,9 +35,11 @@ Occurrence::~Occurrence() {
 }
 
 void Occurrence::after(Duration delay) {
-  if (delay < Duration() || (owner->now() + delay).ns() > max_nanoseconds) out_of_time(*owner, delay);
   cancel();
-  owner->node().calendar.add(*this, owner->tag().after(delay));
+  const Tag due = owner->tag().after(delay);
+  if (delay < Duration() || delay.ns() > max_nanoseconds || due.time().ns() > max_nanoseconds)
+    out_of_time(*owner, delay);
+  owner->node().calendar.add(*this, due);
 }
 
 void Occurrence::at(Time time) { after(time - owner->now()); }

@@ -76,7 +76,7 @@ Value Formula::value(const Entity* entity) {
   }
 }
 
-double Formula::number(const Entity* entity) {
+[[gnu::always_inline]] inline double Formula::evaluate_number(const Entity* entity) {
   double result = fixed_number;
   if (live) {
     live->entity = entity;
@@ -90,6 +90,8 @@ double Formula::number(const Entity* entity) {
   return result;
 }
 
+double Formula::number(const Entity* entity) { return evaluate_number(entity); }
+
 std::int64_t Formula::whole(const Entity* entity) {
   const double result = number(entity);
   if (result != std::floor(result)) fail(fmt::format(" is {}, but must be a whole number", result));
@@ -98,7 +100,7 @@ std::int64_t Formula::whole(const Entity* entity) {
 }
 
 Duration Formula::evaluate_duration(const Entity* entity) {
-  const double units = number(entity);
+  const double units = evaluate_number(entity);
   if (units < 0) fail(fmt::format(" is {:.6g}, but a duration cannot be negative", units));
   try {
     return owner->unit().times(units);

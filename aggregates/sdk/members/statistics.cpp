@@ -9,10 +9,10 @@
 namespace aggsim {
 namespace {
 
-[[noreturn]] void not_finite(const Statistic& statistic, double value) {
-  throw Error(fmt::format("the statistic {} was given {}, which is not a finite number",
-                          quote(statistic.name().str()), value));
-}
+// Up to so many values are kept as they are, so that the quantiles of a small sample are exact.
+constexpr std::size_t exact_values = 256;
+// After that they are summed up a few at a time, which keeps a large model within the processor's cache.
+constexpr std::size_t values_a_batch = 32;
 
 }  // namespace
 
@@ -27,17 +27,26 @@ Statistic::~Statistic() {
   while (!all.empty() && all.back() == nullptr) all.pop_back();
 }
 
+void Statistic::refuse(double not_finite) const {
+  throw Error(fmt::format("the statistic {} was given {}, which is not a finite number", quote(name().str()),
+                          not_finite));
+}
+
 Figures Count::figures() const { return {.kind = Figures::Kind::count, .count = total}; }
 
 Tally::Tally(Aggregate* aggregate, Symbol name, const char* about) : Statistic(aggregate, name, about) {}
 
 Tally::~Tally() = default;
 
-void Tally::make_room_for(double value) {
-  if (!std::isfinite(value)) not_finite(*this, value);
+void Tally::make_room() {
+  if (!earlier && recent.size() < exact_values)
+    return recent.reserve(std::max<std::size_t>(4, 2 * recent.size()));
   if (!earlier) earlier = std::make_unique<kernel::Spread>();
   earlier->add(recent);
   recent.clear();
+  if (recent.capacity() == values_a_batch) return;
+  recent.shrink_to_fit();
+  recent.reserve(values_a_batch);
 }
 
 Figures Tally::figures() const {
@@ -69,27 +78,8 @@ void Level::keep_detail() {
   }
 }
 
-inline void Level::Sums::add(double value, double weighted_time) {
-  if (weighted_time == 0) return;
-  area += value * weighted_time;
-  weights += weighted_time;
-  low = std::min(low, value);
-  high = std::max(high, value);
-}
-
-inline void Level::account_until(Time time) {
-  if (time <= since) return;
-  const double length = to_double((time - since).ns());
-  since = time;
-  sums.add(current, weight * length);
-  if (series) series->add(length, current);
-}
-
-void Level::set(double value, double new_weight) {
-  if (!std::isfinite(value)) not_finite(*this, value);
-  account_until(owner->now());
-  current = value;
-  weight = new_weight;
+void Level::extend_series(double length) {
+  if (length > 0) series->add(length, current);
 }
 
 Figures Level::figures() const {

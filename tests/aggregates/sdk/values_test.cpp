@@ -141,6 +141,13 @@ TEST_CASE("a tally's quantiles are within 1%, and its moments survive a large of
   if (count > 1) CHECK(*tally.stddev == Approx(std::sqrt(squares / (count - 1))).epsilon(1e-6));
 }
 
+TEST_CASE("a tally's quantiles hold when one value comes very often") {
+  Bench<Meter> bench;
+  for (int i = 0; i < 200'000; ++i) bench->tally.add(i % 3 == 0 ? 9.0 + i % 50 : 7.0);
+  CHECK(*bench.statistic("tally").p50 == 7);
+  CHECK(*bench.statistic("tally").p95 == 51);
+}
+
 TEST_CASE("a long series is thinned to its limit, and keeps its peak") {
   kernel::Series series(100);
   for (int i = 0; i < 1'000'000; ++i) series.add(1e9, i == 654'321 ? 1000 : i % 2);

@@ -38,6 +38,7 @@ class Formula {
 
  private:
   struct Live;
+  double evaluate_number(const Entity* entity);
   Duration evaluate_duration(const Entity* entity);
   [[noreturn]] void fail(std::string_view what) const;
 

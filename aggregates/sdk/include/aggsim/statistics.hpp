@@ -3,6 +3,7 @@
 #include <aggsim/aggregate.hpp>
 #include <aggsim/figures.hpp>
 #include <aggsim/symbol.hpp>
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <memory>
@@ -33,6 +34,7 @@ class Statistic {
   // `about` must outlive the statistic.
   Statistic(Aggregate* aggregate, Symbol name, const char* about);
   ~Statistic();
+  [[noreturn]] void refuse(double not_finite) const;
 
   Aggregate* owner;
 
@@ -65,24 +67,26 @@ class Tally final : public Statistic {
 
   // Throws Error unless the value is finite.
   void add(double value) {
-    if (!std::isfinite(value) || recent.size() == recent_limit) [[unlikely]] {
-      make_room_for(value);
-    }
-    recent.push_back(value);
+    if (!std::isfinite(value)) refuse(value);
+    keep(value);
   }
   // In clock units.
   void add(Duration duration) {
     of_durations = true;
-    add(owner->unit().count(duration));
+    keep(owner->unit().count(duration));
   }
 
   Figures figures() const override;
   void clear(Time) override;
 
  private:
-  // Values are summed up so many at a time. Up to this count, quantiles are exact.
-  static constexpr std::size_t recent_limit = 256;
-  void make_room_for(double value);
+  void keep(double value) {
+    if (recent.size() == recent.capacity()) [[unlikely]] {
+      make_room();
+    }
+    recent.push_back(value);
+  }
+  void make_room();
 
   std::vector<double> recent;
   std::unique_ptr<kernel::Spread> earlier;
@@ -100,7 +104,12 @@ class Level final : public Statistic {
     if (value != current) set(value, weight);
   }
   // For a ratio: the mean is the integral of value * weight over that of weight.
-  void set(double value, double new_weight);
+  void set(double value, double new_weight) {
+    if (!std::isfinite(value)) refuse(value);
+    account_until(owner->now());
+    current = value;
+    weight = new_weight;
+  }
   void add(double change) { set(current + change); }
   double operator()() const { return current; }
 
@@ -117,9 +126,22 @@ class Level final : public Statistic {
     double low = std::numeric_limits<double>::infinity();
     double high = -std::numeric_limits<double>::infinity();
 
-    void add(double value, double weighted_time);
+    void add(double value, double weighted_time) {
+      if (weighted_time == 0) return;
+      area += value * weighted_time;
+      weights += weighted_time;
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
   };
-  void account_until(Time time);
+
+  void account_until(Time time) {
+    const double length = to_double((time - since).ns());
+    since = time;
+    sums.add(current, weight * length);
+    if (series) extend_series(length);
+  }
+  void extend_series(double length);
 
   Time since;
   double current = 0;

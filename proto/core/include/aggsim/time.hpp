@@ -80,6 +80,9 @@ class Time {
 };
 
 // (time, microstep), packed so that comparing two is comparing two integers.
+//
+// On a busy path, assign a tag straight to where it is kept. Built into a temporary struct, it is written
+// as two words and copied as one, and the processor stalls on that for as long as an event takes.
 class Tag {
  public:
   constexpr Tag() = default;
