@@ -94,7 +94,8 @@ json keep_findings(json& results) {
     results.erase(key);
   }
   erase_from(results, {"command", "sources", "warnings", "error"});
-  if (results.contains("time")) erase_from(results["time"], {"machine_seconds", "worst_lag_seconds"});
+  if (results.contains("time"))
+    erase_from(results["time"], {"machine_seconds", "coordinator_seconds", "worst_lag_seconds"});
   if (results.contains("work")) erase_from(results["work"], {"processes", "round_trips"});
   erase_from_each(results, "aggregates", {"machine_seconds", "machine"});
   if (!results.contains("scenarios")) return asked;

@@ -13,6 +13,7 @@ void write_times(const RunResult& result, JsonWriter& json) {
   json.key("real");
   result.clock.origin ? json.value(real_time(*result.clock.origin, result.end)) : json.raw("null");
   json.key("machine_seconds").value(result.machine_seconds);
+  json.key("coordinator_seconds").value(result.coordinator_seconds);
   if (result.worst_lag_seconds) json.key("worst_lag_seconds").value(result.worst_lag_seconds);
   json.end();
 }

@@ -56,6 +56,7 @@ struct RunResult {
   std::string error;  // Why it failed.
   Time end;           // Global model time.
   double machine_seconds = 0;
+  double coordinator_seconds = 0;           // Processor time that went to synchronising and routing.
   std::optional<double> worst_lag_seconds;  // Of a run paced by the wall clock.
   std::uint64_t events = 0;
   std::uint64_t signals = 0;

@@ -94,7 +94,7 @@ class Session::Attempt {
   }
 
   void run_windows(Synchroniser& sync, RunResult& result) {
-    Windows windows(model, *fleet, sync, options.realtime);
+    Windows windows(model, *fleet, sync, options);
     const bool ended = windows.run();
     windows.account(result);
     result.end = ended ? sync.end_time() : std::min(time_reached(sync), windows.paced_time());

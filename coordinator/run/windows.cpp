@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ctime>
+
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/answers.hpp"
 #include "coordinator/run/interrupt.hpp"
@@ -18,13 +20,28 @@ constexpr auto time_to_end_window = 1500ms;
 constexpr auto long_window = 1s;
 // While some host works, the pace is raised this often for the others.
 constexpr auto pace_interval = 2ms;
+// Moving more would take longer than a trial does.
+constexpr std::size_t most_hosts_on_one_core = 32;
+
+double thread_seconds() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
 
 }  // namespace
 
-Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser,
-                 std::optional<double> realtime)
-    : model(running), fleet(hosts), sync(synchroniser), timesheets(hosts.size(), {MachineClock::now()}) {
-  if (realtime) pacer.emplace(*realtime);
+Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, const RunOptions& options)
+    : model(running),
+      fleet(hosts),
+      sync(synchroniser),
+      timesheets(hosts.size(), {MachineClock::now()}),
+      processor_start(thread_seconds()) {
+  if (options.realtime) {
+    pacer.emplace(*options.realtime);
+  } else if (!options.shares_process && hosts.size() <= most_hosts_on_one_core) {
+    cores.emplace();
+  }
 }
 
 bool Windows::over() const { return sync.over() && (!pacer || pacer->reached(now) >= sync.end_time()); }
@@ -34,6 +51,7 @@ bool Windows::run() {
   std::optional<HostId> reporter;
   for (; !over() && !interrupted(); now = MachineClock::now()) {
     if (pacer) sync.pace(Tag::end_of(pacer->reached(now)));
+    if (cores) cores->review(now);
     give_windows();
     if (reporter && !sync.works(*reporter)) timesheets[*reporter].waits_for = sync.waits_for(*reporter);
     if (progress.due(now)) show_progress();
@@ -94,6 +112,7 @@ void Windows::take_report(HostId host, v1::Envelope& envelope) {
     fault.restless = {fleet.spec(host).name};
     throw std::move(fault);
   }
+  if (cores) cores->note_report(report.outputs.list.size());
   Timesheet& sheet = timesheets[host];
   sheet.working_seconds += seconds_between(std::exchange(sheet.since, now), now);
 }
@@ -126,6 +145,7 @@ void Windows::account(RunResult& result) const {
     for (const auto& [other, seconds] : sheet.waits) entry.waits.push_back({other, seconds});
     result.round_trips += sheet.windows;
   }
+  result.coordinator_seconds = thread_seconds() - processor_start;
   if (pacer) result.worst_lag_seconds = pacer->worst_lag();
 }
 

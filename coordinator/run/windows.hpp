@@ -4,9 +4,11 @@
 
 #include "coordinator/model/model.hpp"
 #include "coordinator/results/result.hpp"
+#include "coordinator/run/core_keeper.hpp"
 #include "coordinator/run/fleet.hpp"
 #include "coordinator/run/pacer.hpp"
 #include "coordinator/run/progress.hpp"
+#include "coordinator/run/run_options.hpp"
 #include "coordinator/sync/synchroniser.hpp"
 
 namespace aggsim::coordinator {
@@ -14,7 +16,7 @@ namespace aggsim::coordinator {
 // The middle of a run: carries windows from the synchroniser to the hosts, and their reports back.
 class Windows {
  public:
-  Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, std::optional<double> realtime);
+  Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, const RunOptions& options);
 
   // Until the run is over, or is interrupted, which gives false. Throws HostFault, or Error for the trace.
   bool run();
@@ -42,10 +44,12 @@ class Windows {
   Fleet& fleet;
   Synchroniser& sync;
   std::optional<Pacer> pacer;
+  std::optional<CoreKeeper> cores;
   Progress progress;
   std::vector<Timesheet> timesheets;
   MachineClock::time_point start = MachineClock::now();
   MachineClock::time_point now = start;
+  double processor_start;
   v1::Envelope outgoing;
   Advance window;
   Report report;

@@ -94,6 +94,7 @@ bool asks_for_experiment(const Arguments& arguments) {
 int run_experiment(const Arguments& arguments, const RunOptions& options, std::size_t jobs) {
   Plan plan = plan_of(arguments, options);
   plan.jobs = jobs;
+  plan.options.shares_process = jobs > 1;
   const LaunchOptions launch = launching_of(arguments);
   Session session(launch);
   ExperimentResult result{.sweeps = plan.sweeps};

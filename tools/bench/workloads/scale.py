@@ -21,8 +21,8 @@ def event_nanoseconds(stations: int) -> float:
 
 def report_microseconds(model: str, hosts: int) -> float:
     """Processor time of the coordinator's own thread, for each report."""
-    work = aggsim(MODELS / model, "--set", f"stations={hosts}", "--until", 20_000).results["work"]
-    return float(1e6 * work["coordinator_seconds"] / work["round_trips"])
+    results = aggsim(MODELS / model, "--set", f"stations={hosts}", "--until", 20_000).results
+    return float(1e6 * results["time"]["coordinator_seconds"] / results["work"]["round_trips"])
 
 
 def measure(bench: Bench) -> None:
