@@ -43,3 +43,10 @@ function(aggsim_depend_on_folder target folder)
     aggsim_depend_on_folder(${target} ${child})
   endforeach()
 endfunction()
+
+# Sets VARIABLE to the text of FILE as a C++ string literal. A change to the file configures the build again.
+function(aggsim_literal_of variable file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  set(${variable} "R\"embedded(${text})embedded\"" PARENT_SCOPE)
+endfunction()

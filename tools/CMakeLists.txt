@@ -1,5 +1,4 @@
-aggsim_library(report report)
-target_link_libraries(aggsim_report PUBLIC aggsim_run)
+add_subdirectory(report)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(aggsim ${command_sources})

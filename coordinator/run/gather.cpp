@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "coordinator/results/columns.hpp"
+#include "coordinator/results/series.hpp"
 #include "coordinator/run/answers.hpp"
 #include "proto/wire/convert.hpp"
 
@@ -133,6 +134,7 @@ bool gather_results(const Model& model, const Cast& cast, const Links& links, co
       std::erase_if(result.aggregates, [](const AggregateResult& one) { return one.name.empty(); });
   count_signals(links, outcomes, result);
   add_warnings(model, outcomes, result);
+  warn_of_growth(result);
   advise_on_round_trips(model, cast, result);
   return unheard == 0;
 }

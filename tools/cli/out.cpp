@@ -46,7 +46,7 @@ void save(const RunResult& run, const Model& model, const std::string& command, 
     write_tables(run, folder);
   }
   folder.write(out_file::results, results_file(run, model, command));
-  finish(report::render_report(model, run), folder);
+  finish(report::render_report(model, run, command), folder);
 }
 
 void save(const ExperimentResult& result, Folder& folder) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "coordinator/results/result.hpp"
+
+// What the history of a level shows.
+namespace aggsim::coordinator {
+
+using Series = std::vector<Figures::Stretch>;
+
+// The part of a series between two times, with neighbours joined that begin in the same one of so many equal
+// `parts`. Extremes are kept. A stretch longer than a part stays alone, so there are at most twice as many.
+Series coarsen(const Series& series, double from, double to, std::size_t parts);
+
+// "length", of "shop.server.length".
+std::string_view last_word(std::string_view statistic);
+
+struct GrowingQueue {
+  const AggregateResult* aggregate;
+  const NamedFigures* level;
+  double rate;     // For each clock unit.
+  double reached;  // Its greatest length.
+};
+
+// The queues that rise further and more steadily than chance can explain, the fastest first. It needs series.
+// docs/report.md gives the test.
+std::vector<GrowingQueue> growing_queues(const RunResult& result);
+
+// Adds a warning for each of the first few of those.
+void warn_of_growth(RunResult& result);
+
+}  // namespace aggsim::coordinator

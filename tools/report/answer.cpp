@@ -1,0 +1,227 @@
+#include "tools/report/answer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "coordinator/results/columns.hpp"
+#include "tools/report/charts.hpp"
+
+namespace aggsim::report {
+namespace {
+
+using namespace coordinator;
+
+// The scenario that is named in the headline is the first to bring this share of the whole change.
+constexpr double most_of_the_change = 0.9;
+
+// The chart of the first of these that has one, or else of any statistic.
+Html first_chart(const Sample& sample, std::initializer_list<std::string> names) {
+  for (const std::string& name : names) {
+    const Measure* measure = sample.find(name);
+    if (measure == nullptr || measure->figures->max == 0) continue;
+    if (Html chart = chart_of(sample, *measure); !chart.empty()) return chart;
+  }
+  for (const Measure& measure : sample.measures) {
+    if (Html chart = chart_of(sample, measure); !chart.empty()) return chart;
+  }
+  return {};
+}
+
+Answer about_growth(const Sample& sample) {
+  const GrowingQueue& queue = sample.growing.front();
+  return {brief(queue.aggregate->name) + " cannot keep up: its queue grows without bound.",
+          fmt::format("It gained {} per {} and reached {}, so a longer run would show longer waits.",
+                      rounded(queue.rate), sample.run.clock.unit.name(), rounded(queue.reached)),
+          first_chart(sample, {queue.aggregate->name + "." + queue.level->name})};
+}
+
+std::string details_of(const Sample& sample, const Load& load) {
+  std::string text;
+  if (const Measure* wait = sample.find(load.name + ".wait"); wait != nullptr && wait->figures->max > 0) {
+    const Scale scale = sample.scale_of(*wait);
+    text += fmt::format("Of {}, 95% took at most {}, and the longest took {}. ",
+                        count_of(wait->figures->count, "wait"), scale.show(wait->figures->p95),
+                        scale.show(wait->figures->max));
+  }
+  if (const Measure* length = sample.find(load.name + ".length");
+      length != nullptr && length->figures->max > 0) {
+    text += fmt::format("The queue held {} on average, and {} at most. ", rounded(length->figures->mean),
+                        rounded(length->figures->max));
+  }
+  for (const auto& [name, fate] :
+       {std::pair(".rejected", "found the queue full"), {".abandoned", "gave up waiting"}}) {
+    if (const Measure* lost = sample.find(load.name + name); lost != nullptr && lost->figures->count > 0) {
+      text += fmt::format("{} {}. ", show_count(lost->figures->count), fate);
+    }
+  }
+  return text;
+}
+
+std::string busy_clause(const Sample& sample) {
+  const Load& load = sample.loads.front();
+  const char* role = sample.loads.size() == 1         ? ""
+                     : sample.bottleneck() != nullptr ? " the bottleneck: it is"
+                                                      : " the busiest: it is";
+  return fmt::format("{} is{} {} busy", brief(load.name), role, percent(load.utilization));
+}
+
+Answer about_load(const Sample& sample) {
+  const Load& load = sample.loads.front();
+  std::string headline = busy_clause(sample);
+  if (const Measure* wait = sample.find(load.name + ".wait"); wait != nullptr && load.wait) {
+    headline += load.wait == 0 ? ", and nothing waits there"
+                               : ", and the mean wait there is " + sample.scale_of(*wait).show(load.wait);
+  }
+  return {headline + ".", details_of(sample, load),
+          first_chart(sample, {load.name + ".length", load.name + ".busy"})};
+}
+
+Answer about_first_statistic(const Sample& sample) {
+  auto lead =
+      std::ranges::find_if(sample.measures, [](const Measure& one) { return one.figures->mean.has_value(); });
+  if (lead == sample.measures.end()) lead = sample.measures.begin();
+  if (lead == sample.measures.end()) return {"The run kept no statistics."};
+  const Figures& figures = *lead->figures;
+  if (!figures.mean)
+    return {fmt::format("The count of {} is {}.", brief(lead->name), show_count(figures.count))};
+  const Scale scale = sample.scale_of(*lead);
+  return {capitalised(phrase_for(lead->name, figures.kind, "mean")) + " is " + scale.show(figures.mean) + ".",
+          fmt::format("It ranged from {} to {}.", scale.show(figures.min), scale.show(figures.max)),
+          first_chart(sample, {lead->name})};
+}
+
+// Puts into words how one curve runs through the scenarios.
+class Trend {
+ public:
+  Trend(const ExperimentResult& experiment, const Curve& curve)
+      : experiment(experiment),
+        curve(curve),
+        subject(phrase_for(curve.statistic->name, curve.statistic->kind, curve.figure)) {
+    for (std::size_t scenario = 0; scenario < curve.points.size(); ++scenario) {
+      if (curve.points[scenario] != nullptr) known.push_back(scenario);
+    }
+  }
+
+  Answer tell() const {
+    if (!curve.moves()) {
+      return {fmt::format("No scenario makes a clear difference to {}.", subject),
+              fmt::format("It is {} with {}.", shown(known.front()), label(known.front()))};
+    }
+    if (experiment.sweeps.size() == 1 && is_steady()) {
+      const std::size_t knee =
+          *std::ranges::find_if(known, [&](std::size_t at) { return share(at) >= most_of_the_change; });
+      return {fmt::format("With {}, {} is {}, {} from {} with {}.", label(knee), subject, shown(knee),
+                          change(knee) < 0 ? "down" : "up", shown(known.front()), label(known.front())),
+              knee == known.back() ? "" : beyond(knee)};
+    }
+    const auto [lowest, highest] = std::ranges::minmax(known, {}, [&](std::size_t at) { return value(at); });
+    return {fmt::format("{} is lowest with {}: {}.", capitalised(subject), label(lowest), shown(lowest)),
+            fmt::format("It is highest with {}: {}.{}", label(highest), shown(highest), rivals_of(lowest))};
+  }
+
+ private:
+  const Estimate& estimate(std::size_t scenario) const { return curve.points[scenario]->value; }
+  double value(std::size_t scenario) const { return *estimate(scenario).estimate; }
+  double change(std::size_t scenario) const { return value(scenario) - value(known.front()); }
+  double share(std::size_t scenario) const { return change(scenario) / change(known.back()); }
+  std::string shown(std::size_t scenario) const { return curve.scale.show(value(scenario)); }
+  std::string label(std::size_t scenario) const { return brief(experiment.scenarios[scenario].label); }
+
+  // Whether it only rises, or only falls.
+  bool is_steady() const {
+    return change(known.back()) != 0 &&
+           std::ranges::is_sorted(known, {}, [&](std::size_t at) { return share(at); });
+  }
+
+  std::string beyond(std::size_t knee) const {
+    return fmt::format("That is {} of the whole change: going on to {} brings it only to {}.",
+                       percent(share(knee)), label(known.back()), shown(known.back()));
+  }
+
+  std::string rivals_of(std::size_t lowest) const {
+    const auto rivals = std::ranges::count_if(known, [&](std::size_t at) {
+      return at != lowest &&
+             estimate(at).low.value_or(value(at)) <= estimate(lowest).high.value_or(value(lowest));
+    });
+    if (rivals == 0) return "";
+    return " The lowest one's interval overlaps that of " + count_of(rivals, "other scenario") + ".";
+  }
+
+  const ExperimentResult& experiment;
+  const Curve& curve;
+  std::string subject;
+  std::vector<std::size_t> known;  // The scenarios that have an estimate.
+};
+
+std::string caveats_of(const ScenarioResult& scenario) {
+  std::vector<std::string> caveats;
+  if (scenario.sample && !growing_queues(*scenario.sample).empty())
+    caveats.emplace_back("a queue grows without bound");
+  if (!scenario.failures.empty()) caveats.push_back(show_count(scenario.failures.size()) + " failed");
+  return fmt::format("{}", fmt::join(caveats, "; "));
+}
+
+// The lead figure in each scenario, beside what it costs in idle capacity, where that is known.
+Html scenario_table(const Comparison& comparison, const Curve& lead, std::size_t bytes) {
+  const std::string& name = lead.statistic->name;
+  const std::optional<Curve> busy =
+      comparison.curve_of(name.substr(0, name.rfind('.')) + ".utilization", "mean");
+  const std::vector<ScenarioResult>& scenarios = comparison.experiment.scenarios;
+  Listing rows(bytes, scenarios.size());
+  for (std::size_t at = 0; at < scenarios.size(); ++at) {
+    const FigureEstimate point = lead.points[at] != nullptr ? *lead.points[at] : FigureEstimate{};
+    Html row(R"(<tr><th scope="row">{} <em>{}</em></th><td>{}</td><td>{}</td>)", brief(scenarios[at].label),
+             caveats_of(scenarios[at]), lead.scale.show(point.value), lead.scale.show(point.difference));
+    if (busy)
+      row.add("<td>{}</td>", busy->points[at] != nullptr ? percent(*busy->points[at]->value.estimate) : "–");
+    if (!rows.add(Html("{}</tr>", row))) break;
+  }
+  return rows.as_table("Scenario|" + capitalised(std::string(lead.figure)) + "|Against the first" +
+                       (busy ? "|Busy" : ""));
+}
+
+std::optional<Curve> lead_of(const Comparison& comparison) {
+  for (const Precision& precision : comparison.experiment.precisions) {
+    if (auto asked = comparison.curve_of(precision.statistic, precision.figure)) return asked;
+  }
+  if (comparison.curves().empty()) return std::nullopt;
+  return comparison.curves().front();
+}
+
+Answer about_one_scenario(const Curve& lead, const Sample* sample) {
+  const Estimate& estimate = lead.points.front()->value;
+  const std::string& name = lead.statistic->name;
+  Answer answer{capitalised(phrase_for(name, lead.statistic->kind, lead.figure)) + " is " +
+                lead.scale.show(estimate) + "."};
+  if (estimate.low)
+    answer.detail = "That is its 95% interval, from " + count_of(estimate.n, "replication") + ". ";
+  if (sample == nullptr) return answer;
+  if (!sample->loads.empty()) answer.detail += busy_clause(*sample) + ". ";
+  if (!sample->growing.empty()) answer.detail += about_growth(*sample).headline + " ";
+  answer.evidence = first_chart(*sample, {name});
+  if (!answer.evidence.empty()) answer.detail += "The chart shows the first replication.";
+  return answer;
+}
+
+}  // namespace
+
+Answer answer_of(const Sample& sample) {
+  if (sample.run.ending == Ending::failed) {
+    return {"The run failed, and has no results.", "", Html("<pre>{}</pre>", sample.run.error)};
+  }
+  if (!sample.growing.empty()) return about_growth(sample);
+  return sample.loads.empty() ? about_first_statistic(sample) : about_load(sample);
+}
+
+Answer answer_of(const Comparison& comparison, const Sample* first, std::size_t table_bytes) {
+  const std::optional<Curve> lead = lead_of(comparison);
+  if (!lead) return {"There is no estimate: no replication gave a statistic."};
+  if (comparison.experiment.scenarios.size() == 1) return about_one_scenario(*lead, first);
+  Answer answer = Trend(comparison.experiment, *lead).tell();
+  answer.evidence = Html("{}{}", comparison.chart_of(*lead), scenario_table(comparison, *lead, table_bytes));
+  return answer;
+}
+
+}  // namespace aggsim::report

@@ -1,0 +1,159 @@
+#include "tools/report/charts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "coordinator/results/columns.hpp"
+
+namespace aggsim::report {
+namespace {
+
+using namespace coordinator;
+
+constexpr std::size_t most_points = 600;
+constexpr std::size_t fewest_points = 50;
+constexpr std::size_t bytes_a_point = 32;
+// So many charts come first on the page, and get the finest detail that there is room for.
+constexpr std::size_t leading_charts = 12;
+
+void write_clock(const Clock& clock, JsonWriter& json) {
+  json.key("clock").begin_object();
+  json.key("unit").value(clock.unit.name());
+  json.key("unitSeconds").value(clock.unit.one().seconds());
+  json.key("warmup").value(clock.unit.count(clock.warmup));
+  if (clock.origin) {
+    json.key("originSeconds").value(clock.origin->since_epoch.seconds());
+    json.key("dated").raw(clock.origin->has_date ? "true" : "false");
+  }
+  json.end();
+}
+
+std::string column_of(const Series& series, double Figures::Stretch::* member, double factor,
+                      int digits = 7) {
+  std::vector<double> numbers;
+  numbers.reserve(series.size());
+  for (const Figures::Stretch& stretch : series) numbers.push_back(stretch.*member * factor);
+  return json_list(numbers, digits);
+}
+
+// A probe's is the unit that the model gives its input.
+std::string axis_of(const Sample& sample, const Measure& measure) {
+  std::string axis = sample.scale_of(measure).axis();
+  if (measure.aggregate->type != "probe") return axis;
+  const auto spec =
+      std::ranges::lower_bound(sample.model.aggregates, measure.aggregate->name, {}, &AggregateSpec::name);
+  for (const Setting& param : spec->params) {
+    if (param.key == "units" && !param.items.empty())
+      axis += " (" + brief(param.items.front().text, 40) + ")";
+  }
+  return axis;
+}
+
+Html level_chart(const Sample& sample, const Measure& measure, std::size_t points) {
+  const Figures& figures = *measure.figures;
+  const Scale scale = sample.scale_of(measure);
+  const double end = sample.run.clock.unit.count(sample.run.end);
+  const Series series =
+      figures.series.size() > points ? coarsen(figures.series, 0, end, points) : figures.series;
+  std::string text;
+  JsonWriter json(text, 0);
+  json.begin_object();
+  json.key("kind").value("level");
+  json.key("y").value(axis_of(sample, measure));
+  write_clock(sample.run.clock, json);
+  json.key("end").value(end);
+  json.key("start").raw(column_of(series, &Figures::Stretch::start, 1, 9));
+  json.key("mean").raw(column_of(series, &Figures::Stretch::mean, scale.factor()));
+  if (std::ranges::any_of(series, [](const Figures::Stretch& one) { return one.min != one.max; })) {
+    json.key("min").raw(column_of(series, &Figures::Stretch::min, scale.factor()));
+    json.key("max").raw(column_of(series, &Figures::Stretch::max, scale.factor()));
+  }
+  json.end();
+  return chart(measure.name,
+               fmt::format("mean {}, from {} to {}", scale.show(figures.mean), scale.show(figures.min),
+                           scale.show(figures.max)),
+               text);
+}
+
+Html tally_chart(const Sample& sample, const Measure& measure) {
+  const Figures& figures = *measure.figures;
+  const Scale scale = sample.scale_of(measure);
+  std::string text;
+  JsonWriter json(text, 0);
+  json.begin_object();
+  json.key("kind").value("histogram");
+  json.key("x").value(scale.axis());
+  json.key("start").value(figures.histogram.start);
+  json.key("width").value(figures.histogram.width);
+  json.key("counts").raw(fmt::format("[{}]", fmt::join(figures.histogram.counts, ",")));
+  json.key("mean").value(figures.mean);
+  json.key("p95").value(figures.p95);
+  json.end();
+  return chart(measure.name,
+               fmt::format("{}, mean {}, 95% at most {}", count_of(figures.count, "value"),
+                           scale.show(figures.mean), scale.show(figures.p95)),
+               text);
+}
+
+// Those of the kind that have something to draw.
+std::vector<const Measure*> drawable(const Sample& sample, Figures::Kind kind) {
+  std::vector<const Measure*> measures;
+  for (const Measure& measure : sample.measures) {
+    const Figures& figures = *measure.figures;
+    const bool moves = std::ranges::any_of(
+        figures.series, [](const Figures::Stretch& one) { return one.min != 0 || one.max != 0; });
+    if (figures.kind == kind && (moves || !figures.histogram.counts.empty())) measures.push_back(&measure);
+  }
+  return measures;
+}
+
+}  // namespace
+
+Html chart(std::string_view title, std::string_view caption, const std::string& json) {
+  return Html(
+      R"(<figure class="chart" data-chart="{}"><figcaption><b>{}</b> <span>{}</span></figcaption></figure>)",
+      Html::whole(json), brief(title), caption);
+}
+
+std::string json_list(std::span<const double> numbers, int digits) {
+  std::string list = "[";
+  for (const double number : numbers) {
+    if (list.size() > 1) list += ',';
+    list += std::isfinite(number) ? fmt::format("{:.{}g}", number, digits) : "null";
+  }
+  return list + "]";
+}
+
+Html chart_of(const Sample& sample, const Measure& measure) {
+  if (!measure.figures->series.empty()) return level_chart(sample, measure, most_points);
+  return measure.figures->histogram.counts.empty() ? Html() : tally_chart(sample, measure);
+}
+
+Html level_charts(const Sample& sample, std::size_t bytes) {
+  std::vector<const Measure*> levels = drawable(sample, Figures::Kind::level);
+  // Queues and probes say more than these, which the graph sums up.
+  std::ranges::stable_partition(levels, [](const Measure* level) {
+    return last_word(level->name) != "busy" && last_word(level->name) != "utilization";
+  });
+  Listing listing(bytes, levels.size());
+  for (std::size_t at = 0; at < levels.size(); ++at) {
+    const std::size_t sharers =
+        at < leading_charts ? std::min(levels.size(), 2 * leading_charts) : 2 * levels.size();
+    const std::size_t points = std::clamp(bytes / bytes_a_point / sharers, fewest_points, most_points);
+    if (!listing.add(level_chart(sample, *levels[at], points))) break;
+  }
+  return listing.as_cards();
+}
+
+Html tally_charts(const Sample& sample, std::size_t bytes) {
+  const std::vector<const Measure*> tallies = drawable(sample, Figures::Kind::tally);
+  Listing listing(bytes, tallies.size());
+  for (const Measure* tally : tallies) {
+    if (!listing.add(tally_chart(sample, *tally))) break;
+  }
+  return listing.as_cards();
+}
+
+}  // namespace aggsim::report

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "coordinator/results/json_writer.hpp"
+#include "tools/report/html.hpp"
+#include "tools/report/sample.hpp"
+
+// A chart is a <figure> that holds its numbers as JSON, from which page/charts.js draws it.
+namespace aggsim::report {
+
+Html chart(std::string_view title, std::string_view caption, const std::string& json);
+// A JSON list, with no more digits than a chart can show.
+std::string json_list(std::span<const double> numbers, int digits = 7);
+
+// Of a level over time, or of how a tally's values are spread. Empty if the run gathered neither.
+Html chart_of(const Sample& sample, const Measure& measure);
+
+// The charts of all levels, and of all tallies, that fit in so many bytes.
+Html level_charts(const Sample& sample, std::size_t bytes);
+Html tally_charts(const Sample& sample, std::size_t bytes);
+
+}  // namespace aggsim::report

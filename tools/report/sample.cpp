@@ -1,0 +1,126 @@
+#include "tools/report/sample.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "coordinator/results/summary.hpp"
+
+namespace aggsim::report {
+namespace {
+
+using namespace coordinator;
+
+constexpr double bottleneck_utilization = 0.7;
+
+bool tells_of_load(std::string_view statistic) {
+  const std::string_view word = last_word(statistic);
+  return word == "utilization" || word == "length" || word == "wait";
+}
+
+std::vector<Measure> measures_of(const RunResult& run) {
+  std::vector<Measure> measures;
+  for (const AggregateResult* aggregate : in_reading_order(run)) {
+    for (const auto& [name, figures] : aggregate->statistics) {
+      measures.push_back({aggregate->name + "." + name, aggregate, &figures});
+    }
+  }
+  return measures;
+}
+
+std::map<std::string, std::optional<double>> means_about_load(const Sample& sample) {
+  std::map<std::string, std::optional<double>> means;
+  for (const Measure& measure : sample.measures) {
+    if (tells_of_load(measure.name)) means[measure.name] = measure.figures->mean;
+  }
+  if (sample.scenario == nullptr) return means;
+  for (const StatisticEstimate& statistic : sample.scenario->statistics) {
+    const FigureEstimate* mean = figure_of(statistic, "mean");
+    if (mean != nullptr && tells_of_load(statistic.name)) means[statistic.name] = mean->value.estimate;
+  }
+  return means;
+}
+
+std::vector<Load> loads_of(const Sample& sample) {
+  auto means = means_about_load(sample);
+  std::set<std::string> growing;
+  for (const GrowingQueue& queue : sample.growing)
+    growing.insert(queue.aggregate->name + "." + queue.level->name);
+  std::vector<Load> loads;
+  for (const Measure& measure : sample.measures) {
+    if (last_word(measure.name) != "utilization" || !means[measure.name]) continue;
+    const std::string name = measure.name.substr(0, measure.name.rfind('.'));
+    loads.push_back({name, measure.aggregate, *means[measure.name], means[name + ".length"],
+                     means[name + ".wait"], growing.contains(name + ".length")});
+  }
+  std::ranges::stable_sort(loads, std::greater(), [](const Load& load) {
+    return std::tuple(load.grows, load.grows ? load.waiting.value_or(0) : load.utilization);
+  });
+  return loads;
+}
+
+void put_busiest_first(std::vector<Measure>& measures, const std::vector<Load>& loads) {
+  std::map<const AggregateResult*, std::size_t> ranks;
+  for (const Load& load : loads) ranks.emplace(load.aggregate, ranks.size());
+  std::vector<std::pair<std::size_t, Measure*>> order;
+  order.reserve(measures.size());
+  for (Measure& measure : measures) {
+    const auto rank = ranks.find(measure.aggregate);
+    order.emplace_back(rank == ranks.end() ? ranks.size() : rank->second, &measure);
+  }
+  std::ranges::sort(order);
+  std::map<std::string, std::size_t> members_seen;
+  for (auto& [rank, measure] : order) rank = members_seen[family_of_statistic(measure->name)]++;
+  std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first; });
+
+  std::vector<Measure> sorted;
+  sorted.reserve(order.size());
+  for (const auto& [rank, measure] : order) sorted.push_back(std::move(*measure));
+  measures = std::move(sorted);
+}
+
+}  // namespace
+
+Sample::Sample(const Model& of_model, const RunResult& result, const ScenarioResult* of_scenario)
+    : model(of_model),
+      run(result),
+      scenario(of_scenario),
+      growing(growing_queues(result)),
+      measures(measures_of(result)) {
+  loads = loads_of(*this);
+  put_busiest_first(measures, loads);
+}
+
+const Measure* Sample::find(std::string_view name) const {
+  const auto found = std::ranges::find(measures, name, &Measure::name);
+  return found == measures.end() ? nullptr : &*found;
+}
+
+Scale Sample::scale_of(const Measure& measure) const {
+  return {measure.name, measure.figures->kind, measure.figures->of_durations, run.clock.unit};
+}
+
+const Load* Sample::bottleneck() const {
+  if (loads.empty()) return nullptr;
+  return loads.front().grows || loads.front().utilization >= bottleneck_utilization ? loads.data() : nullptr;
+}
+
+std::optional<double> main_figure(const Figures& figures) {
+  return figures.kind == Figures::Kind::count ? static_cast<double>(figures.count) : figures.mean;
+}
+
+const FigureEstimate* figure_of(const StatisticEstimate& statistic, std::string_view figure) {
+  if (figure.empty()) figure = statistic.kind == Figures::Kind::count ? "count" : "mean";
+  const auto found =
+      std::ranges::find_if(statistic.figures, [&](const FigureEstimate& one) { return one.name == figure; });
+  return found == statistic.figures.end() ? nullptr : &*found;
+}
+
+std::vector<std::size_t> spread_over(std::size_t count, std::size_t most) {
+  std::vector<std::size_t> indices(std::min(count, most));
+  for (std::size_t at = 1; at < indices.size(); ++at) indices[at] = at * (count - 1) / (indices.size() - 1);
+  return indices;
+}
+
+}  // namespace aggsim::report

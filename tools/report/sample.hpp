@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "coordinator/experiment/estimates.hpp"
+#include "coordinator/results/series.hpp"
+#include "tools/report/words.hpp"
+
+namespace aggsim::report {
+
+// One statistic of a run.
+struct Measure {
+  std::string name;  // "barber.wait".
+  const coordinator::AggregateResult* aggregate;
+  const Figures* figures;
+};
+
+// How hard something with a `utilization` works: a station, a pool or a resource.
+struct Load {
+  std::string name;  // "barber", or "shop.barbers".
+  const coordinator::AggregateResult* aggregate;
+  double utilization;
+  std::optional<double> waiting;  // The mean length of its queue.
+  std::optional<double> wait;
+  bool grows = false;
+};
+
+// One run, with what matters most in it put first.
+struct Sample {
+  // With a scenario, the loads are its estimates, and not those of this one replication.
+  Sample(const coordinator::Model& of_model, const coordinator::RunResult& result,
+         const coordinator::ScenarioResult* of_scenario = nullptr);
+
+  // Null if there is none.
+  const Measure* find(std::string_view name) const;
+  Scale scale_of(const Measure& measure) const;
+  // The first load, if it is high enough to hold the rest back.
+  const Load* bottleneck() const;
+
+  const coordinator::Model& model;
+  const coordinator::RunResult& run;
+  const coordinator::ScenarioResult* scenario;
+  std::vector<coordinator::GrowingQueue> growing;
+  std::vector<Load> loads;  // Those with a growing queue, and then the busiest, first.
+  // By their aggregate's load, and then as in the model file. Each family, such as cell[*].work, has its
+  // first member here before any has its second.
+  std::vector<Measure> measures;
+};
+
+// The mean, or for a count, the count.
+std::optional<double> main_figure(const Figures& figures);
+// Null if the statistic has no such figure. By default the one that main_figure gives.
+const coordinator::FigureEstimate* figure_of(const coordinator::StatisticEstimate& statistic,
+                                             std::string_view figure = {});
+
+// The indices of at most `most` of `count` things, evenly spread from the first to the last.
+std::vector<std::size_t> spread_over(std::size_t count, std::size_t most);
+
+}  // namespace aggsim::report

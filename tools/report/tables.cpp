@@ -1,0 +1,178 @@
+#include "tools/report/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "coordinator/results/columns.hpp"
+
+namespace aggsim::report {
+namespace {
+
+using namespace coordinator;
+
+// Fewer like members than this are easily read one by one.
+constexpr std::size_t smallest_family = 4;
+
+Html row(std::string_view name, std::initializer_list<std::string> cells, const Html& first_cells = {}) {
+  Html html(R"(<tr><th scope="row">{}</th>{})", brief(name), first_cells);
+  for (const std::string& cell : cells) html.add("<td>{}</td>", cell);
+  html.add("</tr>");
+  return html;
+}
+
+Html bar_cell(double share, std::string_view label) {
+  return Html(R"(<td class="share">{}</td>)", bar(share, label));
+}
+
+// A row for each item, until the room is used up.
+template <class Item, class MakeRow>
+Html table_of(const std::vector<Item>& items, std::string_view headings, std::size_t bytes,
+              const MakeRow& row_of) {
+  Listing rows(bytes, items.size());
+  for (const Item& item : items) {
+    if (!rows.add(row_of(item))) break;
+  }
+  return rows.as_table(headings);
+}
+
+Html family_table(const Sample& sample, std::size_t bytes) {
+  using Members = std::vector<const Measure*>;
+  std::map<std::string, std::size_t> places;
+  std::vector<Members> families;
+  for (const Measure& measure : sample.measures) {
+    if (!main_figure(*measure.figures)) continue;
+    const auto [place, is_new] = places.emplace(family_of_statistic(measure.name), families.size());
+    if (is_new) families.emplace_back();
+    families[place->second].push_back(&measure);
+  }
+  std::erase_if(families, [](const Members& members) { return members.size() < smallest_family; });
+  return table_of(
+      families, "Like members|Members|Lowest|Average|Highest|Highest in", bytes, [&](const Members& members) {
+        const auto figure = [](const Measure* member) { return *main_figure(*member->figures); };
+        const Measure* highest = std::ranges::max(members, {}, figure);
+        double sum = 0;
+        for (const Measure* member : members) sum += figure(member);
+        const Scale scale = sample.scale_of(*highest);
+        return row(family_of_statistic(highest->name),
+                   {show_count(members.size()), scale.show(figure(std::ranges::min(members, {}, figure))),
+                    scale.show(sum / static_cast<double>(members.size())), scale.show(figure(highest)),
+                    brief(highest->aggregate->name)});
+      });
+}
+
+Html figure_row(const Sample& sample, const Measure& measure) {
+  const Figures& all = *measure.figures;
+  const Scale scale = sample.scale_of(measure);
+  if (all.kind == Figures::Kind::count) return row(measure.name, {show_count(all.count)});
+  if (all.kind == Figures::Kind::level) {
+    return row(measure.name,
+               {scale.show(all.mean), scale.show(all.min), scale.show(all.max), scale.show(all.last)});
+  }
+  return row(measure.name,
+             {show_count(all.count), scale.show(all.mean), scale.show(all.stddev), scale.show(all.min),
+              scale.show(all.p50), scale.show(all.p95), scale.show(all.max)});
+}
+
+Html figure_table(const Sample& sample, Figures::Kind kind, std::string_view headings, std::size_t bytes) {
+  std::vector<const Measure*> measures;
+  for (const Measure& measure : sample.measures) {
+    if (measure.figures->kind == kind) measures.push_back(&measure);
+  }
+  return table_of(measures, headings, bytes,
+                  [&](const Measure* measure) { return figure_row(sample, *measure); });
+}
+
+Html estimate_row(const Curve& curve, const FigureEstimate& point, const ScenarioResult& scenario) {
+  const std::string name = curve.statistic->name + (curve.figure == "count" ? "" : ", mean");
+  if (curve.points.size() == 1) return row(name, {curve.scale.show(point.value), show_count(point.value.n)});
+  const Html cells(is_clear(point.difference) ? R"(<td class="text">{}</td><td>{}</td><td><b>{}</b></td>)"
+                                              : R"(<td class="text">{}</td><td>{}</td><td>{}</td>)",
+                   brief(scenario.label), curve.scale.show(point.value), curve.scale.show(point.difference));
+  return row(name, {show_count(point.value.n)}, cells);
+}
+
+std::string show_seconds(double seconds) {
+  return seconds < 1 ? fmt::format("{:.1f} ms", 1000 * seconds) : rounded(seconds) + " s";
+}
+
+// Pointers to the items, by falling `seconds`.
+template <class Item>
+std::vector<const Item*> slowest_first(const std::vector<Item>& items, double Item::* seconds) {
+  std::vector<const Item*> order;
+  order.reserve(items.size());
+  for (const Item& item : items) order.push_back(&item);
+  std::ranges::stable_sort(order, std::greater(), seconds);
+  return order;
+}
+
+Html host_row(const HostResult& host, const RunResult& run) {
+  double waited = 0;
+  std::vector<std::string> causes;
+  for (const HostResult::Wait* wait : slowest_first(host.waits, &HostResult::Wait::seconds)) {
+    waited += wait->seconds;
+    if (causes.size() < 2)
+      causes.push_back(brief(run.hosts[wait->host].name, 60) + " (" + show_seconds(wait->seconds) + ")");
+  }
+  Html cells = bar_cell(host.working_seconds / run.machine_seconds, show_seconds(host.working_seconds));
+  cells.add(R"(<td>{}</td><td class="text">{}</td>)", show_seconds(waited),
+            causes.empty() ? "–" : fmt::format("{}", fmt::join(causes, ", ")));
+  return row(host.machine.empty() ? host.name : host.name + " on " + host.machine, {show_count(host.windows)},
+             cells);
+}
+
+}  // namespace
+
+Html load_table(const Sample& sample, std::size_t bytes) {
+  const Scale waits("wait", Figures::Kind::tally, true, sample.run.clock.unit);
+  return table_of(
+      sample.loads, "Busiest first|Utilisation|Mean queue|Mean wait", bytes, [&](const Load& load) {
+        return row(load.name,
+                   {rounded(load.waiting) + (load.grows ? ", growing" : ""), waits.show(load.wait)},
+                   bar_cell(load.utilization, percent(load.utilization)));
+      });
+}
+
+Html figure_tables(const Sample& sample, std::size_t bytes) {
+  using enum Figures::Kind;
+  return Html("{}{}{}{}", family_table(sample, bytes / 10),
+              figure_table(sample, tally, "Tallies|Count|Mean|Std. dev.|Least|Median|95% at most|Greatest",
+                           bytes * 4 / 10),
+              figure_table(sample, level, "Levels|Mean|Least|Greatest|Last", bytes * 3 / 10),
+              figure_table(sample, count, "Counts|Count", bytes * 2 / 10));
+}
+
+Html estimate_table(const Comparison& comparison, std::size_t bytes) {
+  const std::vector<ScenarioResult>& scenarios = comparison.experiment.scenarios;
+  std::vector<std::pair<const Curve*, std::size_t>> points;
+  for (const Curve& curve : comparison.curves()) {
+    for (std::size_t at = 0; at < scenarios.size(); ++at) {
+      if (curve.points[at] != nullptr) points.emplace_back(&curve, at);
+    }
+  }
+  const char* headings = scenarios.size() == 1 ? "Statistic|Estimate|Replications"
+                                               : "Statistic|Scenario|Estimate|Against the first|Replications";
+  return table_of(points, headings, bytes, [&](const auto& point) {
+    return estimate_row(*point.first, *point.first->points[point.second], scenarios[point.second]);
+  });
+}
+
+Html machine_tables(const RunResult& run, std::size_t bytes) {
+  Html html("<p>The run took {}: {}, {}, {} and {}.</p>", show_seconds(run.machine_seconds),
+            count_of(run.hosts.size(), "process", "processes"), count_of(run.events, "event"),
+            count_of(run.signals, "signal"), count_of(run.round_trips, "round trip"));
+  html += table_of(slowest_first(run.hosts, &HostResult::working_seconds),
+                   "Process|Worked|Waited|Mostly for|Round trips", bytes / 2,
+                   [&](const HostResult* host) { return host_row(*host, run); });
+  html += table_of(
+      slowest_first(run.aggregates, &AggregateResult::machine_seconds), "Aggregate|Its own code|Events",
+      bytes / 2, [&](const AggregateResult* one) {
+        return row(one->name, {show_count(one->events)},
+                   bar_cell(one->machine_seconds / run.machine_seconds, show_seconds(one->machine_seconds)));
+      });
+  return html;
+}
+
+}  // namespace aggsim::report
