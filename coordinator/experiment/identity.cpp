@@ -41,24 +41,34 @@ class ModelDigest {
       digest.add_bytes(std::to_string(text.size())).add_bytes(":").add_bytes(text);
   }
 
+  // Many aggregates share a few paths.
+  const std::string& relative(const std::string& text) {
+    if (!text.starts_with('/')) return text;
+    const auto [place, is_new] = paths.try_emplace(text);
+    if (is_new) place->second = from_folder_of(model, text);
+    return place->second;
+  }
+
   void add_settings(const std::vector<Setting>& settings) {
     add(settings.size());
     for (const Setting& setting : settings) {
-      add(static_cast<int>(setting.kind), setting.key, setting.text, setting.bracketed);
+      add(static_cast<int>(setting.kind), setting.key, setting.text, setting.bracketed,
+          relative(setting.folder));
       add_settings(setting.items);
     }
   }
 
   void add_aggregate(const AggregateSpec& aggregate) {
     add("aggregate", aggregate.name, aggregate.type, aggregate.attach, aggregate.command.size());
-    for (const std::string& word : aggregate.command)
-      add(word.starts_with('/') ? from_folder_of(model, word) : word);
+    add(relative(aggregate.place.file->folder));
+    for (const std::string& word : aggregate.command) add(relative(word));
     if (aggregate.step) add("step", aggregate.step->whole().ns(), aggregate.step->fraction());
     add_settings(aggregate.params);
   }
 
   const Model& model;
   Digest digest;
+  std::map<std::string, std::string> paths;
 };
 
 std::string show(const Setting& setting) {
@@ -122,7 +132,10 @@ void InputFiles::add_command(const std::vector<std::string>& command, const Mode
     // It may be on another machine. If not, the check of the model will say so.
     return;
   }
-  for (const std::string& word : command) add(fs::path(model.file->folder) / word, model, true);
+  for (const std::string& word : command) {
+    const std::size_t start = word.starts_with("--") ? word.find('=') + 1 : 0;
+    add(fs::path(model.file->folder) / word.substr(start), model, true);
+  }
 }
 
 void InputFiles::add_those_of(const Model& model) {

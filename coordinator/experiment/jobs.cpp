@@ -29,6 +29,7 @@ class Jobs {
     ProgressBar bar;
     {
       const std::uint64_t count = std::min(plan.jobs, plan.most_replications * result.scenarios.size());
+      if (count > 1) reserve_descriptors(most_hosts(), count);
       std::vector<std::jthread> threads;
       threads.emplace_back([&] { work(first); });
       while (threads.size() < count) {
@@ -45,10 +46,18 @@ class Jobs {
   }
 
  private:
+  std::size_t most_hosts() const {
+    std::size_t most = 0;
+    Mistakes already_checked;
+    for (const ScenarioResult& scenario : result.scenarios)
+      most = std::max(most, place_aggregates(scenario.model, plan.options.grouping, already_checked).size());
+    return most;
+  }
+
   void watch(std::size_t count, ProgressBar& bar) {
     std::unique_lock lock(guard);
     while (!job_ended.wait_for(lock, tick, [&] { return ended == count; })) {
-      bar.show(ledger.entered(), ledger.expected(), made);
+      bar.show(ledger.entered(), ledger.expected(), made, failed);
       if (saved == nullptr) continue;
       lock.unlock();
       saved->flush_now_and_then();
@@ -91,6 +100,7 @@ class Jobs {
     if (saved != nullptr && !is_saved && outcome.ending != Ending::failed) saved->add(scenario, outcome);
     const std::lock_guard lock(guard);
     ++(is_saved ? result.resumed : made);
+    if (outcome.ending == Ending::failed) ++failed;
     ledger.enter(run, std::move(outcome));
     run_entered.notify_all();
   }
@@ -114,6 +124,7 @@ class Jobs {
   std::condition_variable job_ended;
   Ledger ledger;
   std::uint64_t made = 0;
+  std::uint64_t failed = 0;
   std::size_t ended = 0;
   std::exception_ptr fault;
 };

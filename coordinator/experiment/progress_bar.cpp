@@ -32,9 +32,10 @@ double ProgressBar::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-void ProgressBar::show(std::uint64_t done, std::uint64_t expected, std::uint64_t made) {
+void ProgressBar::show(std::uint64_t done, std::uint64_t expected, std::uint64_t made, std::uint64_t failed) {
   if (!progress.due()) return;
-  const std::string text = progress_text(done, expected, made, seconds());
+  const std::string text = progress_text(done, expected, made, seconds()) +
+                           (failed > 0 ? "; " + show_count(failed) + " failed" : "");
   progress.working(text);
   if (console::is_terminal() || seconds() < next_plain_line) return;
   constexpr double longest_gap = 300;

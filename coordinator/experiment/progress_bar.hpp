@@ -15,7 +15,7 @@ std::string progress_text(std::uint64_t done, std::uint64_t expected, std::uint6
 // Shows that text in the progress line on a terminal, and elsewhere in a plain line now and then.
 class ProgressBar {
  public:
-  void show(std::uint64_t done, std::uint64_t expected, std::uint64_t made);
+  void show(std::uint64_t done, std::uint64_t expected, std::uint64_t made, std::uint64_t failed);
   double seconds() const;
 
  private:

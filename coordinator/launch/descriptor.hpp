@@ -33,7 +33,7 @@ struct Pipe {
 };
 
 // Raises this process's limit on open files as far as it may. Throws Error, with the remedy, if that is
-// too low for so many hosts: ZeroMQ would abort at running out.
-void reserve_descriptors(std::size_t hosts);
+// too low for so many hosts in each of so many jobs: ZeroMQ would abort at running out.
+void reserve_descriptors(std::size_t hosts, std::size_t jobs = 1);
 
 }  // namespace aggsim::coordinator

@@ -1,6 +1,7 @@
 """Replications, sweeps and --precision."""
 import os
 import pty
+import resource
 import shlex
 import signal
 import statistics
@@ -179,6 +180,12 @@ def test_a_job_starts_its_hosts_once(tmp_path):
 def test_bad_input_is_refused_before_anything_runs(tmp_path, words, message):
     done = aggsim("run", SHOP, *words, "--out", "out", status=2, cwd=tmp_path)
     assert message in done.stderr and not done.stdout and not list(tmp_path.iterdir())
+
+
+def test_more_jobs_than_open_files_allow_are_refused():
+    done = aggsim("run", SHOP, "--replications", 100, "--jobs", 100, status=1,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)))
+    assert "lower --jobs" in done.stderr
 
 
 def test_a_terminal_shows_the_time_left():

@@ -155,6 +155,18 @@ def test_comments_placement_and_moving_the_model_leave_it_the_same_model(project
     assert "2 runs were already saved" in done.stdout
 
 
+def test_a_swept_table_of_the_same_name_in_another_folder_is_not_taken_for_the_saved_one(tmp_path):
+    model = write(tmp_path, "model/m.yaml", """
+        parameters: {table: none}
+        aggregates:
+          door: {type: source, params: {file: $table}}
+    """)
+    for count in (1, 2):
+        table = write(tmp_path, f"{count}/day.csv", "time\n" + "1\n" * count)
+        results = run(model, "--sweep", "table=day.csv", "--out", tmp_path / "out", cwd=table.parent)
+        assert results["scenarios"][0]["statistics"]["door.created"]["count"]["estimate"] == count
+
+
 def test_a_commands_script_is_a_part_of_the_model_and_its_log_is_not(tmp_path):
     script = write(tmp_path, "host.sh", f'echo >> "$1"\nexec {BIN / "aggsim-host"}\n')
     write(tmp_path, "log", "")
