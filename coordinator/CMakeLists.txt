@@ -15,3 +15,6 @@ aggsim_library(experiment experiment)
 aggsim_compile_protos(aggsim_experiment ${CMAKE_CURRENT_SOURCE_DIR}/experiment experiment/saved.proto)
 target_link_libraries(aggsim_experiment PUBLIC aggsim_run PRIVATE Boost::headers)
 target_compile_definitions(aggsim_experiment PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
+
+aggsim_library(conform conform)
+target_link_libraries(aggsim_conform PUBLIC aggsim_run)

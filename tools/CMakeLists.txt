@@ -3,7 +3,7 @@ add_subdirectory(report)
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(aggsim ${command_sources})
 add_executable(aggsim::aggsim ALIAS aggsim)
-target_link_libraries(aggsim PRIVATE aggsim_report aggsim_experiment Boost::program_options)
+target_link_libraries(aggsim PRIVATE aggsim_conform aggsim_report aggsim_experiment Boost::program_options)
 target_compile_definitions(aggsim PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 # The command is of no use without the standard types beside it.
 add_dependencies(aggsim aggsim-host)

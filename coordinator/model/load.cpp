@@ -29,24 +29,13 @@ Setting typed_setting(const YamlNode& node) {
 
 std::optional<Setting> parse_argument(const std::string& name, const std::string& text,
                                       const Inclusion& top) {
-  const std::string_view value = trim(text);
-  if (value.empty() || !is_utf8(value)) {
-    top.mistakes.add({},
-                     fmt::format("--set {}: the value is {}", name, value.empty() ? "missing" : "not UTF-8"));
-    return std::nullopt;
-  }
-  if (value.starts_with('[') || value.starts_with('{')) {
-    YamlNodes nodes;
-    const auto option = std::make_shared<SourceFile>(SourceFile{.path = "--set " + name});
-    const YamlNode* root = parse_document(std::string(value), option, nodes, top.mistakes);
-    if (root == nullptr || std::ranges::any_of(nodes, &YamlNode::damaged)) return std::nullopt;
-    return typed_setting(*root);
-  }
-  Setting result("", std::string(value));
+  std::optional<Setting> result = parse_assigned(name, text, top.mistakes);
+  if (!result || result->kind != Setting::Kind::text) return result;
+  const std::string& value = result->text;
   // A path stands as if written in the model, unless it leads to a file only from the current folder.
   std::error_code ignored;
   if (!fs::exists(fs::path(top.file->folder) / value, ignored) && fs::exists(value, ignored)) {
-    result.folder = fs::current_path(ignored);
+    result->folder = fs::current_path(ignored);
   }
   return result;
 }
@@ -181,6 +170,22 @@ void read_model(Inclusion& inclusion, const Overrides& overrides, ModelFiles& fi
 }
 
 }  // namespace
+
+std::optional<Setting> parse_assigned(const std::string& name, const std::string& text, Mistakes& mistakes) {
+  const std::string_view value = trim(text);
+  if (value.empty() || !is_utf8(value)) {
+    mistakes.add({}, fmt::format("--set {}: the value is {}", name, value.empty() ? "missing" : "not UTF-8"));
+    return std::nullopt;
+  }
+  if (value.starts_with('[') || value.starts_with('{')) {
+    YamlNodes nodes;
+    const auto option = std::make_shared<SourceFile>(SourceFile{.path = "--set " + name});
+    const YamlNode* root = parse_document(std::string(value), option, nodes, mistakes);
+    if (root == nullptr || std::ranges::any_of(nodes, &YamlNode::damaged)) return std::nullopt;
+    return typed_setting(*root);
+  }
+  return Setting("", std::string(value));
+}
 
 Model load_model(const std::string& path, const Overrides& overrides, Mistakes& mistakes) {
   Model model{.name = as_utf8(fs::path(path).stem().string()), .file = ModelFiles::top_file(path)};

@@ -17,6 +17,9 @@ struct Overrides {
   std::optional<std::string> step;
 };
 
+// The value of `--set name=text`: a list or a map if it begins as one. It is absent after a mistake.
+std::optional<Setting> parse_assigned(const std::string& name, const std::string& text, Mistakes& mistakes);
+
 // Reads, expands and checks a model file. It does not throw for a wrong model: it adds to `mistakes`
 // and returns what it could make sense of, so that the hosts' findings can join the same pass.
 Model load_model(const std::string& path, const Overrides& overrides, Mistakes& mistakes);

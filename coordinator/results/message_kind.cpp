@@ -78,6 +78,10 @@ MessageKind::MessageKind(const std::string& name, const std::string& descriptors
 
 MessageKind::~MessageKind() = default;
 
+std::unique_ptr<pb::Message> MessageKind::new_message() const {
+  return std::unique_ptr<pb::Message>(definition->factory.GetPrototype(definition->descriptor)->New());
+}
+
 std::string MessageKind::difference(const MessageKind& other) const {
   if (this == &other) return "";
   std::vector<std::string> unshared;
@@ -89,7 +93,7 @@ std::string MessageKind::difference(const MessageKind& other) const {
 void MessageKind::append_json(std::string_view payload, Unit unit, std::string& out) const {
   if (form == Form::entity) return append_entity_json(payload, unit, out);
   if (form == Form::real) return append_real_json(payload, out);
-  const std::unique_ptr<pb::Message> message(definition->factory.GetPrototype(definition->descriptor)->New());
+  const std::unique_ptr<pb::Message> message = new_message();
   pb::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;
   options.preserve_proto_field_names = true;

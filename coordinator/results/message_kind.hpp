@@ -5,6 +5,10 @@
 #include <string>
 #include <string_view>
 
+namespace google::protobuf {
+class Message;
+}
+
 namespace aggsim::coordinator {
 
 // A message type as a host has defined it: enough to compare it with another, and to show its values.
@@ -17,6 +21,9 @@ class MessageKind {
 
   const std::string& name() const { return full_name; }
   bool is_real() const { return form == Form::real; }
+  bool is_entity() const { return form == Form::entity; }
+  // One with no field set. It must not outlive this object.
+  std::unique_ptr<google::protobuf::Message> new_message() const;
   // Empty if the two have the same fields, all the way down. Else a field that only one of them has.
   std::string difference(const MessageKind& other) const;
 

@@ -8,6 +8,11 @@
 #include "coordinator/results/message_kind.hpp"
 #include "coordinator/sync/wiring.hpp"
 
+namespace aggsim::v1 {
+class Ports;
+class Ready;
+}  // namespace aggsim::v1
+
 namespace aggsim::coordinator {
 
 struct PortInfo {
@@ -28,6 +33,13 @@ struct PortSet {
   PortList inputs;
   PortList outputs;
 };
+
+// By name and definition.
+using MessageKinds = std::map<std::pair<std::string, std::string>, MessageKind>;
+
+// One of the sets of ports in `ready`, whose message types are added to `kinds`. Throws Error for one that
+// no correct host sends.
+PortSet read_port_set(const v1::Ports& ports, const v1::Ready& ready, MessageKinds& kinds);
 
 // The part that one aggregate plays in a run.
 struct Role {
@@ -51,7 +63,7 @@ struct Cast {
   std::vector<CastHost> hosts;
   std::vector<Role> roles;  // For each of Model::aggregates.
   std::deque<PortSet> port_sets;
-  std::map<std::pair<std::string, std::string>, MessageKind> kinds;  // By name and definition.
+  MessageKinds kinds;
 };
 
 }  // namespace aggsim::coordinator

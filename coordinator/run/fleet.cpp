@@ -24,6 +24,7 @@ HostFault reported_fault(HostId host, const v1::Failure& failure) {
   fault.aggregate = failure.aggregate();
   if (failure.has_tag()) fault.tag = wire::read(failure.tag());
   fault.restless.assign(failure.restless().begin(), failure.restless().end());
+  if (failure.has_sender()) fault.sender = failure.sender();
   return fault;
 }
 

@@ -36,6 +36,11 @@ class Fleet {
   const v1::Hello& hello(HostId host) const { return *members[host]->hello; }
   bool can(HostId host, v1::Capability capability) const;
 
+  // How its process has ended, as waitpid gives it, if it does so by then. It must have one.
+  std::optional<int> await_exit(HostId host, MachineClock::time_point deadline) {
+    return members[host]->process->wait_until(deadline);
+  }
+
   void send(HostId host, v1::Envelope& envelope);
   // The sender of the next message. It may give up before `longest` has passed, and never waits long.
   // Throws HostFault.

@@ -27,6 +27,15 @@ int line_in_top_file(const Place& place) {
   return line;
 }
 
+void check_statistic_names(const v1::Results::Aggregate& message) {
+  std::vector<std::string_view> names;
+  names.reserve(message.statistics_size());
+  for (const v1::Statistic& statistic : message.statistics()) names.emplace_back(statistic.name());
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end())
+    throw Error("two statistics are named " + quote(*twice));
+}
+
 AggregateResult read_aggregate(const AggregateSpec& spec, const Role& role,
                                const v1::Results::Aggregate& message) {
   AggregateResult result = read_findings(message);
@@ -87,6 +96,7 @@ void advise_on_round_trips(const Model& model, const Cast& cast, RunResult& resu
 }  // namespace
 
 AggregateResult read_findings(const v1::Results::Aggregate& message) {
+  check_statistic_names(message);
   AggregateResult result{.local_time = wire::read(message.local_time()),
                          .events = message.events(),
                          .condition_tests = message.condition_tests(),

@@ -6,7 +6,7 @@
 
 namespace aggsim::coordinator {
 
-// The part of an aggregate's result that its host gives.
+// The part of an aggregate's result that its host gives. Throws Error for one that no correct host gives.
 AggregateResult read_findings(const v1::Results::Aggregate& message);
 
 // Ends the run at `result.end` in each host that is not `busy`, and adds what they found, with the warnings

@@ -39,7 +39,8 @@ struct HostFault : Error {
   std::string aggregate;
   std::optional<Tag> tag;
   std::vector<std::string> restless;
-  std::string last_output;  // Lines, each beginning with a line break.
+  std::optional<std::uint32_t> sender;  // The rank of the aggregate whose signal it could not parse.
+  std::string last_output;              // Lines, each beginning with a line break.
 };
 
 }  // namespace aggsim::coordinator

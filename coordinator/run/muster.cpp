@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 
 // A host that is told to go has this long, and as long again once it has been sent SIGTERM.
 constexpr auto time_to_leave = 700ms;
+constexpr const char* hello_comes_first = "its first message must be a Hello, numbered 1";
 
 std::string new_token() {
   std::array<unsigned char, 16> bytes{};
@@ -94,8 +95,7 @@ void Fleet::await_hellos() {
     if (awaited.empty()) break;
     const auto by_start = [](const auto& entry) { return entry.second->started; };
     Member& slowest = *std::ranges::min_element(awaited, {}, by_start)->second;
-    if (garbled.size() >= awaited.size())
-      malformed(slowest.id, "its first message must be a Hello, numbered 1");
+    if (garbled.size() >= awaited.size()) malformed(slowest.id, hello_comes_first);
     if (seconds_between(slowest.started, MachineClock::now()) > options.connect_seconds) {
       blame(slowest, fmt::format("has not connected in {} s (--connect-timeout); is it an aggsim host?",
                                  options.connect_seconds));
@@ -136,6 +136,7 @@ void Fleet::greet() {
   by_peer[member.peer = incoming.peer] = &member;
   member.channel = channel;
   member.hello = std::move(*first.mutable_hello());
+  if (std::ranges::count(garbled, member.peer) > 0) malformed(member.id, hello_comes_first);
   if (member.hello->version() != wire::protocol_version) {
     blame(
         member,

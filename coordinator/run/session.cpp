@@ -145,7 +145,11 @@ class Session::Attempt {
       std::ranges::sort(names);
       return "the run failed" + when + ": " + describe_restless(model.clock.max_microsteps, names);
     }
-    if (fault.reported) return fmt::format("{} failed{}: {}", subject_of(fault), when, fault.what());
+    if (fault.reported) {
+      const bool has_sender = fault.sender && *fault.sender < model.aggregates.size();
+      return fmt::format("{} failed{}: {}{}", subject_of(fault), when, fault.what(),
+                         has_sender ? "; it came from " + quote(model.aggregates[*fault.sender].name) : "");
+    }
     return fmt::format("{} {}{}{}{}", subject_of(fault), fault.what(), when.empty() ? "" : "," + when,
                        fault.last_output.empty() ? "" : ". Its last output:", fault.last_output);
   }

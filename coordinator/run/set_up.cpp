@@ -47,8 +47,7 @@ class SettingUp {
     }
     std::vector<const PortSet*> sets;
     for (const v1::Ports& ports : ready.ports()) {
-      sets.push_back(&cast.port_sets.emplace_back(
-          PortSet{read_ports(ports.inputs(), ready), read_ports(ports.outputs(), ready)}));
+      sets.push_back(&cast.port_sets.emplace_back(read_port_set(ports, ready, cast.kinds)));
     }
     std::uint32_t inputs = 0;
     std::uint32_t outputs = 0;
@@ -104,22 +103,6 @@ class SettingUp {
     message.set_file(aggregate.place.file->path);
     message.set_line(aggregate.place.line);
     message.set_folder(aggregate.place.file->folder);
-  }
-
-  const MessageKind& kind_named(const std::string& name, const v1::Ready& ready) {
-    const auto defined = std::ranges::find(ready.definitions(), name, &v1::Ready::Definition::name);
-    const std::string descriptors = defined != ready.definitions().end() ? defined->descriptors() : "";
-    return cast.kinds.try_emplace({name, descriptors}, name, descriptors).first->second;
-  }
-
-  PortList read_ports(const google::protobuf::RepeatedPtrField<v1::Port>& ports, const v1::Ready& ready) {
-    PortList list;
-    for (const v1::Port& port : ports) {
-      list.by_name.emplace(port.name(), list.ports.size());
-      list.ports.push_back(
-          {port.name(), &kind_named(port.type(), ready), port.unit(), port.held(), port.stops_run()});
-    }
-    return list;
   }
 
   void note_mistakes(std::uint32_t index, const v1::Ready::Aggregate& answer) {

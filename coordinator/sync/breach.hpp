@@ -9,9 +9,12 @@ namespace aggsim::coordinator {
 
 // A report that breaks the rules of the protocol. The text follows the host's name.
 struct Breach : Error {
-  explicit Breach(const std::string& what, std::optional<std::uint32_t> by = std::nullopt)
-      : Error(what), sender(by) {}
+  enum class Rule { form, links, past, promise, horizon, next };
 
+  Breach(Rule broken, const std::string& what, std::optional<std::uint32_t> by = std::nullopt)
+      : Error(what), rule(broken), sender(by) {}
+
+  Rule rule;
   std::optional<std::uint32_t> sender;  // The rank of the aggregate to blame, if it is known.
 };
 
@@ -21,7 +24,11 @@ struct Grant {
   Tag horizon;
   Tag open_horizon;
   Tag quiet_until;
+  Tag next = Tag::never();  // As it had reported.
 };
+
+// "2.5 min (microstep 1)".
+std::string show_tag(Tag tag, Unit unit);
 
 // Throws Breach. A report that passes cannot make the synchronisation misbehave or stand still.
 void check_report(HostId host, const Grant& grant, const Report& report, const Router& router, Unit unit);

@@ -1,11 +1,20 @@
 #include "coordinator/sync/router.hpp"
 
+#include "coordinator/sync/breach.hpp"
 #include "proto/core/fields.hpp"
 
 namespace aggsim::coordinator {
 namespace {
 
 constexpr std::size_t trace_batch_bytes = 64 << 10;
+
+double real_in(std::string_view payload, const Wiring::Output& output) {
+  try {
+    return fields::parse_real(payload);
+  } catch (const Error&) {
+    throw Breach(Breach::Rule::form, "sent a malformed signal (it is no aggsim.v1.Real)", output.sender);
+  }
+}
 
 }  // namespace
 
@@ -42,7 +51,7 @@ void Router::post(HostId host, const Signals& sent, Tag end, std::vector<HostId>
       std::string_view delivered = payload;
       if (route.conversion.changes()) {
         converted.clear();
-        fields::append_real(route.conversion(fields::parse_real(payload)), converted);
+        fields::append_real(route.conversion(real_in(payload, outputs[index])), converted);
         delivered = converted;
       }
       if (lane.empty()) reached.push_back(route.host);

@@ -25,6 +25,7 @@ class Router {
   }
 
   // Queues all that arrives before `end`, and adds to `reached` each host whose first input has changed.
+  // Throws Breach.
   void post(HostId host, const Signals& outputs, Tag end, std::vector<HostId>& reached);
 
   Tag first_input(HostId host) const { return mailboxes[host].first(); }

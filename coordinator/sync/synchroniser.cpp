@@ -88,7 +88,7 @@ void Synchroniser::fill_window(HostId id, Advance& window) {
   window.budget_bytes = window_bytes;
   window.budget_seconds = window_seconds;
 
-  host.grant = {from, window.horizon, window.open_horizon, horizons.quiet_until(id)};
+  host.grant = {from, window.horizon, window.open_horizon, horizons.quiet_until(id), host.next};
   host.next = from;
   host.working = true;
   ++working_count;
@@ -113,16 +113,18 @@ void Synchroniser::note_stops(HostId host, const Signals& outputs) {
 
 void Synchroniser::take_report(HostId id, const Report& report) {
   Host& host = hosts[id];
-  if (!host.working) throw Breach("sent a Report without an Advance");
+  if (!host.working) throw Breach(Breach::Rule::form, "sent a Report without an Advance");
   check_report(id, host.grant, report, router, unit);
   host.working = false;
   --working_count;
   host.next = report.next;
-  host.last = std::max(host.last, report.last.value_or(Tag()));
+  host.last = std::max(host.last, *report.last);
   latest = std::max(latest, host.last);
   for (; !host.kept.empty() && host.kept.front().last <= host.last; host.kept.pop_front()) {
     host.kept_bytes -= host.kept.front().bytes;
   }
+  if (!host.kept.empty() && report.next.is_never())
+    throw Breach(Breach::Rule::next, "gives no next tag, although it has inputs that it has not served");
   horizons.promise_quiet(id, report.quiet_until);
   if (has_stops) note_stops(id, report.outputs);
 

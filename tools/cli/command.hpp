@@ -23,6 +23,7 @@ Command check_command();
 Command graph_command();
 Command describe_command();
 Command diff_command();
+Command conform_command();
 
 // Writes to standard output. Throws Error if that cannot take it.
 void print(std::string_view text);

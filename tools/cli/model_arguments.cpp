@@ -21,17 +21,21 @@ const std::string& model_path(const Arguments& arguments) {
   return arguments.words(1, 1, "the model file").front();
 }
 
-coordinator::Overrides overrides_of(const Arguments& arguments) {
-  coordinator::Overrides overrides{.seed = arguments.whole("seed", 0, UINT64_MAX),
-                                   .until = arguments.text("until"),
-                                   .step = arguments.text("step")};
+std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments& arguments) {
+  std::vector<std::pair<std::string, std::string>> assignments;
   for (const std::string& assignment : arguments.all("set")) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string::npos) throw UsageError("--set takes NAME=VALUE, not " + quote(assignment));
-    overrides.parameters.emplace_back(trim(assignment.substr(0, equals)),
-                                      trim(assignment.substr(equals + 1)));
+    assignments.emplace_back(trim(assignment.substr(0, equals)), trim(assignment.substr(equals + 1)));
   }
-  return overrides;
+  return assignments;
+}
+
+coordinator::Overrides overrides_of(const Arguments& arguments) {
+  return {.parameters = assignments_of(arguments),
+          .seed = arguments.whole("seed", 0, UINT64_MAX),
+          .until = arguments.text("until"),
+          .step = arguments.text("step")};
 }
 
 coordinator::Grouping grouping_of(const Arguments& arguments) {

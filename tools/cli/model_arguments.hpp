@@ -11,6 +11,8 @@ namespace aggsim::cli {
 // --set, --seed, --until, --step and --group.
 std::vector<Option> model_options();
 const std::string& model_path(const Arguments& arguments);
+// The name and the value of each --set.
+std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments& arguments);
 coordinator::Overrides overrides_of(const Arguments& arguments);
 coordinator::Grouping grouping_of(const Arguments& arguments);
 

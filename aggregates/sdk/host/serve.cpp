@@ -115,6 +115,7 @@ class Host {
       failure.set_aggregate(located->aggregate);
       wire::write(located->tag, *failure.mutable_tag());
       for (const std::string& name : located->restless) failure.add_restless(name);
+      if (located->sender) failure.set_sender(*located->sender);
     }
     connection.send(outgoing);
   }

@@ -60,6 +60,16 @@ struct Spare {
   }
 };
 
+Payload parse_input(const Node& node, const InputPort& port, const Signal& signal, const char* bytes) {
+  try {
+    return port.type().parse({bytes, signal.size});
+  } catch (const Error& error) {
+    RunError failure("on the input " + quote(port.name().str()) + ", " + error.what(), node.name, signal.tag);
+    failure.sender = signal.sender;
+    throw std::move(failure);
+  }
+}
+
 [[noreturn]] void too_early(const Fanout& fanout) {
   const Node& sender = *fanout.sender;
   const std::string port = quote(fanout.port->name().str());
@@ -134,7 +144,7 @@ void Kernel::take_kept_input() {
   const auto [node, port] = inputs[signal.port];
   active = node;
   const Payload payload =
-      port->type().parse({std::exchange(kept_byte, kept_byte + signal.size), signal.size});
+      parse_input(*node, *port, signal, std::exchange(kept_byte, kept_byte + signal.size));
   deliver(*node, signal.tag, signal.sender, port, payload);
   if (kept_signal != kept_end) return;
   spare = std::move(kept.front());

@@ -40,7 +40,8 @@ struct RunError : Error {
 
   std::string aggregate;
   Tag tag;
-  std::vector<std::string> restless;  // If max_microsteps was passed: who keeps firing.
+  std::vector<std::string> restless;    // If max_microsteps was passed: who keeps firing.
+  std::optional<std::uint32_t> sender;  // If an input cannot be parsed: the rank of its sender.
 };
 
 // Runs the aggregates of one host by the rules of time, a window at a time. Add them all, connect their

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "coordinator/conform/conform.hpp"
+#include "coordinator/run/cast.hpp"
+
+namespace aggsim::coordinator::conform {
+
+struct MadeUpInput {
+  Tag tag;
+  std::uint32_t port;
+  std::string payload;
+
+  // Each input has a sender of its own, and the aggregate under test has rank 0.
+  std::uint32_t sender() const { return port + 1; }
+};
+
+// Signals for each of those inputs, of its own message type, in the order of rule 4. They are the same at
+// every call, and hold the awkward cases: time 0, several at one tag, and several microsteps of one time.
+std::vector<MadeUpInput> make_up_inputs(const PortList& inputs, const ConformOptions& options);
+
+}  // namespace aggsim::coordinator::conform
