@@ -5,6 +5,8 @@ add_executable(aggsim ${command_sources})
 add_executable(aggsim::aggsim ALIAS aggsim)
 target_link_libraries(aggsim PRIVATE aggsim_conform aggsim_report aggsim_experiment Boost::program_options)
 target_compile_definitions(aggsim PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
+include(templates/embed.cmake)
+target_include_directories(aggsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 # The command is of no use without the standard types beside it.
 add_dependencies(aggsim aggsim-host)
 

@@ -181,11 +181,14 @@ class Trial {
     next = report.next;
     quiet_until = std::max(quiet_until, report.quiet_until);
     check_kept_inputs();
-    if (window.budget_bytes == 1 && !report.outputs.list.empty() && report.outputs.list.front().tag < last) {
-      throw Fault(Check::budgets, fmt::format("spent its budget of output at {}, but went on to {}",
-                                              show(report.outputs.list.front().tag), show(last)));
-    }
+    if (window.budget_bytes == 1) check_budget(report.outputs.list);
     keep(report.outputs);
+  }
+
+  static void check_budget(const std::vector<Signal>& sent) {
+    if (sent.empty() || sent.front().tag == sent.back().tag) return;
+    throw Fault(Check::budgets, fmt::format("spent its budget of output at {}, but went on to {}",
+                                            show(sent.front().tag), show(sent.back().tag)));
   }
 
   void check_kept_inputs() {

@@ -24,6 +24,7 @@ Command graph_command();
 Command describe_command();
 Command diff_command();
 Command conform_command();
+Command new_command();
 
 // Writes to standard output. Throws Error if that cannot take it.
 void print(std::string_view text);

@@ -1,0 +1,69 @@
+"""The example of docs/protocol.md is as good as a standard type."""
+import pytest
+
+import bare_hosts
+from harness import aggsim, run, traced, write
+
+EXAMPLE = "command: ./delay.py"
+STANDARD = "type: delay"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return bare_hosts.prepare(tmp_path_factory.mktemp("hosts"))
+
+
+def rework_loop(folder, kind, time):
+    return write(folder, "loop.yaml", f"""
+        clock: {{unit: 1 min, until: 300}}
+        aggregates:
+          door: {{type: source, params: {{interval: exponential(1), attributes: {{size: "uniform(1, 2)"}}}}}}
+          side: {{type: source, params: {{times: [0, 0, 7, 7]}}}}
+          belt: {{{kind}, params: {{time: {time}}}}}
+          idle: {{{kind}, params: {{time: {time}}}}}
+          test: {{type: router, params: {{by: chance, routes: {{good: 3, bad: 1}}}}}}
+          exit: {{type: sink}}
+        links:
+          - door.out -> belt.in
+          - side.out -> belt.in
+          - side.out -> idle.in
+          - belt.out -> test.in
+          - test.bad -> belt.in
+          - test.good -> exit.in
+        """)
+
+
+def assert_same_as_standard(folder, time, *words):
+    statistics, trace = traced(rework_loop(folder, EXAMPLE, time), folder, *words)
+    standard_statistics, standard_trace = traced(rework_loop(folder, STANDARD, time), folder)
+    assert trace.count(b'"from": "belt.out"') > 300
+    assert trace == standard_trace
+    assert statistics["exit.age"] == standard_statistics["exit.age"]
+
+
+@pytest.mark.parametrize("time", [0, 1.7, 7])
+def test_the_example_gives_the_trace_of_the_standard_delay(folder, time):
+    assert_same_as_standard(folder, time)
+
+
+def test_a_host_without_groups_gets_a_process_for_each_aggregate_under_group_all(folder):
+    assert_same_as_standard(folder, 1.7, "--group", "all")
+    assert run(rework_loop(folder, EXAMPLE, 1.7), "--group", "all")["work"]["processes"] == 3
+
+
+def test_the_example_passes_windows_that_spend_its_budget(folder):
+    def trace_with(kind):
+        model = bare_hosts.line_through(folder, kind)
+        model.write_text(model.read_text().replace("interval: 2", "interval: 5 ms"))
+        return traced(model, folder)[1]
+    assert trace_with(EXAMPLE) == trace_with(STANDARD)
+
+
+def test_a_mistake_in_ready_is_a_mistake_in_the_model(folder):
+    errors = aggsim("check", bare_hosts.line_through(folder, EXAMPLE, time="soon"), status=2).stderr
+    assert 'line.yaml:4: delay "belt": it takes one parameter' in errors
+
+
+def test_a_run_asks_only_what_hello_offers(folder):
+    errors = aggsim("check", bare_hosts.line_through(folder, EXAMPLE), "--step", "1", status=2).stderr
+    assert '"belt" has a fixed step, which its command cannot follow' in errors

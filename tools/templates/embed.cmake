@@ -1,0 +1,13 @@
+# Writes templates.inc, with an initialiser of tools/cli/new.cpp's Template for each file here.
+block()
+  file(GLOB_RECURSE templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_LIST_DIR} ${CMAKE_CURRENT_LIST_DIR}/*.in)
+  set(entries "")
+  foreach(template IN LISTS templates)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${template})
+    file(READ ${CMAKE_CURRENT_LIST_DIR}/${template} text)
+    cmake_path(GET template PARENT_PATH language)
+    cmake_path(GET template STEM LAST_ONLY name)
+    string(APPEND entries "Template{\"${language}\", \"${name}\", R\"template(${text})template\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT embedded/templates.inc CONTENT "@entries@" @ONLY)
+endblock()
