@@ -30,6 +30,13 @@ def usage_of(*words):
     return usage
 
 
+def peak_mib_of(*words):
+    """The peak of a direct child would be at least pytest's own, which it starts as a copy of."""
+    done = subprocess.run(["/usr/bin/time", "--format=%M", AGGSIM, *map(str, words)], capture_output=True,
+                          check=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
 @pytest.mark.parametrize("model", MODELS, ids=lambda path: str(path.relative_to(CONFIGS)))
 def test_every_example_gives_one_trace_under_every_grouping(model, tmp_path):
     apart = traced(model, tmp_path)
@@ -75,7 +82,7 @@ def test_adding_an_aggregate_does_not_disturb_the_others(tmp_path):
 @pytest.mark.parametrize("options", [[], ["--trace", "/dev/null"], ["--trace", "/dev/null", "--group", "all"]])
 def test_ten_times_the_length_takes_no_more_memory(options, tmp_path):
     model = write(tmp_path, "m.yaml", LINE)
-    short, long = (usage_of("run", model, "--set", f"customers={count}", *options).ru_maxrss / 1024
+    short, long = (peak_mib_of("run", model, "--set", f"customers={count}", *options)
                    for count in (100_000, 1_000_000))
     assert long < min(short + 4, 64)
 
