@@ -12,6 +12,7 @@ endif()
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/AggsimAggregate.cmake)
+include(cmake/Fmu.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(aggregates)

@@ -4,6 +4,7 @@ target_include_directories(aggsim_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_S
 target_link_libraries(aggsim_sdk PUBLIC aggsim_core PRIVATE aggsim_wire Threads::Threads)
 
 add_subdirectory(library)
+add_subdirectory(fmu)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)
 endif()

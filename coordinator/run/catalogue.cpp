@@ -1,8 +1,11 @@
 #include "coordinator/run/catalogue.hpp"
 
 #include <fmt/format.h>
+#include <sys/wait.h>
 
+#include <aggsim/text.hpp>
 #include <filesystem>
+#include <sstream>
 
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/fleet.hpp"
@@ -68,6 +71,26 @@ std::string describe_types(const std::vector<std::string>& command, const std::s
   }
   if (!type.empty()) throw UnknownType("there is no type " + quote(type) + suggest(type, names));
   return align(rows, SIZE_MAX) + "\nName one to see its parameters, ports and statistics.\n";
+}
+
+std::string describe_fmu(const std::string& host, const std::string& file) {
+  std::string text;
+  Rows table;
+  // A line with tabs is a row of a table, which the next line without any ends.
+  const auto take = [&](std::string_view line) {
+    if (line.find('\t') == std::string_view::npos) {
+      text += align(std::exchange(table, {}), SIZE_MAX) + printable(line) + '\n';
+      return;
+    }
+    std::istringstream cells{std::string(line)};
+    std::vector<std::string>& row = table.emplace_back();
+    for (std::string cell; std::getline(cells, cell, '\t');) row.push_back(cell);
+  };
+  Process lister({{host, "--list-variables", file}}, 0, take);
+  const int status = *lister.wait_until(MachineClock::time_point::max());
+  if (!WIFEXITED(status)) throw Error(quote(host) + " " + describe_exit(status));
+  if (WEXITSTATUS(status) != 0) throw UnknownType(std::string(trim(text)));
+  return text + align(table, SIZE_MAX);
 }
 
 }  // namespace aggsim::coordinator

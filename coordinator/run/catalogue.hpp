@@ -12,6 +12,10 @@ namespace aggsim::coordinator {
 std::string describe_types(const std::vector<std::string>& command, const std::string& type,
                            const LaunchOptions& launch);
 
+// The same for an FMU, which the standard host reads. Throws UnknownType if the file is no FMU that can be
+// used.
+std::string describe_fmu(const std::string& host, const std::string& file);
+
 struct UnknownType : Error {
   using Error::Error;
 };

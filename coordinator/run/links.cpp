@@ -91,13 +91,24 @@ class LinkChecker {
     }
   }
 
+  // The end of a message about an FMU's port that could be made real.
+  std::string way_to_real(const PortRef& port, const PortInfo& info) const {
+    const std::string& type = info.kind->name();
+    if (cast.roles[port.aggregate].type != "fmu" || type.starts_with("aggsim.v1.Text")) return "";
+    if (type.ends_with('s')) return fmt::format(", or give the FMU ports: {{first: \"{}[1]\"}}", port.port);
+    return fmt::format(", or give the FMU as_real: [{}]", port.port);
+  }
+
   // Throws Error if the two ports cannot be joined.
   Conversion join(const LinkSpec& link, std::uint32_t output, std::uint32_t input) {
     const PortInfo& from = cast.roles[link.from.aggregate].ports->outputs.ports[output];
     const PortInfo& to = cast.roles[link.to->aggregate].ports->inputs.ports[input];
     if (from.kind->name() != to.kind->name()) {
-      throw Error(fmt::format("{} carries {}, but {} takes {}; link ports of one type", name_of(link.from),
-                              from.kind->name(), name_of(*link.to), to.kind->name()));
+      throw Error(fmt::format("{} carries {}, but {} takes {}; link ports of one type{}", name_of(link.from),
+                              from.kind->name(), name_of(*link.to), to.kind->name(),
+                              from.kind->is_real()
+                                  ? way_to_real(*link.to, to)
+                                  : (to.kind->is_real() ? way_to_real(link.from, from) : "")));
     }
     if (const std::string field = from.kind->difference(*to.kind); !field.empty()) {
       throw Error(
@@ -113,7 +124,9 @@ class LinkChecker {
       }
     }
     try {
-      return from.kind->is_real() ? convert_units(from.unit, to.unit) : Conversion();
+      const Conversion conversion = convert_units(from.unit, to.unit);
+      if (from.kind->is_real() || !conversion.changes()) return conversion;
+      throw Error("the units differ, and a link converts only single reals; link the elements one by one");
     } catch (const Error& error) {
       throw Error(fmt::format("from {} to {}, {}", name_of(link.from), name_of(*link.to), error.what()));
     }

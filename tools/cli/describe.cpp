@@ -1,3 +1,4 @@
+#include <aggsim/text.hpp>
 #include <utility>
 
 #include "coordinator/launch/spawn.hpp"
@@ -13,6 +14,8 @@ int describe(const Arguments& arguments) {
   const std::vector<std::string>& words = arguments.words(0, 1, "");
   std::string type = words.empty() ? "" : words.front();
   std::vector<std::string> command = arguments.rest();
+  const bool is_fmu = command.empty() && (lower(type).ends_with(".fmu") || type.starts_with("example:"));
+  if (is_fmu) command = {standard_host};
   // No type has a slash in its name, so that is an executable.
   if (command.empty())
     command = {type.find('/') != std::string::npos ? std::exchange(type, "") : standard_host};
@@ -22,7 +25,7 @@ int describe(const Arguments& arguments) {
     throw UsageError(error.what());
   }
   try {
-    print(describe_types(command, type, {}));
+    print(is_fmu ? describe_fmu(command.front(), type) : describe_types(command, type, {}));
   } catch (const UnknownType& error) {
     throw UsageError(error.what());
   }
@@ -33,8 +36,8 @@ int describe(const Arguments& arguments) {
 
 Command describe_command() {
   return {"describe",
-          "[TYPE] [-- COMMAND]",
-          "List the standard types or a command's, or show one in full.",
+          "[TYPE | FILE.fmu] [-- COMMAND]",
+          "List the standard types or a command's, or show one, or an FMU, in full.",
           {},
           &describe};
 }

@@ -1,0 +1,278 @@
+#include "aggregates/fmu/description.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/error.hpp>
+#include <aggsim/text.hpp>
+#include <algorithm>
+#include <charconv>
+#include <pugixml.hpp>
+
+namespace aggsim::fmu {
+namespace {
+
+using Element = pugi::xml_node;
+using Attribute = pugi::xml_attribute;
+
+constexpr const char* file_name = "modelDescription.xml";
+
+[[noreturn]] void faulty(std::string_view cause) {
+  throw Error(fmt::format("has a faulty {}: {}; export it again", file_name, cause));
+}
+
+template <class Number>
+Number number_in(std::string_view text, std::string_view label) {
+  std::string_view digits = trim(text);
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  Number number{};
+  const auto [end, fault] = std::from_chars(digits.begin(), digits.end(), number);
+  // Tools round the largest double up when they write it as a bound.
+  if (std::is_floating_point_v<Number> && fault == std::errc::result_out_of_range) {
+    return static_cast<Number>(std::strtod(std::string(digits).c_str(), nullptr));
+  }
+  if (fault != std::errc() || end != digits.end()) faulty(fmt::format("{} cannot be {}", label, quote(text)));
+  return number;
+}
+
+template <class Number>
+Number required(Element element, const char* name) {
+  return number_in<Number>(element.attribute(name).value(), fmt::format("{} of <{}>", name, element.name()));
+}
+
+std::optional<double> real_in(Attribute attribute) {
+  if (!attribute) return std::nullopt;
+  return number_in<double>(attribute.value(), attribute.name());
+}
+
+// In the words of udunits. The standard has: base = factor * value + offset.
+std::string define_unit(Element base, bool relative) {
+  const double factor = real_in(base.attribute("factor")).value_or(1);
+  const double offset = relative ? 0 : real_in(base.attribute("offset")).value_or(0);
+  std::string text = fmt::format("{}", factor);
+  for (const char* symbol : {"kg", "m", "s", "A", "K", "mol", "cd", "rad"}) {
+    const int power = base.attribute(symbol).as_int();
+    if (power != 0) text += fmt::format(" {}^{}", symbol, power);
+  }
+  return offset == 0 ? text : fmt::format("({}) @ {}", text, offset / factor);
+}
+
+std::optional<Storage> storage_of(std::string_view type, int version) {
+  using enum Storage;
+  static const std::map<std::string_view, Storage> known{
+      {"Real", float64}, {"Integer", int32}, {"Float32", float32}, {"Float64", float64}, {"Int8", int8},
+      {"UInt8", uint8},  {"Int16", int16},   {"UInt16", uint16},   {"Int32", int32},     {"UInt32", uint32},
+      {"Int64", int64},  {"UInt64", uint64}, {"Boolean", boolean}, {"String", string}};
+  if (type == "Enumeration") return version == 2 ? int32 : int64;
+  const auto found = known.find(type);
+  return found != known.end() ? std::optional(found->second) : std::nullopt;
+}
+
+Causality causality_of(std::string_view word) {
+  if (word == "input") return Causality::input;
+  if (word == "output") return Causality::output;
+  if (word == "parameter") return Causality::parameter;
+  return word == "structuralParameter" ? Causality::structural_parameter : Causality::other;
+}
+
+// FMI 2 puts what belongs to a type in an element of its own, and FMI 3 does not.
+class VariableReader {
+ public:
+  VariableReader(Element root, Description& target) : description(target) {
+    for (const Element unit : root.child("UnitDefinitions").children("Unit")) {
+      if (const Element base = unit.child("BaseUnit")) base_units[unit.attribute("name").value()] = base;
+    }
+    for (const Element type : root.child("TypeDefinitions").children()) add_type(type);
+  }
+
+  void add(Element element) {
+    Variable variable = read(element);
+    keep(variable);
+    variable.is_alias = true;
+    for (const Element alias : element.children("Alias")) {
+      variable.name = as_utf8(alias.attribute("name").value());
+      variable.about = alias.attribute("description").value();
+      keep(variable);
+    }
+  }
+
+  void size_arrays() {
+    std::unordered_map<Reference, const Variable*> by_reference;
+    for (const Variable& variable : description.variables) by_reference[variable.reference] = &variable;
+    for (Variable& variable : description.variables) {
+      for (Dimension& dimension : variable.dimensions) {
+        if (!dimension.source) continue;
+        const Variable* source = by_reference[*dimension.source];
+        dimension.size = number_in<std::uint64_t>(source != nullptr ? source->start : "",
+                                                  "the size of " + quote(variable.name));
+      }
+    }
+  }
+
+ private:
+  struct Type {
+    Element element;
+    std::shared_ptr<const Items> items;
+  };
+
+  Element typed_part(Element element) const {
+    if (description.version == 3) return element;
+    return element.find_child([](Element child) { return storage_of(child.name(), 2).has_value(); });
+  }
+
+  void add_type(Element element) {
+    const Element typed = typed_part(element);
+    Items items;
+    for (const Element item : typed.children("Item")) {
+      items[item.attribute("name").value()] = required<std::int64_t>(item, "value");
+    }
+    types[element.attribute("name").value()] = {
+        typed, items.empty() ? nullptr : std::make_shared<const Items>(std::move(items))};
+  }
+
+  Variable read(Element element) {
+    const Element typed = typed_part(element);
+    const Type& declared = types[typed.attribute("declaredType").value()];
+    const auto inherited = [&](const char* name) {
+      return typed.attribute(name) ? typed.attribute(name) : declared.element.attribute(name);
+    };
+    Variable variable{as_utf8(element.attribute("name").value()), element.attribute("description").value()};
+    variable.reference = required<Reference>(element, "valueReference");
+    variable.unit = unit_of(inherited("unit").value(), inherited("relativeQuantity").as_bool());
+    variable.min = real_in(inherited("min")).value_or(variable.min);
+    variable.max = real_in(inherited("max")).value_or(variable.max);
+    variable.items = declared.items;
+    read_type(element, typed, variable);
+    read_use(element, typed, variable);
+    return variable;
+  }
+
+  void read_type(Element element, Element typed, Variable& variable) const {
+    const std::string_view type = typed.name();
+    if (const std::optional<Storage> storage = storage_of(type, description.version)) {
+      variable.storage = *storage;
+    } else {
+      variable.unsupported = type == "Clock" ? "a clock" : (type == "Binary" ? "binary" : "of unknown type");
+    }
+    if (!trim(element.attribute("clocks").value()).empty()) variable.unsupported = "clocked";
+    if (description.version == 2) return;
+    for (const Element dimension : element.children("Dimension")) {
+      variable.dimensions.push_back(dimension.attribute("start")
+                                        ? Dimension{required<std::uint64_t>(dimension, "start")}
+                                        : Dimension{0, required<Reference>(dimension, "valueReference")});
+    }
+  }
+
+  static void read_use(Element element, Element typed, Variable& variable) {
+    const std::string_view variability = element.attribute("variability").value();
+    const Attribute start =
+        typed.attribute("start") ? typed.attribute("start") : typed.child("Start").attribute("value");
+    variable.start = start.value();
+    variable.causality = causality_of(element.attribute("causality").value());
+    const bool is_input = variable.causality == Causality::input;
+    const bool is_parameter = variable.causality == Causality::parameter;
+    variable.takes_start = variability != "constant" && (!start.empty() || is_input || is_parameter);
+    variable.takes_signals = is_input || (is_parameter && variability == "tunable");
+  }
+
+  std::string unit_of(const std::string& name, bool relative) const {
+    if (name.empty()) return "";
+    const auto base = base_units.find(name);
+    if (base != base_units.end()) return name + " = " + define_unit(base->second, relative);
+    // A product has no offset, so this makes a difference of temperatures.
+    return relative ? fmt::format("{0} = ({0}).(1)", name) : name;
+  }
+
+  void keep(const Variable& variable) {
+    if (!description.by_name.emplace(variable.name, description.variables.size()).second) {
+      faulty("two variables are named " + quote(variable.name));
+    }
+    description.variables.push_back(variable);
+  }
+
+  Description& description;
+  std::unordered_map<std::string, Element> base_units;
+  std::unordered_map<std::string, Type> types;
+};
+
+std::string read_text(const Archive& archive) {
+  if (archive.files().contains(file_name)) return archive.read(file_name);
+  for (const auto& [name, entry] : archive.files()) {
+    if (name.ends_with(std::string("/") + file_name)) {
+      throw Error(fmt::format("has {} where {} is needed; zip what is in the folder, not the folder itself",
+                              quote(name), file_name));
+    }
+  }
+  throw Error(fmt::format("is no FMU: it has no {}", file_name));
+}
+
+int version_of(Element root) {
+  const std::string_view version = trim(root.attribute("fmiVersion").value());
+  if (version.starts_with("2.")) return 2;
+  if (version.starts_with("3.")) return 3;
+  if (version.empty()) faulty("it has no <fmiModelDescription> with an fmiVersion");
+  throw Error("is of FMI version " + quote(version) + "; export it for FMI 2.0 or 3.0");
+}
+
+void read_interface(Element root, Description& description) {
+  const Element interface = root.child("CoSimulation");
+  if (!interface) {
+    if (!root.child("ModelExchange") && !root.child("ScheduledExecution")) faulty("it has no <CoSimulation>");
+    throw Error(fmt::format("is for {} only; export it for co-simulation, which brings its own solver",
+                            root.child("ModelExchange") ? "model exchange" : "scheduled execution"));
+  }
+  description.identifier = interface.attribute("modelIdentifier").value();
+  description.once_per_process = interface.attribute("canBeInstantiatedOnlyOncePerProcess").as_bool();
+  description.needs_tool = interface.attribute("needsExecutionTool").as_bool();
+  description.variable_step = interface.attribute("canHandleVariableCommunicationStepSize").as_bool();
+}
+
+}  // namespace
+
+const Variable& Description::variable(const std::string& name) const {
+  const auto found = by_name.find(name);
+  if (found == by_name.end()) {
+    std::vector<std::string> names;
+    std::ranges::transform(variables, std::back_inserter(names), &Variable::name);
+    throw Error("the FMU has no variable " + quote(name) + suggest(name, names));
+  }
+  const Variable& named = variables[found->second];
+  if (named.unsupported != nullptr) {
+    throw Error(fmt::format("{} is {}, and such variables cannot be used", quote(name), named.unsupported));
+  }
+  named.check_size();
+  return named;
+}
+
+void Description::resize(Reference source, std::uint64_t size) {
+  for (Variable& one : variables) {
+    for (Dimension& dimension : one.dimensions) {
+      if (dimension.source == source) dimension.size = size;
+    }
+  }
+}
+
+Description read_description(const Archive& archive) {
+  const std::string text = read_text(archive);
+  pugi::xml_document document;
+  if (const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size()); !parsed) {
+    const auto line = std::ranges::count(std::string_view(text).substr(0, parsed.offset), '\n') + 1;
+    faulty(fmt::format("line {}: {}", line, lower(parsed.description())));
+  }
+  const Element root = document.child("fmiModelDescription");
+  Description description{version_of(root), root.attribute("modelName").value(),
+                          root.attribute("description").value()};
+  description.token = root.attribute(description.version == 2 ? "guid" : "instantiationToken").value();
+  read_interface(root, description);
+  const Element experiment = root.child("DefaultExperiment");
+  description.step_seconds = real_in(experiment.attribute("stepSize"));
+  description.stop_seconds = real_in(experiment.attribute("stopTime"));
+  description.tolerance = real_in(experiment.attribute("tolerance"));
+  VariableReader reader(root, description);
+  for (const Element element : root.child("ModelVariables").children()) {
+    if (element.type() == pugi::node_element) reader.add(element);
+  }
+  reader.size_arrays();
+  return description;
+}
+
+}  // namespace aggsim::fmu

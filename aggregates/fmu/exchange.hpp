@@ -1,0 +1,41 @@
+#pragma once
+
+#include <aggsim/ports.hpp>
+
+#include "aggregates/fmu/bindings.hpp"
+#include "aggregates/fmu/instance.hpp"
+
+namespace aggsim::fmu {
+
+// An FMU's ports, and the passing of values between them and its variables.
+class Exchange {
+ public:
+  // From on_setup.
+  Exchange(Aggregate* aggregate, const std::vector<Binding>& bindings);
+  ~Exchange();
+
+  const std::vector<Port*>& real_ports() const { return reals; }
+  // Reads the input arrays: a port may set one element, but the FMU takes them only whole.
+  void start(Instance& instance);
+  // Takes the values that the inputs hold now as those that `set_inputs` will give to the FMU.
+  void latch_inputs();
+  // An input that has had no signal is never set, and so keeps its start value.
+  void set_inputs(Instance& instance);
+  void send_outputs(Instance& instance) { send(instance, false); }
+  void send_changed_outputs(Instance& instance) { send(instance, true); }
+
+  class Inlet;
+  class Outlet;
+
+ private:
+  // An FMU's variable with the ports that stand for it.
+  struct Slot;
+
+  void send(Instance& instance, bool only_changed);
+
+  std::vector<Slot> inputs;
+  std::vector<Slot> outputs;
+  std::vector<Port*> reals;
+};
+
+}  // namespace aggsim::fmu

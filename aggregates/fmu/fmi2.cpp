@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+#include "aggregates/fmu/instance.hpp"
+
+namespace aggsim::fmu {
+namespace {
+
+std::string uri_of(const std::filesystem::path& path) {
+  std::string uri = "file://";
+  for (const unsigned char c : path.string()) {
+    const bool plain = (c < 0x80 && std::isalnum(c) != 0) || c == '/' || c == '-' || c == '.' || c == '_';
+    uri += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return uri;
+}
+
+void on_log(void* environment, Text, Status status, Text, Text format, ...) {
+  std::array<char, 8192> message{};
+  va_list arguments;
+  va_start(arguments, format);
+  if (format != nullptr) std::vsnprintf(message.data(), message.size(), format, arguments);
+  va_end(arguments);
+  if (environment != nullptr) {
+    static_cast<Instance*>(environment)->log(status, message.data());
+  } else {
+    // Some FMUs do not hand the environment back.
+    std::fprintf(stderr, "%s\n", message.data());
+  }
+}
+
+class Fmi2 final : public Instance {
+ public:
+  Fmi2(Binary& loaded, const Description& described) : Instance(loaded, described) {}
+  ~Fmi2() override { release(fmi2::free_instance); }
+
+ private:
+  Handle instantiate(bool debug) override {
+    return binary.call(fmi2::instantiate, binary.aggregate().c_str(), fmi2::Interface::co_simulation,
+                       description.token.c_str(), resources.c_str(), &callbacks, 0, debug ? 1 : 0);
+  }
+
+  void configure(const std::vector<Assignment>&) override {
+    throw Error("FMI 2 has no structural parameters");
+  }
+
+  void enter_initialisation(std::optional<double> stop) override {
+    const std::optional<double>& tolerance = description.tolerance;
+    call(fmi2::set_up_experiment, tolerance ? 1 : 0, tolerance.value_or(0), 0.0, stop ? 1 : 0,
+         stop.value_or(0));
+    call(fmi2::enter_initialisation);
+  }
+
+  void exit_initialisation() override { call(fmi2::exit_initialisation); }
+  void terminate() override { call(fmi2::terminate); }
+
+  void get(const Variable& variable, Values& values) override {
+    switch (variable.kind()) {
+      case Kind::real:
+        return read<double>(fmi2::get_real, variable, values);
+      case Kind::integer:
+        return read<int>(fmi2::get_integer, variable, values);
+      case Kind::boolean:
+        return read<fmi2::Boolean>(fmi2::get_boolean, variable, values);
+      case Kind::text:
+        return read<Text>(fmi2::get_string, variable, values);
+    }
+  }
+
+  void set(const Variable& variable, const Values& values) override {
+    switch (variable.kind()) {
+      case Kind::real:
+        return write<double>(fmi2::set_real, variable, values);
+      case Kind::integer:
+        return write<int>(fmi2::set_integer, variable, values);
+      case Kind::boolean:
+        return write<fmi2::Boolean>(fmi2::set_boolean, variable, values);
+      case Kind::text:
+        return write<Text>(fmi2::set_string, variable, values);
+    }
+  }
+
+  std::optional<double> step(double from, double to) override {
+    const Status status = binary.call(fmi2::do_step, handle, from, to - from, 1);
+    if (status != Status::discard) {
+      check(status, fmi2::do_step.symbol);
+      return std::nullopt;
+    }
+    // It has made a part of the step, which is how it asks to stop. It may not know either answer.
+    fmi2::Boolean terminated = 0;
+    double reached = to;
+    if (!answers(fmi2::boolean_status, fmi2::Question::terminated, terminated) || terminated == 0) {
+      fail_step(from, to);
+    }
+    return answers(fmi2::real_status, fmi2::Question::last_successful_time, reached) ? reached : to;
+  }
+
+  template <class T>
+  bool answers(Function<Status(Handle, fmi2::Question, T*)> function, fmi2::Question question, T& answer) {
+    const Status status = binary.call(function, handle, question, &answer);
+    if (status == Status::fatal) check(status, function.symbol);
+    return status <= Status::warning;
+  }
+
+  // The FMU may keep pointers to these.
+  std::string resources = uri_of(binary.resources());
+  fmi2::Callbacks callbacks{&on_log, &std::calloc, &std::free, nullptr, static_cast<Instance*>(this)};
+};
+
+}  // namespace
+
+std::unique_ptr<Instance> make_fmi2_instance(Binary& binary, const Description& description) {
+  return std::make_unique<Fmi2>(binary, description);
+}
+
+}  // namespace aggsim::fmu

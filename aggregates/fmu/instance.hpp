@@ -1,0 +1,119 @@
+#pragma once
+
+#include <aggsim/error.hpp>
+#include <aggsim/text.hpp>
+#include <algorithm>
+#include <mutex>
+#include <span>
+#include <utility>
+
+#include "aggregates/fmu/binary.hpp"
+
+namespace aggsim::fmu {
+
+struct Assignment {
+  const Variable* variable;
+  Values values;
+};
+
+// A running FMU, of either version. Times are in seconds. Call, in this order: initialise; get and set;
+// exit_initialisation; then set, step and get in turn; terminate. Each throws Error if the FMU fails, after
+// which it can only be destroyed.
+class Instance {
+ public:
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+  virtual ~Instance() = default;
+
+  // Instantiates it, sets those start values, and leaves it in initialisation.
+  void initialise(const std::vector<Assignment>& start, std::optional<double> stop, bool debug);
+  virtual void exit_initialisation() = 0;
+  virtual void get(const Variable& variable, Values& values) = 0;
+  virtual void set(const Variable& variable, const Values& values) = 0;
+  // If the FMU asks to end the run, gives the time that it reached.
+  virtual std::optional<double> step(double from, double to) = 0;
+  virtual void terminate() = 0;
+
+  // Prints a message of the FMU, from any thread.
+  void log(Status status, Text message) noexcept;
+
+ protected:
+  // Both must outlive it.
+  Instance(Binary& loaded, const Description& described) : binary(loaded), description(described) {}
+
+  virtual Handle instantiate(bool debug) = 0;
+  // Sets structural parameters, of which there is at least one.
+  virtual void configure(const std::vector<Assignment>& start) = 0;
+  virtual void enter_initialisation(std::optional<double> stop) = 0;
+  // For the destructor of a derived class.
+  void release(Function<void(Handle)> free_instance) noexcept;
+  void set_all(const std::vector<Assignment>& start, std::initializer_list<Causality> causalities);
+
+  // Throws for any status but ok and warning.
+  void check(Status status, const char* symbol, const Variable* variable = nullptr);
+  [[noreturn]] void fail(const std::string& what);
+  [[noreturn]] void fail_step(double from, double to);
+
+  template <class Signature, class... Arguments>
+  void call(Function<Signature> function, Arguments... arguments) {
+    check(binary.call(function, handle, arguments...), function.symbol);
+  }
+
+  // `counts` is what the function takes after the values: in FMI 3, their number.
+  template <class T, class Signature, class... Counts>
+  void read(Function<Signature> getter, const Variable& variable, Values& values, Counts... counts) {
+    values.resize(variable.count());
+    const auto raw = std::make_unique<T[]>(values.size());
+    check(binary.call(getter, handle, &variable.reference, 1, raw.get(), counts...), getter.symbol,
+          &variable);
+    std::ranges::transform(std::span(raw.get(), values.size()), values.begin(),
+                           [&](T value) { return from_raw(value, variable); });
+  }
+
+  template <class T, class Signature, class... Counts>
+  void write(Function<Signature> setter, const Variable& variable, const Values& values, Counts... counts) {
+    const auto raw = std::make_unique<T[]>(values.size());
+    std::ranges::transform(values, raw.get(), &to_raw<T>);
+    check(binary.call(setter, handle, &variable.reference, 1, raw.get(), counts...), setter.symbol,
+          &variable);
+  }
+
+  Binary& binary;
+  const Description& description;
+  Handle handle = nullptr;
+
+ private:
+  template <class T>
+  static Scalar from_raw(T value, const Variable& variable) {
+    if constexpr (std::is_same_v<T, Text>) {
+      return as_utf8(value != nullptr ? value : "");
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return double{value};
+    } else {
+      if (!std::in_range<std::int64_t>(+value)) {
+        throw Error(quote(variable.name) + " is " + std::to_string(value) +
+                    ", and a port carries less than 2^63");
+      }
+      return variable.storage == Storage::boolean ? std::int64_t{value != 0}
+                                                  : static_cast<std::int64_t>(value);
+    }
+  }
+
+  template <class T>
+  static T to_raw(const Scalar& value) {
+    if constexpr (std::is_same_v<T, Text>) {
+      return std::get<std::string>(value).c_str();
+    } else {
+      return static_cast<T>(
+          std::get<std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>>(value));
+    }
+  }
+
+  std::mutex log_guard;
+  std::string last_complaint;
+};
+
+std::unique_ptr<Instance> make_fmi2_instance(Binary& binary, const Description& description);
+std::unique_ptr<Instance> make_fmi3_instance(Binary& binary, const Description& description);
+
+}  // namespace aggsim::fmu

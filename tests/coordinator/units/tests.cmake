@@ -1,0 +1,1 @@
+aggsim_test(units coordinator/units aggsim_run)
