@@ -3,6 +3,8 @@ add_library(aggsim::sdk ALIAS aggsim_sdk)
 target_include_directories(aggsim_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/sdk/include>)
 target_link_libraries(aggsim_sdk PUBLIC aggsim_core PRIVATE aggsim_wire Threads::Threads)
 
+add_subdirectory(c)
+add_subdirectory(python)
 add_subdirectory(library)
 add_subdirectory(fmu)
 if(PROJECT_IS_TOP_LEVEL)

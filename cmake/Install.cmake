@@ -24,6 +24,12 @@ install(DIRECTORY aggregates/sdk/include/ proto/core/include/ DESTINATION includ
 install(DIRECTORY proto/aggsim DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/proto/aggsim_wire_messages/aggsim/v1/types.pb.h DESTINATION include/aggsim/v1)
 
+# The C interface, and the Python package over it.
+install(TARGETS aggsim_c EXPORT aggsim LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(DIRECTORY aggregates/c/include/ DESTINATION include)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/aggsim/python DESTINATION lib/aggsim PATTERN __pycache__ EXCLUDE)
+install(PROGRAMS aggregates/python/aggsim-python DESTINATION bin)
+
 # The manual, and what there is to copy from.
 install(DIRECTORY docs/ DESTINATION share/doc/aggsim)
 install(DIRECTORY configs aggregates/examples DESTINATION share/aggsim USE_SOURCE_PERMISSIONS

@@ -7,8 +7,8 @@ target_link_libraries(aggsim PRIVATE aggsim_conform aggsim_report aggsim_experim
 target_compile_definitions(aggsim PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 include(templates/embed.cmake)
 target_include_directories(aggsim PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
-# The command is of no use without the standard types beside it.
-add_dependencies(aggsim aggsim-host)
+# The command is of no use without the standard types beside it, and starts Python hosts through the package.
+add_dependencies(aggsim aggsim_python aggsim-host)
 
 if(AGGSIM_BENCHMARKS)
   add_subdirectory(bench/peers)

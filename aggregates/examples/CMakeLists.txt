@@ -7,3 +7,7 @@ aggsim_add_aggregate(aggsim-example-shop
 
 # A model names it as `file: example:oven`, which is sought in lib/aggsim of the tree that holds aggsim-host.
 aggsim_add_fmu(oven 3 oven/oven.c ${CMAKE_CURRENT_SOURCE_DIR}/oven ${PROJECT_BINARY_DIR}/lib/aggsim/oven.fmu)
+
+add_executable(aggsim-example-c-queue c/queue.c)
+target_link_libraries(aggsim-example-c-queue PRIVATE aggsim::c)
+set_target_properties(aggsim-example-c-queue PROPERTIES INSTALL_RPATH $ORIGIN/../lib)

@@ -12,6 +12,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string variable(const char* name, const char* otherwise = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
 // Read here and not by the system, which would take a byte order mark or a carriage return for a mistake.
 std::vector<std::string> interpreter_of(const std::string& script) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -21,14 +26,8 @@ std::vector<std::string> interpreter_of(const std::string& script) {
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   std::istringstream text{std::string(line.starts_with("#!") ? line.substr(2) : "")};
   std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
-  if (words.empty()) words = {"python3"};
+  if (words.empty()) words = {variable("AGGSIM_PYTHON", "python3")};
   return words;
-}
-
-std::string python_path() {
-  std::string path = fs::path(own_folder()).parent_path() / "lib/aggsim/python";
-  const char* inherited = std::getenv("PYTHONPATH");
-  return inherited != nullptr && *inherited != '\0' ? path + ":" + inherited : path;
 }
 
 }  // namespace
@@ -39,10 +38,18 @@ bool is_python_script(const std::string& path) {
 }
 
 Command with_python(Command command) {
-  command.environment.push_back("PYTHONPATH=" + python_path());
+  const fs::path packages = fs::path(own_folder()).parent_path() / "lib/aggsim/python";
+  const std::string inherited = variable("PYTHONPATH");
+  command.environment.push_back("PYTHONPATH=" + packages.string() +
+                                (inherited.empty() ? "" : ":" + inherited));
+  // No __pycache__ appears beside the model or in an installed tree.
+  command.environment.emplace_back("PYTHONDONTWRITEBYTECODE=1");
+  // The order of a set of texts would otherwise differ from run to run.
+  command.environment.push_back("PYTHONHASHSEED=" + variable("PYTHONHASHSEED", "0"));
   if (is_python_script(command.words.front())) {
-    const std::vector<std::string> interpreter = interpreter_of(command.words.front());
-    command.words.insert(command.words.begin(), interpreter.begin(), interpreter.end());
+    std::vector<std::string> runner = interpreter_of(command.words.front());
+    runner.push_back(packages / "aggsim_script.py");
+    command.words.insert(command.words.begin(), runner.begin(), runner.end());
   }
   return command;
 }

@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(aggsim_c SHARED ${sources})
+add_library(aggsim::c ALIAS aggsim_c)
+target_include_directories(aggsim_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(aggsim_c PRIVATE aggsim_sdk)
+# The kernel inside stays hidden, so it cannot clash with anything else that a process has loaded.
+target_link_options(aggsim_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    LINKER:--no-undefined)
+set_target_properties(aggsim_c PROPERTIES EXPORT_NAME c LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                      SOVERSION ${PROJECT_VERSION_MAJOR})

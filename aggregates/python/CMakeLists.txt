@@ -1,0 +1,24 @@
+# The package lies at the same place in a build tree as in an installed one, where aggsim finds it.
+set(packages ${PROJECT_BINARY_DIR}/lib/aggsim/python)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py aggsim/*.py aggsim/py.typed)
+foreach(source IN LISTS sources)
+  add_custom_command(
+    OUTPUT ${packages}/${source}
+    COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${packages}/${source}
+    DEPENDS ${source}
+    VERBATIM)
+endforeach()
+list(TRANSFORM sources PREPEND ${packages}/ OUTPUT_VARIABLE copies)
+
+# What protoc writes for a message that imports aggsim/v1/types.proto imports this.
+set(standard_messages ${PROJECT_SOURCE_DIR}/proto/aggsim/v1/types.proto)
+file(MAKE_DIRECTORY ${packages})
+add_custom_command(
+  OUTPUT ${packages}/aggsim/v1/types_pb2.py
+  COMMAND protobuf::protoc --python_out=${packages} -I${PROJECT_SOURCE_DIR}/proto ${standard_messages}
+  DEPENDS ${standard_messages}
+  VERBATIM)
+
+configure_file(aggsim-python ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/aggsim-python COPYONLY)
+add_custom_target(aggsim_python ALL DEPENDS ${copies} ${packages}/aggsim/v1/types_pb2.py)
+add_dependencies(aggsim_python aggsim_c)

@@ -1,0 +1,28 @@
+"""Write aggregates in Python, test them on a bench, and run models. docs/python.md is the manual."""
+import sys
+
+if sys.hexversion < 0x03090000:
+    raise ImportError("aggsim needs Python 3.9 or later; name a newer one on the script's first line, such as "
+                      "#!/usr/bin/python3")
+
+from .aggregate import Aggregate
+from .bench import Bench
+from .entity import Entity
+from .errors import Error, Interrupted, ModelError, RunError, TimedOut
+from .events import Condition, Event, Timer, When
+from .host import serve
+from .params import EntityParam, Param
+from .ports import Held, Inbox, Input, MorePorts, Output, Real
+from .processes import Task
+from .resources import Claim, Container, Resource, Store
+from .running import run
+from .statistics import Count, Level, Tally
+from .streams import Random
+from .times import Duration, Period, Time
+
+__all__ = [
+    "Aggregate", "Bench", "Claim", "Condition", "Container", "Count", "Duration", "Entity", "EntityParam",
+    "Error", "Event", "Held", "Inbox", "Input", "Interrupted", "Level", "ModelError", "MorePorts", "Output",
+    "Param", "Period", "Random", "Real", "Resource", "RunError", "Store", "Tally", "Task", "Time", "TimedOut",
+    "Timer", "When", "run", "serve",
+]

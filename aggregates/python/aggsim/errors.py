@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .times import Duration
+
+
+class Error(Exception):
+    """Something that aggsim refuses."""
+
+
+class ModelError(Error):
+    """The model, an option, or the parameters of a bench are wrong. Nothing has been run."""
+
+
+class RunError(Error):
+    """A run failed. `results` has what `run` had found by then, if anything."""
+
+    def __init__(self, message: str, results: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.results = results
+
+
+class TimedOut(Error, TimeoutError):
+    """What a wait raises when its time-out comes first."""
+
+
+class Interrupted(Error):
+    """What a wait raises when its process is interrupted. `left` remained of the hold or the time-out."""
+
+    def __init__(self, cause: object, left: Duration) -> None:
+        by = "" if cause is None else f" by {cause!r}"
+        super().__init__(f"a process was interrupted{by}; catch Interrupted around its waits")
+        self.cause = cause
+        self.left = left

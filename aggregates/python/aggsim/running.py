@@ -1,0 +1,54 @@
+"""Runs whole models, through the aggsim command that lies in the same tree."""
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ._c import TREE
+from .errors import ModelError, RunError
+from .times import as_in_a_model
+
+_WRONG_MODEL = 2
+
+
+def _words(options: Mapping[str, object]) -> Iterator[str]:
+    for name, value in options.items():
+        option = "--" + name.replace("_", "-")
+        if value is True:
+            yield option
+        elif value is not None and value is not False:
+            yield f"{option}={as_in_a_model(value)}"
+
+
+def _swept(values: Iterable[object]) -> str:
+    return values if isinstance(values, str) else ",".join(map(as_in_a_model, values))
+
+
+def run(model: str | os.PathLike[str], set: Mapping[str, object] | None = None, *,
+        sweep: Mapping[str, Iterable[object]] | None = None, **options: object) -> dict[str, Any]:
+    """What `aggsim run --json` prints, as plain data: `run("shop.yaml", set={"barbers": 2}, seed=7)`.
+
+    Each further keyword is an option of that command, such as `until="8 h"` or `replications=20`. Scripts with
+    no #! line run under this interpreter. Raises ModelError or RunError with the command's message.
+    """
+    # A host has no use for these two, and starts sooner without them.
+    import json
+    import subprocess
+
+    command = [os.path.join(TREE, "bin", "aggsim"), "run", os.path.join(os.curdir, model), "--json"]
+    if not os.fspath(model).startswith("-"):
+        command[2] = os.fspath(model)
+    command += [f"--set={name}={as_in_a_model(value)}" for name, value in (set or {}).items()]
+    command += [f"--sweep={name}={_swept(values)}" for name, values in (sweep or {}).items()]
+    done = subprocess.run([*command, *_words(options)], stdin=subprocess.DEVNULL, capture_output=True,
+                          env={"AGGSIM_PYTHON": sys.executable, **os.environ}, encoding="utf-8", errors="replace")
+    message = done.stderr.strip() or f"aggsim exited with status {done.returncode}"
+    if done.returncode == _WRONG_MODEL:
+        raise ModelError(message)
+    if done.returncode != 0:
+        raise RunError(message, json.loads(done.stdout) if done.returncode > 0 and done.stdout else None)
+    sys.stderr.write(done.stderr)
+    results: dict[str, Any] = json.loads(done.stdout)
+    return results
