@@ -10,15 +10,16 @@ foreach(source IN LISTS sources)
 endforeach()
 list(TRANSFORM sources PREPEND ${packages}/ OUTPUT_VARIABLE copies)
 
-# What protoc writes for a message that imports aggsim/v1/types.proto imports this.
-set(standard_messages ${PROJECT_SOURCE_DIR}/proto/aggsim/v1/types.proto)
+# What protoc writes for the .proto files in aggsim/v1 belongs to this package, and users' messages import it.
+set(protos ${PROJECT_SOURCE_DIR}/proto/aggsim/v1/types.proto ${PROJECT_SOURCE_DIR}/proto/aggsim/v1/protocol.proto)
+set(messages ${packages}/aggsim/v1/types_pb2.py ${packages}/aggsim/v1/protocol_pb2.py)
 file(MAKE_DIRECTORY ${packages})
 add_custom_command(
-  OUTPUT ${packages}/aggsim/v1/types_pb2.py
-  COMMAND protobuf::protoc --python_out=${packages} -I${PROJECT_SOURCE_DIR}/proto ${standard_messages}
-  DEPENDS ${standard_messages}
+  OUTPUT ${messages}
+  COMMAND protobuf::protoc --python_out=${packages} -I${PROJECT_SOURCE_DIR}/proto ${protos}
+  DEPENDS ${protos}
   VERBATIM)
 
 configure_file(aggsim-python ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/aggsim-python COPYONLY)
-add_custom_target(aggsim_python ALL DEPENDS ${copies} ${packages}/aggsim/v1/types_pb2.py)
+add_custom_target(aggsim_python ALL DEPENDS ${copies} ${messages})
 add_dependencies(aggsim_python aggsim_c)
