@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "coordinator/results/columns.hpp"
 
@@ -82,14 +83,12 @@ void Ledger::note_warnings(std::uint64_t run, const RunResult& outcome) {
   for (const std::string& text : outcome.warnings) {
     std::string kind = text;
     std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == ','; });
-    if (warnings.size() == most_warnings && !warnings.contains(kind)) continue;
-    Warning& warning = warnings[kind];
-    if (warning.runs == 0) {
-      warning.text = fmt::format("{} (in replication {}{}", text, outcome.replication + 1,
-                                 with_label(result.scenarios[run % scenarios]));
+    if (const auto known = std::ranges::find(warnings, kind, &Warning::kind); known != warnings.end()) {
+      if (std::exchange(known->latest_run, run) != run) ++known->other_runs;
+    } else if (warnings.size() < most_warnings) {
+      const std::string where = with_label(result.scenarios[run % scenarios]);
+      warnings.push_back({kind, text, fmt::format("replication {}{}", outcome.replication + 1, where), run});
     }
-    if (warning.runs == 0 || warning.latest_run != run) ++warning.runs;
-    warning.latest_run = run;
   }
 }
 
@@ -143,10 +142,10 @@ void Ledger::close() {
   for (auto& [run, outcome] : waiting) {
     if (!given_up(run % scenarios)) count(run, outcome);
   }
-  for (const auto& [kind, warning] : warnings) {
-    const std::uint64_t others = warning.runs - 1;
-    result.warnings.push_back(warning.text +
-                              (others > 0 ? ", and the like in " + count_of(others, "other run") : "") + ")");
+  for (const Warning& warning : warnings) {
+    const std::string others =
+        warning.other_runs > 0 ? ", and the like in " + count_of(warning.other_runs, "other run") : "";
+    result.warnings.push_back(fmt::format("{} (in {}{})", warning.text, warning.first_place, others));
   }
   if (enough()) warn_of_imprecision();
   for (std::size_t index = 0; index < scenarios; ++index) {

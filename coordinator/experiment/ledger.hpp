@@ -29,9 +29,11 @@ class Ledger {
 
  private:
   struct Warning {
+    std::string kind;  // Its text without the numbers.
     std::string text;
-    std::uint64_t runs = 0;
+    std::string first_place;
     std::uint64_t latest_run = 0;
+    std::uint64_t other_runs = 0;
   };
 
   bool given_up(std::size_t scenario) const;
@@ -53,7 +55,7 @@ class Ledger {
   std::uint64_t counted = 0;
   double worst_excess = 0;
   std::map<std::uint64_t, RunResult> waiting;  // For an earlier run to end.
-  std::map<std::string, Warning> warnings;     // By their text without its digits.
+  std::vector<Warning> warnings;
 };
 
 }  // namespace aggsim::coordinator

@@ -91,13 +91,16 @@ json keep_findings(json& results) {
   json asked = json::object();
   for (const char* key : {"model", "seed", "parameters", "swept", "version"}) {
     if (results.contains(key)) asked[key] = results[key];
-    results.erase(key);
   }
-  erase_from(results, {"command", "sources", "warnings", "error"});
+  json findings = json::object();
+  for (const char* key : {"ended", "time", "unit_seconds", "work", "aggregates", "statistics", "scenarios"}) {
+    if (results.contains(key)) findings[key] = std::move(results[key]);
+  }
+  results = std::move(findings);
   if (results.contains("time"))
     erase_from(results["time"], {"machine_seconds", "coordinator_seconds", "worst_lag_seconds"});
   if (results.contains("work")) erase_from(results["work"], {"processes", "round_trips"});
-  erase_from_each(results, "aggregates", {"machine_seconds", "machine"});
+  erase_from_each(results, "aggregates", {"machine_seconds"});
   if (!results.contains("scenarios")) return asked;
   for (json& scenario : results["scenarios"]) {
     if (scenario.contains("parameters")) asked["scenario"].push_back(scenario["parameters"]);
