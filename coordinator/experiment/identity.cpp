@@ -42,7 +42,7 @@ class ModelDigest {
   }
 
   // Many aggregates share a few paths.
-  const std::string& relative(const std::string& text) {
+  std::string relative(const std::string& text) {
     if (!text.starts_with('/')) return text;
     const auto [place, is_new] = paths.try_emplace(text);
     if (is_new) place->second = from_folder_of(model, text);

@@ -100,6 +100,7 @@ std::string encode(const RunResult& run) {
   message.set_ending(static_cast<std::uint32_t>(run.ending));
   wire::write(run.end, *message.mutable_end());
   message.set_machine_seconds(run.machine_seconds);
+  message.set_coordinator_seconds(run.coordinator_seconds);
   if (run.worst_lag_seconds) message.set_worst_lag_seconds(*run.worst_lag_seconds);
   message.set_events(run.events);
   message.set_signals(run.signals);
@@ -117,6 +118,7 @@ RunResult decode_run(const std::string& bytes, const Model& model, std::uint64_t
   run.ending = static_cast<Ending>(message.ending());
   run.end = wire::read(message.end());
   run.machine_seconds = message.machine_seconds();
+  run.coordinator_seconds = message.coordinator_seconds();
   if (message.has_worst_lag_seconds()) run.worst_lag_seconds = message.worst_lag_seconds();
   run.events = message.events();
   run.signals = message.signals();
