@@ -26,7 +26,7 @@ def squeezed(text):
 def commands_of(block):
     for line in block.replace("\\\n", " ").splitlines():
         line = re.sub(r"^tools/dev run ", "aggsim run ", line)
-        if line.startswith("aggsim "):
+        if line.startswith(("aggsim ", "aggsim-python ")):
             yield line
 
 

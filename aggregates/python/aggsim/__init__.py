@@ -2,8 +2,8 @@
 import sys
 
 if sys.hexversion < 0x03090000:
-    raise ImportError("aggsim needs Python 3.9 or later; name a newer one on the script's first line, such as "
-                      "#!/usr/bin/python3")
+    raise ImportError("aggsim needs Python 3.9 or later; name a newer one on the script's first line, "
+                      "such as #!/usr/bin/python3")
 
 from .aggregate import Aggregate
 from .bench import Bench

@@ -10,7 +10,8 @@ from .errors import Error
 from .members import Home, M
 from .params import Parameter
 from .processes import Task, suspend
-from .times import AnyDuration, AnyTime, Duration, Time, duration_from_c, duration_to_c, time_from_c, time_to_c
+from .times import (AnyDuration, AnyTime, Duration, Time, duration_from_c, duration_to_c, time_from_c,
+                    time_to_c)
 
 T = TypeVar("T")
 

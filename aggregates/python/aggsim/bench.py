@@ -51,12 +51,15 @@ class Bench(Generic[A]):
 
     def __init__(self, kind: type[A], params: Mapping[str, object] | None = None, *,
                  unit: AnyDuration | None = None, until: AnyTime | None = None, warmup: AnyTime | None = None,
-                 step: AnyDuration | None = None, seed: int = 1, folder: str | os.PathLike[str] = ".") -> None:
+                 step: AnyDuration | None = None, seed: int = 1,
+                 folder: str | os.PathLike[str] = ".") -> None:
         clock = [None if one is None else encode(as_in_a_model(one)) for one in (unit, until, warmup, step)]
         options = _c.BenchOptions(*clock, os.fsencode(folder), seed)
         settings = _settings(params or {})
         made: list[Any] = []
-        self._id = lib.bench(type_of(kind, made.append), settings, len(settings), options) or _raise(ModelError)
+        self._id = lib.bench(type_of(kind, made.append), settings, len(settings), options)
+        if not self._id:
+            _raise(ModelError)
         self.aggregate = made[0]
         weakref.finalize(self, lib.free, self._id)
 

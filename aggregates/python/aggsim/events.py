@@ -67,7 +67,8 @@ class Condition(Member):
         self._test = test
 
     def _declare(self, name: bytes) -> int:
-        return int(lib.condition(self._home.id, name, _c.call_test, self._home.keep(bind(self._test, self._home))))
+        test = self._home.keep(bind(self._test, self._home))
+        return int(lib.condition(self._home.id, name, _c.call_test, test))
 
     def link(self, event: Event) -> None:
         checked(lib.link(self._id, event._id))

@@ -42,7 +42,7 @@ class Home:
 
 
 class Member:
-    """Declared in a class, it is a pattern, of which each aggregate gets a copy. It is named as its attribute."""
+    """Declared in a class, it is a pattern that each aggregate copies. It is named as its attribute."""
 
     _home: Home
     _id: int

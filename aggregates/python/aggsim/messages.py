@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 from ctypes import c_size_t, c_void_p, cast, string_at
-from functools import lru_cache
 from typing import Any, Callable
 
 from . import _c
@@ -151,12 +150,12 @@ _STANDARD = {
 }
 
 
-@lru_cache(maxsize=None)
 def carrier_of(kind: Any) -> Carrier:
     if kind in _STANDARD:
         return _STANDARD[kind]
     if not (isinstance(kind, type) and hasattr(kind, "DESCRIPTOR")):
-        raise TypeError(f"a port carries Entity, Real, int, bool, str or a class that protoc wrote, not {kind!r}")
+        raise TypeError("a port carries Entity, Real, int, bool, str or a class that protoc wrote, "
+                        f"not {kind!r}")
     message: Any = kind
     return Carrier(message.DESCRIPTOR.full_name,
                    lambda value: bytes(_expect(value, message).SerializeToString(deterministic=True)),

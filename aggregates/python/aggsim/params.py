@@ -52,11 +52,12 @@ class Parameter(Member, Generic[T]):
 
     _flags = 0
 
-    def __init__(self, kind: type[T], about: str = "", default: object = _REQUIRED, *,
+    def __init__(self, kind: type[T], about: str = "", default: Any = _REQUIRED, *,
                  name: str | None = None) -> None:
         super().__init__(name)
         if kind not in _KINDS:
-            raise TypeError(f"a parameter is one of {', '.join(one.__name__ for one in _KINDS)}, not {kind!r}")
+            kinds = ", ".join(one.__name__ for one in _KINDS)
+            raise TypeError(f"a parameter is one of {kinds}, not {kind!r}")
         self._kind = kind
         self._code, self._read = _KINDS[kind]
         self._about = about
@@ -72,7 +73,7 @@ class Parameter(Member, Generic[T]):
 
     def _evaluate(self, entity: int) -> Any:
         if self._keeps_default and not checked(lib.given(self._id)):
-            return self._default and self._default.copy()  # type: ignore[attr-defined]
+            return self._default and self._default.copy()
         return self._read(self._id, entity)
 
     def _has_its_shape(self) -> bool:
@@ -89,15 +90,15 @@ class Parameter(Member, Generic[T]):
 class Param(Parameter[T]):
     """`self.NAME` gives its value.
 
-    A Duration, float, int or bool is an expression, which each reading evaluates anew, so the model may give a
-    distribution. A str, Path or Period is constant, and so is a list or a dict, which holds texts.
+    A Duration, float, int or bool is an expression, which each reading evaluates anew, so the model may
+    give a distribution. A str, Path or Period is constant, and so is a list or a dict, which holds texts.
     """
 
     def __set_name__(self, owner: type, attribute: str) -> None:
         self._attribute = attribute
 
     def __get__(self, aggregate: object, owner: type | None = None) -> T:
-        value: T = self if aggregate is None else vars(aggregate)[self._attribute]._evaluate(0)  # type: ignore
+        value: T = self if aggregate is None else vars(aggregate)[self._attribute]._evaluate(0)
         return value
 
     def __set__(self, aggregate: object, value: NoReturn) -> None:

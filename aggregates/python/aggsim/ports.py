@@ -1,7 +1,7 @@
 """Ports. Each carries Entity, Real, int, bool, str, or a class that protoc wrote."""
 from __future__ import annotations
 
-from typing import Any, Callable, Generic, TypeVar
+from typing import Callable, Generic, TypeVar
 
 from . import _c
 from ._c import checked, encode, lib
@@ -25,8 +25,8 @@ class Port(Member, Generic[T]):
 
     def _spec(self, name: bytes) -> _c.Port:
         carrier = self._carrier
-        return _c.Port(name, encode(carrier.name), encode(self._about), encode(self._unit), carrier.descriptors,
-                       len(carrier.descriptors))
+        return _c.Port(name, encode(carrier.name), encode(self._about), encode(self._unit),
+                       carrier.descriptors, len(carrier.descriptors))
 
     def _listen(self, make: Callable[..., int], name: bytes, on_signal: Callable[[], object]) -> int:
         return make(self._home.id, self._spec(name), _c.call_handler, self._home.keep(on_signal))
@@ -61,6 +61,8 @@ class Held(Port[T], Handled):
     It may decorate a method with no arguments, which is then called after each signal.
     """
 
+    _value: T
+
     def __init__(self, kind: type[T], about: str = "", *, start: T | None = None, name: str | None = None,
                  unit: str = "") -> None:
         super().__init__(kind, about, name=name, unit=unit)
@@ -86,7 +88,7 @@ class Held(Port[T], Handled):
     def start_from(self, value: T) -> None:
         """For a starting value that depends on a parameter. Assigning to `self.NAME` does the same."""
         self._carrier.fill(_c.Signal(), value)
-        self._value: T = value
+        self._value = value
         if self._kind is Real:
             checked(lib.start_from(self._id, value))
 
@@ -94,8 +96,8 @@ class Held(Port[T], Handled):
         self._attribute = attribute
 
     def __get__(self, aggregate: object, owner: type | None = None) -> T:
-        held: Any = self if aggregate is None else vars(aggregate)[self._attribute]._value
-        return held  # type: ignore[no-any-return]
+        value: T = self if aggregate is None else vars(aggregate)[self._attribute]._value
+        return value
 
     def __set__(self, aggregate: object, value: T) -> None:
         vars(aggregate)[self._attribute].start_from(value)

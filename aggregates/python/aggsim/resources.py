@@ -1,4 +1,4 @@
-"""Resources, stores and containers. Requests stand in line by priority, the higher first, then as they came."""
+"""Resources, stores and containers. Requests are granted by priority, the higher first, then in turn."""
 from __future__ import annotations
 
 import math
@@ -119,7 +119,8 @@ class Store(Limited, Generic[T]):
         return int(lib.store(self._home.id, name, self._first_capacity))
 
     async def put(self, item: T, *, timeout: AnyDuration | None = None, priority: int = 0) -> None:
-        status = checked(lib.put_item(self._id, number := next(self._numbers), self._options(priority, timeout)))
+        number = next(self._numbers)
+        status = checked(lib.put_item(self._id, number, self._options(priority, timeout)))
         self._items[number] = item
         try:
             await suspend(status)
@@ -140,7 +141,8 @@ class Store(Limited, Generic[T]):
         return done
 
     def try_take(self) -> T | None:
-        return self._items.pop(number.value) if checked(lib.try_take_item(self._id, number := c_int64())) else None
+        number = c_int64()
+        return self._items.pop(number.value) if checked(lib.try_take_item(self._id, number)) else None
 
     def __len__(self) -> int:
         return int(self._amount())

@@ -30,20 +30,20 @@ def run(model: str | os.PathLike[str], set: Mapping[str, object] | None = None, 
         sweep: Mapping[str, Iterable[object]] | None = None, **options: object) -> dict[str, Any]:
     """What `aggsim run --json` prints, as plain data: `run("shop.yaml", set={"barbers": 2}, seed=7)`.
 
-    Each further keyword is an option of that command, such as `until="8 h"` or `replications=20`. Scripts with
-    no #! line run under this interpreter. Raises ModelError or RunError with the command's message.
+    Each further keyword is an option of that command, such as `until="8 h"` or `replications=20`. Scripts
+    with no #! line run under this interpreter. Raises ModelError or RunError with the command's message.
     """
     # A host has no use for these two, and starts sooner without them.
     import json
     import subprocess
 
-    command = [os.path.join(TREE, "bin", "aggsim"), "run", os.path.join(os.curdir, model), "--json"]
-    if not os.fspath(model).startswith("-"):
-        command[2] = os.fspath(model)
+    path = os.fspath(model)
+    command = [os.path.join(TREE, "bin", "aggsim"), "run", f"./{path}" if path[:1] == "-" else path, "--json"]
     command += [f"--set={name}={as_in_a_model(value)}" for name, value in (set or {}).items()]
     command += [f"--sweep={name}={_swept(values)}" for name, values in (sweep or {}).items()]
     done = subprocess.run([*command, *_words(options)], stdin=subprocess.DEVNULL, capture_output=True,
-                          env={"AGGSIM_PYTHON": sys.executable, **os.environ}, encoding="utf-8", errors="replace")
+                          encoding="utf-8", errors="replace",
+                          env={"AGGSIM_PYTHON": sys.executable, **os.environ})
     message = done.stderr.strip() or f"aggsim exited with status {done.returncode}"
     if done.returncode == _WRONG_MODEL:
         raise ModelError(message)

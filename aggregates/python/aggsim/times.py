@@ -20,8 +20,9 @@ class Duration:
 
     def __init__(self, *, days: float = 0, hours: float = 0, minutes: float = 0, seconds: float = 0,
                  milliseconds: float = 0, ns: int = 0) -> None:
-        parts = ((days, 86_400_000), (hours, 3_600_000), (minutes, 60_000), (seconds, 1000), (milliseconds, 1))
-        self.ns: int = round(ns + sum(Fraction(count) * ms * 1_000_000 for count, ms in parts if count))
+        parts = ((days, 86_400 * SECOND), (hours, 3600 * SECOND), (minutes, 60 * SECOND), (seconds, SECOND),
+                 (milliseconds, SECOND // 1000))
+        self.ns: int = round(ns + sum(Fraction(count) * each for count, each in parts if count))
 
     @property
     def seconds(self) -> float:
@@ -158,7 +159,8 @@ def duration_to_c(length: AnyDuration, aggregate: int) -> _c.Time:
     elif hasattr(length, "__float__"):
         time = _c.lib.units(aggregate, float(length))
     else:
-        raise TypeError(f"a Duration, a number of clock units or a text such as '90 s' is needed, not {length!r}")
+        raise TypeError("a Duration, a number of clock units or a text such as '90 s' is needed, "
+                        f"not {length!r}")
     if time.nanos < 0:
         _c.raise_error()
     return time

@@ -1,0 +1,1 @@
+aggsim_test(c ${CMAKE_CURRENT_LIST_DIR} aggsim::c)
