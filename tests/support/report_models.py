@@ -1,10 +1,11 @@
 """Models whose reports both the end-to-end tests and the browser's look at."""
 import json
 
-from harness import aggsim, write
+from harness import BIN, aggsim, write
 
 # It would end a script, an attribute, a comment or a label of Graphviz, and then fetch or run something.
 HOSTILE = """</script>--></title>"'><img id=planted src=planted.png onerror=alert(1)>&amp;\\N{}"""
+HOSTILE_FILE = """"'>--><img id=planted>&lt;\\N"""
 
 
 def report_of(folder, model, *words, **options):
@@ -14,7 +15,8 @@ def report_of(folder, model, *words, **options):
 
 
 def hostile_model(folder):
-    """HOSTILE is its name, a class of a tally, and the value of a parameter."""
+    """HOSTILE is its name, a class of a tally, and the value of a parameter. The graph shows HOSTILE_FILE."""
+    write(folder, HOSTILE_FILE, f"#!/bin/sh\nexec '{BIN}/aggsim-example-queue'\n", executable=True)
     write(folder, "rows.csv", 'time,kind\n1,"{0}"\n2,"{0}"\n2,plain\n'.format(HOSTILE.replace('"', '""')))
     return write(folder, "hostile.yaml", f"""
         name: {json.dumps(HOSTILE)}
@@ -25,7 +27,8 @@ def hostile_model(folder):
           door: {{type: source, params: {{file: rows.csv}}}}
           прилавок: {{type: station, params: {{service: $work}}}}
           kinds: {{type: tally, params: {{value: age, by: kind}}}}
-        links: [door.out -> прилавок.in, прилавок.out -> kinds.in]
+          odd: {{command: [{json.dumps("./" + HOSTILE_FILE)}], params: {{service: 1}}}}
+        links: [door.out -> прилавок.in, прилавок.out -> kinds.in, kinds.out -> odd.in]
         """)
 
 

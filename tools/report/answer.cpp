@@ -15,6 +15,7 @@ using namespace coordinator;
 
 // The scenario that is named in the headline is the first to bring this share of the whole change.
 constexpr double most_of_the_change = 0.9;
+constexpr double negligible_change = 0.02;
 
 // The chart of the first of these that has one, or else of any statistic.
 Html first_chart(const Sample& sample, std::initializer_list<std::string> names) {
@@ -129,15 +130,19 @@ class Trend {
   std::string shown(std::size_t scenario) const { return curve.scale.show(value(scenario)); }
   std::string label(std::size_t scenario) const { return brief(experiment.scenarios[scenario].label); }
 
-  // Whether it only rises, or only falls.
+  // Whether it only rises, or only falls, but for a little noise.
   bool is_steady() const {
-    return change(known.back()) != 0 &&
-           std::ranges::is_sorted(known, {}, [&](std::size_t at) { return share(at); });
+    if (change(known.back()) == 0) return false;
+    double furthest = 0;
+    return std::ranges::all_of(known, [&](std::size_t at) {
+      furthest = std::max(furthest, share(at));
+      return share(at) >= furthest - negligible_change;
+    });
   }
 
   std::string beyond(std::size_t knee) const {
     return fmt::format("That is {} of the whole change: going on to {} brings it only to {}.",
-                       percent(share(knee)), label(known.back()), shown(known.back()));
+                       percent(std::min(share(knee), 1.0)), label(known.back()), shown(known.back()));
   }
 
   std::string rivals_of(std::size_t lowest) const {
@@ -146,7 +151,7 @@ class Trend {
              estimate(at).low.value_or(value(at)) <= estimate(lowest).high.value_or(value(lowest));
     });
     if (rivals == 0) return "";
-    return " The lowest one's interval overlaps that of " + count_of(rivals, "other scenario") + ".";
+    return " The lowest is not clearly below " + count_of(rivals, "other scenario") + ".";
   }
 
   const ExperimentResult& experiment;
@@ -163,23 +168,39 @@ std::string caveats_of(const ScenarioResult& scenario) {
   return fmt::format("{}", fmt::join(caveats, "; "));
 }
 
-// The lead figure in each scenario, beside what it costs in idle capacity, where that is known.
-Html scenario_table(const Comparison& comparison, const Curve& lead, std::size_t bytes) {
-  const std::string& name = lead.statistic->name;
-  const std::optional<Curve> busy =
-      comparison.curve_of(name.substr(0, name.rfind('.')) + ".utilization", "mean");
-  const std::vector<ScenarioResult>& scenarios = comparison.experiment.scenarios;
-  Listing rows(bytes, scenarios.size());
-  for (std::size_t at = 0; at < scenarios.size(); ++at) {
-    const FigureEstimate point = lead.points[at] != nullptr ? *lead.points[at] : FigureEstimate{};
-    Html row(R"(<tr><th scope="row">{} <em>{}</em></th><td>{}</td><td>{}</td>)", brief(scenarios[at].label),
-             caveats_of(scenarios[at]), lead.scale.show(point.value), lead.scale.show(point.difference));
-    if (busy)
-      row.add("<td>{}</td>", busy->points[at] != nullptr ? percent(*busy->points[at]->value.estimate) : "–");
-    if (!rows.add(Html("{}</tr>", row))) break;
+// What a shorter wait may have cost at the same place: idle capacity, or entities that never were served.
+std::vector<std::pair<const char*, Curve>> costs_of(const Comparison& comparison, const Curve& lead) {
+  const std::string place = lead.statistic->name.substr(0, lead.statistic->name.rfind('.'));
+  std::vector<std::pair<const char*, Curve>> costs;
+  for (const auto& [name, heading] :
+       {std::pair(".utilization", "Busy"), {".abandoned", "Gave up"}, {".rejected", "No room"}}) {
+    if (auto curve = comparison.curve_of(place + name, {}); curve && curve->range() > 0) {
+      costs.emplace_back(heading, std::move(*curve));
+    }
   }
-  return rows.as_table("Scenario|" + capitalised(std::string(lead.figure)) + "|Against the first" +
-                       (busy ? "|Busy" : ""));
+  return costs;
+}
+
+Html scenario_table(const Comparison& comparison, const Curve& lead, std::size_t bytes) {
+  const ExperimentResult& experiment = comparison.experiment;
+  const auto costs = costs_of(comparison, lead);
+  Listing rows(bytes, experiment.scenarios.size());
+  for (std::size_t at = 0; at < experiment.scenarios.size(); ++at) {
+    Html row;
+    for (const std::string& value : experiment.scenarios[at].swept)
+      row.add(R"(<th scope="row">{}</th>)", brief(value));
+    row.add("<td>{}<em>{}</em></td><td>{}</td>", lead.scale.show(lead.at(at).value),
+            caveats_of(experiment.scenarios[at]), lead.scale.show(lead.at(at).difference));
+    for (const auto& [heading, cost] : costs)
+      row.add("<td>{}</td>", cost.scale.show(cost.at(at).value.estimate));
+    if (!rows.add(Html("<tr>{}</tr>", row))) break;
+  }
+  std::vector<std::string> headings;
+  headings.reserve(experiment.sweeps.size() + 2 + costs.size());
+  for (const Sweep& sweep : experiment.sweeps) headings.push_back(brief(sweep.parameter));
+  headings.insert(headings.end(), {capitalised(std::string(lead.figure)), "Against the first"});
+  for (const auto& [heading, cost] : costs) headings.emplace_back(heading);
+  return rows.as_table(headings, experiment.sweeps.size());
 }
 
 std::optional<Curve> lead_of(const Comparison& comparison) {
@@ -212,7 +233,9 @@ Answer answer_of(const Sample& sample) {
     return {"The run failed, and has no results.", "", Html("<pre>{}</pre>", sample.run.error)};
   }
   if (!sample.growing.empty()) return about_growth(sample);
-  return sample.loads.empty() ? about_first_statistic(sample) : about_load(sample);
+  Answer answer = sample.loads.empty() ? about_first_statistic(sample) : about_load(sample);
+  answer.unreplicated = true;
+  return answer;
 }
 
 Answer answer_of(const Comparison& comparison, const Sample* first, std::size_t table_bytes) {
@@ -221,6 +244,7 @@ Answer answer_of(const Comparison& comparison, const Sample* first, std::size_t 
   if (comparison.experiment.scenarios.size() == 1) return about_one_scenario(*lead, first);
   Answer answer = Trend(comparison.experiment, *lead).tell();
   answer.evidence = Html("{}{}", comparison.chart_of(*lead), scenario_table(comparison, *lead, table_bytes));
+  if (!lead->has_intervals()) answer.unreplicated = true;
   return answer;
 }
 

@@ -9,6 +9,7 @@ struct Answer {
   std::string headline;
   std::string detail;
   Html evidence;
+  bool unreplicated = false;  // It rests on single runs, so chance may have a part in it.
 };
 
 Answer answer_of(const Sample& sample);

@@ -92,7 +92,7 @@ Html tally_chart(const Sample& sample, const Measure& measure) {
   json.key("p95").value(figures.p95);
   json.end();
   return chart(measure.name,
-               fmt::format("{}, mean {}, 95% at most {}", count_of(figures.count, "value"),
+               fmt::format("{}, mean {}, 95% ≤ {}", count_of(figures.count, "value"),
                            scale.show(figures.mean), scale.show(figures.p95)),
                text);
 }
@@ -133,9 +133,10 @@ Html chart_of(const Sample& sample, const Measure& measure) {
 
 Html level_charts(const Sample& sample, std::size_t bytes) {
   std::vector<const Measure*> levels = drawable(sample, Figures::Kind::level);
-  // Queues and probes say more than these, which the graph sums up.
-  std::ranges::stable_partition(levels, [](const Measure* level) {
-    return last_word(level->name) != "busy" && last_word(level->name) != "utilization";
+  // A probe is there to be looked at, and the graph has already said how busy things are.
+  std::ranges::stable_sort(levels, {}, [](const Measure* level) {
+    const std::string_view word = last_word(level->name);
+    return std::pair(level->aggregate->type != "probe", word == "busy" || word == "utilization");
   });
   Listing listing(bytes, levels.size());
   for (std::size_t at = 0; at < levels.size(); ++at) {

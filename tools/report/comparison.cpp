@@ -77,7 +77,7 @@ void write_line(const Curve& curve, const Grid& grid, std::size_t line, const st
     json.key(differences ? "differences" : "values").begin_list();
     for (const std::size_t step : steps) {
       const std::size_t scenario = grid.scenario_at(line, step);
-      Estimate estimate = curve.points[scenario] != nullptr ? curve.points[scenario]->*member : Estimate();
+      Estimate estimate = curve.at(scenario).*member;
       if (differences && scenario == 0) estimate.estimate = 0;
       write_estimate(estimate, curve.scale.factor(), json);
     }
@@ -151,6 +151,10 @@ bool Curve::moves() const {
       points, [](const FigureEstimate* point) { return point && is_clear(point->difference); });
 }
 
+bool Curve::has_intervals() const {
+  return std::ranges::any_of(points, [](const FigureEstimate* point) { return point && point->value.low; });
+}
+
 Comparison::Comparison(const ExperimentResult& result) : experiment(result) {
   std::map<std::string_view, std::size_t> places;
   std::vector<std::optional<Curve>> curves;
@@ -196,9 +200,8 @@ Html Comparison::chart_of(const Curve& curve) const {
   json.end();
   json.end();
 
-  const bool has_intervals = std::ranges::any_of(
-      curve.points, [](const FigureEstimate* point) { return point && point->value.low; });
-  std::string caption = std::string(curve.figure) + (has_intervals ? ", with 95% intervals" : " in one run");
+  std::string caption =
+      std::string(curve.figure) + (curve.has_intervals() ? ", with 95% intervals" : " in one run");
   if (const std::size_t drawn = lines.size() * steps.size(); drawn < experiment.scenarios.size()) {
     caption += fmt::format("; {} of {} scenarios are drawn", show_count(drawn),
                            show_count(experiment.scenarios.size()));

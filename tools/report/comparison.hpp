@@ -12,10 +12,15 @@ struct Curve {
   std::vector<const coordinator::FigureEstimate*> points;  // One a scenario; null where it has no estimate.
   Scale scale;
 
+  // With no estimate where the scenario has none.
+  coordinator::FigureEstimate at(std::size_t scenario) const {
+    return points[scenario] != nullptr ? *points[scenario] : coordinator::FigureEstimate{};
+  }
   // From its lowest estimate to its highest.
   double range() const;
   // Whether any scenario clearly differs from the first.
   bool moves() const;
+  bool has_intervals() const;
 };
 
 // Whether a paired difference's interval leaves out 0; or, for lack of an interval, whether it is not 0.
@@ -28,7 +33,7 @@ class Comparison {
 
   // The main figure of each statistic that has an estimate, the most telling first: see docs/report.md.
   const std::vector<Curve>& curves() const { return all; }
-  // Absent if no scenario has an estimate of it.
+  // Absent if no scenario has an estimate of it. An empty `figure` is the main one.
   std::optional<Curve> curve_of(std::string_view statistic, std::string_view figure) const;
 
   // These need a sweep.

@@ -52,7 +52,7 @@ class Picture {
       : sample(sample),
         folds(sample.model.aggregates.size() > most_unfolded ||
               sample.model.links.size() > most_links_unfolded) {
-    model.name = brief(sample.model.name);
+    model.name = "The model's graph";
     model.clock = sample.model.clock;
     gather_boxes();
     draw_boxes(boxes_to_draw());
@@ -175,7 +175,8 @@ class Picture {
       const double share =
           static_cast<double>(arrow.signals) / std::max(1.0, static_cast<double>(arrows[0].signals));
       if (!sample.run.aggregates.empty()) {
-        notes.links[model.links.size()] = {" " + show_count(arrow.signals), 0.6 + 2.6 * std::sqrt(share)};
+        notes.links[model.links.size()] = {"  " + show_count(arrow.signals) + "  ",
+                                           0.5 + 2.2 * std::sqrt(share)};
       }
       model.links.push_back(arrow.link);
     }

@@ -36,9 +36,9 @@ double width_of(const std::string& svg) {
 Graphviz::Graphviz() : program(find_dot()), deadline(std::chrono::steady_clock::now() + time_limit) {}
 
 std::string Graphviz::run(const char* direction) {
-  Process dot(
-      {.words = {program, "-Tsvg", direction, "-o", "graph.svg", "graph.dot"}, .folder = scratch.folder()},
-      scratch.group(), [](std::string_view) {});
+  Process dot({.words = {program, "-Tsvg", direction, "-Nmargin=0.16,0.07", "-o", "graph.svg", "graph.dot"},
+               .folder = scratch.folder()},
+              scratch.group(), [](std::string_view) {});
   const std::optional<int> status = dot.wait_until(deadline);
   if (!status) throw Error(fmt::format("dot took more than {} s", time_limit.count()));
   if (*status != 0) {

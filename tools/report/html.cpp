@@ -65,8 +65,9 @@ Html Listing::wrap(const char* kind, const Html& body) const {
   if (total == 0) return {};
   Html html(R"(<div class="listing {}">{})", kind, body);
   if (added < total) {
-    html.add(R"(<p class="note left-out">{} of {} are left out, to keep this page small.</p>)",
-             coordinator::show_count(total - added), coordinator::show_count(total));
+    html.add(
+        R"(<p class="note left-out">{} of {} are left out, to keep this page small. Every statistic is in results.json.</p>)",
+        coordinator::show_count(total - added), coordinator::show_count(total));
   }
   html.add("</div>\n");
   return html;
@@ -76,12 +77,11 @@ Html Listing::as_cards() const { return wrap("cards", Html(R"(<div class="items"
 
 Html Listing::as_list() const { return wrap("lines", Html(R"(<ul class="items">{}</ul>)", items)); }
 
-Html Listing::as_table(std::string_view headings) const {
+Html Listing::as_table(const std::vector<std::string>& headings, std::size_t names) const {
   Html row;
-  for (std::size_t begin = 0; begin <= headings.size();) {
-    const std::size_t end = std::min(headings.find('|', begin), headings.size());
-    row.add(R"(<th scope="col">{}</th>)", headings.substr(begin, end - begin));
-    begin = end + 1;
+  for (std::size_t at = 0; at < headings.size(); ++at) {
+    row.add(at < names ? R"(<th scope="col">{}</th>)" : R"(<th scope="col" class="figure">{}</th>)",
+            headings[at]);
   }
   return wrap("rows", Html(R"(<div class="scroll"><table><thead><tr>{}</tr></thead>)"
                            R"(<tbody class="items">{}</tbody></table></div>)",

@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace aggsim::report {
 
@@ -52,8 +53,8 @@ class Listing {
 
   // Of <figure> items.
   Html as_cards() const;
-  // Of <tr> items. `headings` are parted by "|".
-  Html as_table(std::string_view headings) const;
+  // Of <tr> items, whose first `names` cells are <th>.
+  Html as_table(const std::vector<std::string>& headings, std::size_t names = 1) const;
   // Of <li> items.
   Html as_list() const;
 

@@ -21,16 +21,20 @@ constexpr const char* page_script =
 #include "page.js.inc"
     ;
 
+constexpr const char* caution =
+    "No run was replicated. If the model is random, <code>--replications 30</code> shows how much of this is "
+    "chance.";
+
 }  // namespace
 
 Page::Page(std::string_view model, std::string_view facts, const Answer& answer, const Html& warnings)
     : title(brief(model)),
       opening(
           R"(<p class="model"><b>{}</b> <span>{}</span></p><h1>{}</h1><p class="detail">{}</p>)"
-          R"({}<div class="evidence">{}</div>)",
+          R"({}<div class="evidence">{}</div><p class="note">{}</p>)",
           title, facts, answer.headline, answer.detail,
           warnings.empty() ? Html() : Html(R"(<aside id="warnings"><h2>Warnings</h2>{}</aside>)", warnings),
-          answer.evidence) {}
+          answer.evidence, Html(answer.unreplicated ? caution : "")) {}
 
 void Page::add_section(const char* name, const char* heading, std::string_view note, const Html& body) {
   if (body.empty()) return;

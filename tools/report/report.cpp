@@ -79,8 +79,7 @@ void add_machine_time(Page& page, const Samples& samples, const std::string& sou
   const auto tables = [](const Sample& sample, std::size_t bytes) {
     return machine_tables(sample.run, bytes);
   };
-  page.add_section("Machine", "Where machine time went",
-                   source + "A full bar is the whole run, start-up included.",
+  page.add_section("Machine", "Where machine time went", source + "A full bar is the whole run.",
                    for_each_sample(samples, room::machine, tables));
 }
 
@@ -99,9 +98,10 @@ void add_repeating(Page& page, const std::string& command, const Model& model,
                        brief(value, 400))))
       break;
   }
-  page.add_section(
-      "Repeat", "How to repeat this", "With the same model files, this command gives the same figures.",
-      Html("<pre>{}</pre>{}", Html::whole(brief(command, room::command)), rows.as_table("Parameter|Value")));
+  page.add_section("Repeat", "How to repeat this",
+                   "With the same model files, this command gives the same figures.",
+                   Html("<pre>{}</pre>{}", Html::whole(brief(command, room::command)),
+                        rows.as_table({"Parameter", "Value"})));
 }
 
 Html list_of(const std::vector<std::string>& warnings) {
@@ -145,17 +145,24 @@ std::vector<std::string> warnings_of(const ExperimentResult& experiment) {
   return warnings;
 }
 
-// "480 min from 2026-01-05 08:00 · seed 1".
+// In days or hours, where it is a whole number of them.
+std::string show_span(Time time, Unit unit) {
+  for (const Unit larger : {Unit(std::chrono::hours(24)), Unit(std::chrono::hours(1))}) {
+    if (time > Time() && time.ns() % larger.one().ns() == 0) return larger.show(time);
+  }
+  return Scale("", Figures::Kind::tally, true, unit).show(unit.count(time));
+}
+
+// "8 h from 2026-01-05 08:00 · seed 1".
 std::string span_and_seed(const Model& model, std::optional<Time> end) {
   const Clock& clock = model.clock;
-  std::string text = end ? Scale("", Figures::Kind::tally, true, clock.unit).show(clock.unit.count(*end))
-                         : "each to its end";
+  std::string text = end ? show_span(*end, clock.unit) : "each to its end";
   if (clock.origin) {
     std::string origin = real_time(*clock.origin, Time());
     std::ranges::replace(origin, 'T', ' ');
     text += " from " + (origin.ends_with(":00") ? origin.substr(0, origin.size() - 3) : origin);
   }
-  if (clock.warmup > Time()) text += ", counted after a warm-up of " + clock.unit.show(clock.warmup);
+  if (clock.warmup > Time()) text += ", counted after a warm-up of " + show_span(clock.warmup, clock.unit);
   return fmt::format("{} · seed {}", text, model.seed);
 }
 
@@ -197,10 +204,7 @@ std::string render_report(const Model& model, const RunResult& result, const std
   Page page(model.name, "one run · " + span_and_seed(model, result.end), answer_of(sample),
             list_of(warnings));
   add_course(page, samples, "");
-  page.add_section(
-      "Figures", "The figures",
-      "They are from one run. If the model is random, --replications 30 shows how far to trust them.",
-      figure_tables(sample, room::figures));
+  page.add_section("Figures", "The figures", "", figure_tables(sample, room::figures));
   if (result.ending != Ending::failed) add_machine_time(page, samples, "");
   add_repeating(page, command, model, {});
   return page.finish();

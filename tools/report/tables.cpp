@@ -13,6 +13,8 @@ namespace {
 
 using namespace coordinator;
 
+using Headings = std::vector<std::string>;
+
 // Fewer like members than this are easily read one by one.
 constexpr std::size_t smallest_family = 4;
 
@@ -29,7 +31,7 @@ Html bar_cell(double share, std::string_view label) {
 
 // A row for each item, until the room is used up.
 template <class Item, class MakeRow>
-Html table_of(const std::vector<Item>& items, std::string_view headings, std::size_t bytes,
+Html table_of(const std::vector<Item>& items, const Headings& headings, std::size_t bytes,
               const MakeRow& row_of) {
   Listing rows(bytes, items.size());
   for (const Item& item : items) {
@@ -50,7 +52,8 @@ Html family_table(const Sample& sample, std::size_t bytes) {
   }
   std::erase_if(families, [](const Members& members) { return members.size() < smallest_family; });
   return table_of(
-      families, "Like members|Members|Lowest|Average|Highest|Highest in", bytes, [&](const Members& members) {
+      families, {"Like members", "Members", "Lowest", "Average", "Highest", "Highest in"}, bytes,
+      [&](const Members& members) {
         const auto figure = [](const Measure* member) { return *main_figure(*member->figures); };
         const Measure* highest = std::ranges::max(members, {}, figure);
         double sum = 0;
@@ -76,7 +79,7 @@ Html figure_row(const Sample& sample, const Measure& measure) {
               scale.show(all.p50), scale.show(all.p95), scale.show(all.max)});
 }
 
-Html figure_table(const Sample& sample, Figures::Kind kind, std::string_view headings, std::size_t bytes) {
+Html figure_table(const Sample& sample, Figures::Kind kind, const Headings& headings, std::size_t bytes) {
   std::vector<const Measure*> measures;
   for (const Measure& measure : sample.measures) {
     if (measure.figures->kind == kind) measures.push_back(&measure);
@@ -95,7 +98,8 @@ Html estimate_row(const Curve& curve, const FigureEstimate& point, const Scenari
 }
 
 std::string show_seconds(double seconds) {
-  return seconds < 1 ? fmt::format("{:.1f} ms", 1000 * seconds) : rounded(seconds) + " s";
+  if (seconds >= 1) return rounded(seconds) + " s";
+  return fmt::format("{:.{}f} ms", 1000 * seconds, seconds < 0.01 ? 2 : 0);
 }
 
 // Pointers to the items, by falling `seconds`.
@@ -127,21 +131,24 @@ Html host_row(const HostResult& host, const RunResult& run) {
 
 Html load_table(const Sample& sample, std::size_t bytes) {
   const Scale waits("wait", Figures::Kind::tally, true, sample.run.clock.unit);
-  return table_of(
-      sample.loads, "Busiest first|Utilisation|Mean queue|Mean wait", bytes, [&](const Load& load) {
-        return row(load.name,
-                   {rounded(load.waiting) + (load.grows ? ", growing" : ""), waits.show(load.wait)},
-                   bar_cell(load.utilization, percent(load.utilization)));
-      });
+  return table_of(sample.loads, {"Busiest first", "Utilisation", "Mean queue", "Mean wait"}, bytes,
+                  [&](const Load& load) {
+                    return row(
+                        load.name,
+                        {rounded(load.waiting) + (load.grows ? ", growing" : ""), waits.show(load.wait)},
+                        bar_cell(load.utilization, percent(load.utilization)));
+                  });
 }
 
 Html figure_tables(const Sample& sample, std::size_t bytes) {
   using enum Figures::Kind;
-  return Html("{}{}{}{}", family_table(sample, bytes / 10),
-              figure_table(sample, tally, "Tallies|Count|Mean|Std. dev.|Least|Median|95% at most|Greatest",
-                           bytes * 4 / 10),
-              figure_table(sample, level, "Levels|Mean|Least|Greatest|Last", bytes * 3 / 10),
-              figure_table(sample, count, "Counts|Count", bytes * 2 / 10));
+  return Html(
+      "{}{}{}{}", family_table(sample, bytes / 10),
+      figure_table(sample, tally,
+                   {"Tallies", "Count", "Mean", "Std. dev.", "Least", "Median", "95% at most", "Greatest"},
+                   bytes * 4 / 10),
+      figure_table(sample, level, {"Levels", "Mean", "Least", "Greatest", "Last"}, bytes * 3 / 10),
+      figure_table(sample, count, {"Counts", "Count"}, bytes * 2 / 10));
 }
 
 Html estimate_table(const Comparison& comparison, std::size_t bytes) {
@@ -152,8 +159,9 @@ Html estimate_table(const Comparison& comparison, std::size_t bytes) {
       if (curve.points[at] != nullptr) points.emplace_back(&curve, at);
     }
   }
-  const char* headings = scenarios.size() == 1 ? "Statistic|Estimate|Replications"
-                                               : "Statistic|Scenario|Estimate|Against the first|Replications";
+  const Headings headings = scenarios.size() == 1 ? Headings{"Statistic", "Estimate", "Replications"}
+                                                  : Headings{"Statistic", "Scenario", "Estimate",
+                                                             "Against the first", "Replications"};
   return table_of(points, headings, bytes, [&](const auto& point) {
     return estimate_row(*point.first, *point.first->points[point.second], scenarios[point.second]);
   });
@@ -164,11 +172,11 @@ Html machine_tables(const RunResult& run, std::size_t bytes) {
             count_of(run.hosts.size(), "process", "processes"), count_of(run.events, "event"),
             count_of(run.signals, "signal"), count_of(run.round_trips, "round trip"));
   html += table_of(slowest_first(run.hosts, &HostResult::working_seconds),
-                   "Process|Worked|Waited|Mostly for|Round trips", bytes / 2,
+                   {"Process", "Worked", "Waited", "Mostly for", "Round trips"}, bytes / 2,
                    [&](const HostResult* host) { return host_row(*host, run); });
   html += table_of(
-      slowest_first(run.aggregates, &AggregateResult::machine_seconds), "Aggregate|Its own code|Events",
-      bytes / 2, [&](const AggregateResult* one) {
+      slowest_first(run.aggregates, &AggregateResult::machine_seconds),
+      {"Aggregate", "Its own code", "Events"}, bytes / 2, [&](const AggregateResult* one) {
         return row(one->name, {show_count(one->events)},
                    bar_cell(one->machine_seconds / run.machine_seconds, show_seconds(one->machine_seconds)));
       });

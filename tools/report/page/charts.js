@@ -10,6 +10,7 @@ const configurations = (() => {
   const soft = "#566170";
 
   Object.assign(Chart.defaults, {animation: false, maintainAspectRatio: false, color: soft, borderColor: "#e9edf1", locale: "en"});
+  Chart.defaults.devicePixelRatio = Math.max(2, devicePixelRatio);  // For print.
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
   Chart.defaults.plugins.legend.display = false;
   Chart.defaults.plugins.tooltip.displayColors = false;
@@ -44,12 +45,11 @@ const configurations = (() => {
 
   // A dashed upright line, named in the margin above the plot.
   function mark(context, area, x, label, side) {
-    stroke(context, "#1b2430", [4, 3], [x, area.top - 12, x, area.bottom]);
+    stroke(context, "#1b2430", [4, 3], [x, area.top - 16, x, area.bottom]);
     context.fillStyle = "#1b2430";
     context.font = `11px ${Chart.defaults.font.family}`;
-    const width = context.measureText(label).width + 4;
-    const onLeft = side === "left" ? x - width > 0 : x + width > area.right;
-    context.fillText(label, onLeft ? x - width : x + 4, area.top - 4);
+    context.textAlign = side === "left" ? "right" : "left";
+    context.fillText(label, side === "left" ? x - 4 : x + 4, area.top - 8);
   }
 
   // Real time has no zone, so it is handled as UTC.
@@ -98,7 +98,7 @@ const configurations = (() => {
       const edge = scales.x.getPixelForValue(Math.min(clock.warmup, end));
       context.fillStyle = "#56617022";
       context.fillRect(area.left, area.top, edge - area.left, area.height);
-      mark(context, area, edge, "warm-up ends", "right");
+      mark(context, area, edge, "warm-up ends", edge > area.left + area.width / 2 ? "left" : "right");
     });
     const title = ([{parsed}]) => `${digits(parsed.x, 6)} ${clock.unit}` + (calendar ? `, ${calendar.full(parsed.x)}` : "");
     return {
@@ -107,7 +107,7 @@ const configurations = (() => {
       plugins: clock.warmup > 0 ? [warmup] : [],
       options: {
         parsing: false,
-        layout: {padding: {top: clock.warmup > 0 ? 16 : 0}},
+        layout: {padding: {top: clock.warmup > 0 ? 20 : 0}},
         interaction: {mode: "index", intersect: false},
         plugins: {tooltip: {callbacks: {title}}},
         scales: {
@@ -140,6 +140,7 @@ const configurations = (() => {
       title: ([{raw}]) => `${digits(raw.x - wide / 2)} to ${digits(raw.x + wide / 2)}`,
       label: ({raw}) => `${digits(raw.count, 15)} (${digits(raw.y, 3)}%)`,
     };
+    const atEdge = p95 > start + 0.85 * counts.length * width;
     const margin = data.length === 1 ? 4.5 * wide : wide / 2;
     return {
       type: "bar",
@@ -147,7 +148,7 @@ const configurations = (() => {
                          maxBarThickness: data.length === 1 ? 24 : undefined}]},
       plugins: [marks],
       options: {
-        layout: {padding: {top: 16}},
+        layout: {padding: {top: 20, right: atEdge ? 28 : 0}},
         interaction: {mode: "nearest", axis: "x", intersect: false},
         plugins: {tooltip: {callbacks}},
         scales: {
@@ -203,12 +204,15 @@ const configurations = (() => {
       options: {
         parsing: false,
         interaction: {mode: "nearest", intersect: false},
-        plugins: {tooltip: {callbacks}, legend: {display: lines.length > 1, align: "start", labels: {usePointStyle: true, boxWidth: 7, boxHeight: 7}}},
+        plugins: {
+          tooltip: {callbacks},
+          legend: {display: lines.length > 1, position: "bottom", labels: {usePointStyle: true, boxWidth: 7, boxHeight: 7}},
+        },
         scales: {
           x: along,
           y: axis(differences ? `change in ${y}` : y, {
             suggestedMin: least, suggestedMax: greatest, beginAtZero: differences || least < greatest / 2,
-            grid: {color: ({tick}) => tick?.value === 0 ? "#8a94a1" : Chart.defaults.borderColor},
+            grid: {color: ({tick}) => differences && tick?.value === 0 ? "#8a94a1" : Chart.defaults.borderColor},
           }),
         },
       },

@@ -16,7 +16,8 @@
     const plot = figure.querySelector(".plot");
     if (plot.firstChild) return;
     const numbers = JSON.parse(figure.dataset.chart);
-    plot.classList.toggle("tall", numbers.lines?.length > 1);
+    // Its legend may take a row for each line.
+    if (numbers.lines?.length > 1) plot.style.setProperty("--legend", `${1.3 * numbers.lines.length}rem`);
     const canvas = add(plot, "canvas", {role: "img", ariaLabel: figure.textContent});
     new Chart(canvas, configurations[numbers.kind](numbers, differences.checked && !figure.closest("#answer")));
   }
@@ -39,6 +40,8 @@
     const few = listing.matches(".lines") ? 4 : listing.matches(".cards") ? 6 : 12;
     const more = add(listing, "button", {type: "button"});
     const none = add(listing, "p", {className: "note", textContent: "No name here matches the filter."});
+    listing.append(...all(".left-out", listing));
+    listing.classList.add("shortened");
     let limit;
     function show() {
       const wanted = listing.closest("main") ? filter.value.trim().toLowerCase() : "";
@@ -65,7 +68,18 @@
     add(figure, "div", {className: "plot"});
     watcher.observe(figure);
   }
-  for (const svg of all(".graph svg")) svg.style.setProperty("--least-width", `${0.8 * svg.viewBox.baseVal.width}px`);
+  
+  // A graph shrinks only as far as its words can be read. Then it scrolls, and starts at its bottleneck.
+  function fitGraphs() {
+    for (const svg of all(".graph svg")) {
+      for (const side of ["width", "height"]) {
+        svg.style.setProperty(`--least-${side}`, `${0.85 * svg.viewBox.baseVal[side]}px`);
+      }
+      const box = all("text", svg).find(text => text.textContent === "BOTTLENECK")?.getBoundingClientRect();
+      if (box) svg.parentNode.scrollLeft += box.x + box.width / 2 - innerWidth / 2;
+    }
+  }
+  fitGraphs();
 
   const listings = all(".listing").map(shorten);
   const refresh = () => listings.forEach(start => start());
@@ -74,6 +88,7 @@
 
   function showScenario() {
     for (const part of all("[data-scenario]")) part.hidden = Number(part.dataset.scenario) !== scenario.selectedIndex;
+    fitGraphs();
   }
   scenario.hidden = scenario.length < 2;
   scenario.addEventListener("change", showScenario);

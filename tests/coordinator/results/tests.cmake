@@ -1,0 +1,1 @@
+aggsim_test(results coordinator/results aggsim_results)
