@@ -73,7 +73,7 @@ class Inventor {
     using Access = pb::Reflection;
     const Access& access = *message.GetReflection();
     const auto put = [&](auto set, auto add, auto value) {
-      (access.*(field.is_repeated() ? add : set))(&message, &field, value);
+      (access.*(field.is_repeated() ? add : set))(&message, &field, std::move(value));
     };
     switch (field.cpp_type()) {
       case Field::CPPTYPE_INT32:

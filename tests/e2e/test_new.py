@@ -1,7 +1,8 @@
 """`aggsim new`. The suite `install` also builds what it writes in C++."""
 import pytest
 
-from harness import aggsim, write
+from harness import AGGSIM, aggsim, write
+from projects import follow_new
 
 
 def test_the_name_reaches_the_class_the_program_and_the_model(tmp_path):
@@ -13,6 +14,12 @@ def test_the_name_reaches_the_class_the_program_and_the_model(tmp_path):
     assert not any("@" in path.read_text() for path in project.iterdir())
     errors = aggsim("check", project / "model.yaml", status=2).stderr
     assert 'build/coffee_bar" does not exist; check its path, or build it' in errors
+
+
+@pytest.mark.parametrize("name", ["queue", "class", "no"])
+def test_a_python_project_passes_its_tests_and_runs_whatever_its_name(tmp_path, name):
+    assert "departures" in follow_new(AGGSIM, tmp_path, name, "--python")
+    aggsim("conform", "--", "./aggregate.py", cwd=tmp_path / name)
 
 
 def test_nothing_is_overwritten(tmp_path):

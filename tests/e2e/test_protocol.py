@@ -2,7 +2,7 @@
 import pytest
 
 import bare_hosts
-from harness import aggsim, run, traced, write
+from harness import ROOT, aggsim, run, traced, write
 
 EXAMPLE = "command: ./delay.py"
 STANDARD = "type: delay"
@@ -57,6 +57,11 @@ def test_the_example_passes_windows_that_spend_its_budget(folder):
         model.write_text(model.read_text().replace("interval: 2", "interval: 5 ms"))
         return traced(model, folder)[1]
     assert trace_with(EXAMPLE) == trace_with(STANDARD)
+
+
+def test_the_example_also_runs_where_it_lies(tmp_path):
+    model = bare_hosts.line_through(tmp_path, f"command: '{ROOT}/aggregates/examples/protocol/delay.py'")
+    assert run(model)["statistics"]["exit.arrived"] == {"count": 48}
 
 
 def test_a_mistake_in_ready_is_a_mistake_in_the_model(folder):

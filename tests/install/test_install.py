@@ -34,7 +34,8 @@ def files_in(folder):
 
 def dynamic_sections(tree):
     """Which libraries each program loads, and from where."""
-    return "".join(call("readelf", "--dynamic", path) for path in [*tree.glob("bin/*"), *tree.rglob("*.so")])
+    programs = [path for path in tree.glob("bin/*") if path.read_bytes().startswith(b"\x7fELF")]
+    return call("readelf", "--dynamic", *programs, *tree.rglob("*.so"))
 
 
 def test_the_tree_has_every_program_the_protocol_and_the_manual(tree):
@@ -70,6 +71,10 @@ def test_a_new_project_builds_passes_its_tests_and_runs(tree, tmp_path, installe
     assert "departures" in output
 
 
+def test_a_new_python_project_passes_its_tests_and_runs(tree, tmp_path):
+    assert "departures" in follow_new(tree / "bin/aggsim", tmp_path, "pump", "--python")
+
+
 def test_the_package_holds_the_tree_and_runs(tree, package, tmp_path):
     call("dpkg-deb", "--extract", package, tmp_path)
     assert files_in(tmp_path / "usr") == files_in(tree)
@@ -80,6 +85,7 @@ def test_the_package_holds_the_tree_and_runs(tree, package, tmp_path):
 def test_the_package_depends_on_all_that_it_loads_and_that_the_sdk_needs(tree, package):
     depends = set(re.findall(r"(?:^|, )([^ ,\n]+)", call("dpkg-deb", "--field", package, "Depends")))
     loaded = set(re.findall(r"NEEDED.*\[(.*)\]", dynamic_sections(tree)))
+    loaded -= {path.name for path in tree.glob("lib/*.so*")}
     needed = [*("*-linux-gnu/" + library for library in loaded), "/usr/bin/cmake", "/usr/bin/protoc",
               "/usr/include/zmq.h", "/usr/include/fmt/format.h", "/usr/include/google/protobuf/message.h",
               "/usr/lib/python3/dist-packages/google/protobuf/message.py"]

@@ -99,7 +99,7 @@ std::vector<std::string> write_files(const fs::path& folder, const std::string& 
 std::vector<std::string> next_commands(bool python) {
   const fs::path bin = coordinator::own_folder();
   const std::string run = shell_word((bin / "aggsim").string()) + " run model.yaml";
-  if (python) return {run};
+  if (python) return {shell_word((bin / "aggsim-python").string()) + " test_aggregate.py", run};
   return {"cmake -B build -DCMAKE_PREFIX_PATH=" + shell_word(bin.parent_path().string()),
           "cmake --build build", "ctest --test-dir build --output-on-failure", run};
 }

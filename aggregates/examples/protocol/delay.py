@@ -9,7 +9,7 @@ from collections import deque
 from typing import Any
 
 import zmq
-from aggsim.v1 import protocol_pb2 as pb
+from aggsim.v1 import protocol_pb2 as pb  # type: ignore  # protoc writes no types.
 
 Tag = tuple[int, int]  # Nanoseconds and microstep.
 Signal = tuple[Tag, bytes]
