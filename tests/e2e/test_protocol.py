@@ -1,5 +1,8 @@
 """The example of docs/protocol.md is as good as a standard type."""
+import subprocess
+
 import pytest
+import zmq
 
 import bare_hosts
 from harness import ROOT, aggsim, run, traced, write
@@ -72,3 +75,20 @@ def test_a_mistake_in_ready_is_a_mistake_in_the_model(folder):
 def test_a_run_asks_only_what_hello_offers(folder):
     errors = aggsim("check", bare_hosts.line_through(folder, EXAMPLE), "--step", "1", status=2).stderr
     assert '"belt" has a fixed step, which its command cannot follow' in errors
+
+
+def test_the_example_connects_with_curve_and_exits_once_the_coordinator_is_gone(folder):
+    (server_key, server_secret), (public_key, secret_key) = zmq.curve_keypair(), zmq.curve_keypair()
+    with zmq.Context() as context, context.socket(zmq.ROUTER) as router:
+        router.curve_server, router.curve_secretkey, router.rcvtimeo = True, server_secret, 30_000
+        router.bind("tcp://127.0.0.1:*")
+        environment = {"AGGSIM_CONNECT": router.last_endpoint, "AGGSIM_HOST": "belt",
+                       "AGGSIM_TOKEN": "the token", "AGGSIM_SERVER_KEY": server_key,
+                       "AGGSIM_PUBLIC_KEY": public_key, "AGGSIM_SECRET_KEY": secret_key}
+        with subprocess.Popen([folder / "delay.py"], env=environment, stderr=subprocess.PIPE) as host:
+            try:
+                assert b"the token" in router.recv_multipart()[1]
+                router.close()
+                assert host.communicate(timeout=30)[1] == b"the coordinator is gone\n"
+            finally:
+                host.kill()

@@ -35,7 +35,7 @@ def files_in(folder):
 def dynamic_sections(tree):
     """Which libraries each program loads, and from where."""
     programs = [path for path in tree.glob("bin/*") if path.read_bytes().startswith(b"\x7fELF")]
-    return call("readelf", "--dynamic", *programs, *tree.rglob("*.so"))
+    return "".join(call("readelf", "--dynamic", path) for path in [*programs, *tree.rglob("*.so")])
 
 
 def test_the_tree_has_every_program_the_protocol_and_the_manual(tree):
