@@ -113,7 +113,7 @@ void Archive::unpack(const fs::path& folder) const {
     std::error_code fault;
     fs::create_directories(target.parent_path(), fault);
     std::ofstream out(target, std::ios::binary);
-    if (out) copy(name, [&](std::string_view block) { out.write(block.data(), std::ssize(block)); });
+    if (out) copy(name, [&](std::string_view block) { out << block; });
     if (!out.flush()) {
       const std::string cause = std::strerror(errno);
       throw Error(fmt::format("cannot be unpacked in {}: {}: {}", folder.string(), quote(name), cause));

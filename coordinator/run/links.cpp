@@ -55,7 +55,7 @@ class LinkChecker {
 
     const PortList& other = side == Side::input ? role.ports->outputs : role.ports->inputs;
     std::vector<std::string> names;
-    for (const PortInfo& one : list.ports) names.push_back(one.name);
+    std::ranges::transform(list.ports, std::back_inserter(names), &PortInfo::name);
     std::string hint = names.empty() ? ", nor any other" : suggest(port.port, names);
     if (other.by_name.contains(port.port)) {
       hint = fmt::format("; that is its {}, and a link runs from an output to an input",

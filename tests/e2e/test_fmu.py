@@ -108,6 +108,24 @@ def test_integers_booleans_and_texts_pass_between_versions(tmp_path):
     assert sent["b.greeting"][-1] == (3, "hello hello Zoë")
 
 
+def test_an_aggregate_in_python_exchanges_whole_numbers_with_it(file, tmp_path):
+    write(tmp_path, "negate.py", """
+        from aggsim import Aggregate, Input, Output, serve
+
+        class Negate(Aggregate):
+            out = Output(int)
+
+            @Input(int)
+            def total(self, number):
+                self.out.send(-3 - number)
+
+        serve(Negate)
+        """, executable=True)
+    path = model(tmp_path, {"g": fmu(file), "py": {"command": "./negate.py"}},
+                 ["g.total -> py.total", "py.out -> g.n"], until=2)
+    assert signals(path)["g.total"] == [(0, "0"), (1, "-3"), (2, "-3")]
+
+
 def test_as_real_lets_integers_and_booleans_meet_the_standard_types(file, tmp_path):
     parts = {"g": fmu(file), "t": table({0: 0, 1: 3}), "p": {"type": "probe"}, "q": {"type": "probe"}}
     links = ["t.out -> g.n", "t.out -> g.on", "g.total -> p.in", "g.off -> q.in"]
