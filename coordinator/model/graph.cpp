@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <iterator>
 
-#include "coordinator/model/digraph.hpp"
+#include "proto/core/digraph.hpp"
 
 namespace aggsim::coordinator {
 namespace {

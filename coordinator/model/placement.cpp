@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "coordinator/model/digraph.hpp"
+#include "proto/core/digraph.hpp"
 
 namespace aggsim::coordinator {
 namespace {

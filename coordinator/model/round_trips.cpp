@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "coordinator/model/digraph.hpp"
 #include "coordinator/model/placement.hpp"
+#include "proto/core/digraph.hpp"
 
 namespace aggsim::coordinator {
 namespace {

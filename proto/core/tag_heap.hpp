@@ -31,8 +31,8 @@ class TagHeap {
   Tag of(std::uint32_t item) const { return entries[places[item]].tag; }
 
   void set(std::uint32_t item, Tag tag) {
-    if (entries.size() > 1) return reorder(item, tag);
-    entries.front().tag = tag;
+    const std::size_t place = places[item];
+    put(tag < entries[place].tag ? rise(place, tag) : sink(place, tag), tag, item);
   }
 
   // Calls `visit(item)` for each item whose tag is the least.
@@ -50,10 +50,6 @@ class TagHeap {
     std::uint32_t item;
   };
 
-  void reorder(std::uint32_t item, Tag tag) {
-    const std::size_t place = places[item];
-    put(tag < entries[place].tag ? rise(place, tag) : sink(place, tag), tag, item);
-  }
   void put(std::size_t place, Tag tag, std::uint32_t item) {
     entries[place].tag = tag;
     entries[place].item = item;

@@ -12,7 +12,6 @@ Kernel::Kernel(const RunSettings& run)
 Findings Kernel::add(const AggregateType& type, Identity identity, const std::vector<Setting>& params) {
   Node& node = *all.emplace_back(std::make_unique<Node>(settings, type, std::move(identity)));
   node.index = static_cast<std::uint32_t>(all.size() - 1);
-  agenda.add(Tag());
   Findings findings = node.set_up(params);
   for (InputPort* port : node.inputs) inputs.push_back({&node, port});
   for (OutputPort* port : node.outputs) outputs.push_back({&node, port});
@@ -40,20 +39,26 @@ void Kernel::link_inside(std::uint32_t output, std::uint32_t input, Duration del
 }
 
 void Kernel::prepare() {
+  Digraph links(all.size());
+  bool can_stop = false;
+  for (Fanout& fanout : fanouts) {
+    can_stop = can_stop || fanout.stop_delay;
+    for (const Fanout::Target& target : fanout.targets)
+      links[fanout.sender->index].push_back(target.node->index);
+    std::ranges::stable_sort(fanout.targets, {},
+                             [](const Fanout::Target& one) -> const auto& { return one.port->name().str(); });
+    if (fanout.targets.size() != 1 || fanout.reported) continue;
+    const Fanout::Target& only = fanout.targets.front();
+    if (!only.as_it_is || only.delay > Duration()) continue;
+    fanout.only_node = only.node;
+    fanout.only_port = only.port;
+  }
+  // A stop link ends the run for all at once, so none may be ahead of it.
+  stages.arrange(all, links, can_stop);
+  width = SliceWidth(stages.size());
   woken.resize(2 * all.size());
   soon = woken.data();
   serving = soon + all.size();
-  for (Fanout& fanout : fanouts) {
-    if (fanout.targets.size() == 1 && !fanout.reported) {
-      const Fanout::Target& only = fanout.targets.front();
-      if (!only.as_it_is || only.delay > Duration() || only.node->steps) continue;
-      fanout.only_node = only.node;
-      fanout.only_port = only.port;
-    }
-    if (fanout.targets.size() < 2) continue;
-    std::ranges::stable_sort(fanout.targets, {},
-                             [](const Fanout::Target& one) -> const auto& { return one.port->name().str(); });
-  }
 }
 
 void Kernel::finish(Time end) {

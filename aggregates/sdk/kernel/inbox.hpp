@@ -1,8 +1,6 @@
 #pragma once
 
 #include <aggsim/ports.hpp>
-#include <algorithm>
-#include <tuple>
 
 #include "aggregates/sdk/kernel/short_list.hpp"
 
@@ -17,47 +15,53 @@ struct Delivery {
   std::uint32_t sender;  // The rank of its name.
 };
 
-// The signals on their way to one aggregate, in the order of rule 4.
+// The signals on their way to one aggregate, in the order of rule 4. While they come in that order it is
+// a queue. Once one does not, it is a heap until it is empty again.
 class Inbox {
  public:
-  bool empty() const { return heap.empty(); }
-  Tag next() const { return heap.empty() ? Tag::never() : heap[0].tag; }
-  bool has_due(Tag tag) const { return !heap.empty() && heap[0].tag <= tag; }
+  bool empty() const { return waiting.empty(); }
+  Tag next() const { return waiting.empty() ? Tag::never() : waiting[head].tag; }
+  bool has_due(Tag tag) const { return !waiting.empty() && waiting[head].tag <= tag; }
 
   void add(Tag tag, std::uint32_t sender, std::uint64_t number, InputPort* port, Payload payload) {
-    Delivery& delivery = heap.extend();
+    const bool is_last = waiting.empty() || (!is_heap && waiting[waiting.size() - 1].tag < tag);
+    Delivery& delivery = waiting.extend();
     delivery.tag = tag;
     delivery.number = number;
     delivery.port = port;
     delivery.payload = payload;
     delivery.sender = sender;
-    if (heap.size() > 1) place_last();
+    if (!is_last) place_newest();
   }
   // Hands the first to its port.
   void deliver() {
-    if (heap.size() > 1) put_first_last();
-    const Delivery& delivery = heap.take_last();
-    delivery.port->receive(delivery.payload);
+    InputPort* port = waiting[head].port;
+    const Payload payload = waiting[head].payload;
+    remove_first();
+    port->receive(payload);
   }
   // Must be called while the ports still exist.
-  void discard() {
-    while (!heap.empty()) {
-      const Delivery& delivery = heap.take_last();
-      delivery.port->type().destroy(delivery.payload);
-    }
-  }
+  void discard();
 
  private:
-  struct Later {
-    bool operator()(const Delivery& a, const Delivery& b) const {
-      return a.tag != b.tag ? a.tag > b.tag : std::tie(a.sender, a.number) > std::tie(b.sender, b.number);
+  void remove_first() {
+    if (is_heap) return remove_from_heap();
+    if (++head == waiting.size()) {
+      head = 0;
+      waiting.clear();
+    } else if (head >= long_used_part && 2 * head >= waiting.size()) {
+      drop_used();
     }
-  };
+  }
+  void place_newest();
+  void remove_from_heap();
+  void drop_used();
 
-  [[gnu::noinline]] void place_last() { std::push_heap(heap.begin(), heap.end(), Later()); }
-  [[gnu::noinline]] void put_first_last() { std::pop_heap(heap.begin(), heap.end(), Later()); }
+  static constexpr std::size_t long_used_part = 64;
 
-  ShortList<Delivery> heap;
+  std::size_t head = 0;
+  bool is_heap = false;
+  ShortList<Delivery> waiting;
 };
 
 }  // namespace aggsim::kernel

@@ -1,176 +1,35 @@
-// The kernel's main loop: which aggregate is served when, and how a signal gets from one to another.
+// The kernel's main loop: which aggregate is served when.
+//
+// Aggregates that no loop joins need not be served in step. So a window is cut into slices of model time,
+// and each stage in turn serves a whole slice while its state is in the processor's cache. A stage that
+// finds too much to do cuts the slice short for those after it, and those before it are then ahead.
 #include "aggregates/sdk/kernel/kernel.hpp"
 
-#include <fmt/format.h>
-
-#include <chrono>
 #include <span>
-
-#include "proto/core/fields.hpp"
 
 namespace aggsim::kernel {
 namespace {
 
-using Stopwatch = std::chrono::steady_clock;
-
-double seconds_since(Stopwatch::time_point start) {
-  return std::chrono::duration<double>(Stopwatch::now() - start).count();
-}
-
-// Reading the wall clock costs as much as an event, so it is read more rarely the cheaper tags prove.
-class TimeBudget {
- public:
-  explicit TimeBudget(double seconds) : allowed(seconds) {}
-
-  // How many tags may be served before asking again; 0 once the time is spent.
-  int grant() {
-    const double before = std::exchange(used, total());
-    gap = used - before < 50e-6 ? std::min(2 * gap, 1024) : std::max(gap / 4, 1);
-    return used < allowed ? gap : 0;
-  }
-  double total() const { return seconds_since(start); }
-
- private:
-  Stopwatch::time_point start = Stopwatch::now();
-  double allowed;
-  double used = 0;
-  int gap = 1;
-};
-
-// A copy of the payload for an input that holds it in another way, or in another unit.
-[[gnu::noinline]] Payload translate(const MessageType& from, Payload payload, const Fanout::Target& target) {
-  std::string bytes;
-  from.append(payload, bytes);
-  if (target.conversion.changes()) {
-    const double value = target.conversion(fields::parse_real(bytes));
-    bytes.clear();
-    fields::append_real(value, bytes);
-  }
-  return target.port->type().parse(bytes);
-}
-
-// Destroys a payload that no inbox has taken over.
-struct Spare {
-  const MessageType& type;
-  Payload payload;
-  bool taken = false;
-
-  ~Spare() {
-    if (!taken) type.destroy(payload);
-  }
-};
-
-Payload parse_input(const Node& node, const InputPort& port, const Signal& signal, const char* bytes) {
-  try {
-    return port.type().parse({bytes, signal.size});
-  } catch (const Error& error) {
-    RunError failure("on the input " + quote(port.name().str()) + ", " + error.what(), node.name, signal.tag);
-    failure.sender = signal.sender;
-    throw std::move(failure);
-  }
-}
-
-[[noreturn]] void too_early(const Fanout& fanout) {
-  const Node& sender = *fanout.sender;
-  const std::string port = quote(fanout.port->name().str());
-  if (sender.quiet_until.is_never()) throw Error("it sends on " + port + " after its last promised signal");
-  throw Error(fmt::format("it sends on {}, but had promised to be quiet until {} (microstep {})", port,
-                          sender.settings.clock.unit.show(sender.quiet_until.time()),
-                          sender.quiet_until.microstep()));
-}
+// Cutting a slice short makes the next ones narrow, so a slow one may overrun its window's time.
+constexpr double overrun = 10;
 
 }  // namespace
 
-inline void Kernel::list(Node& node, Tag tag) {
-  node.listed_for = tag;
-  agenda.set(node.index, tag);
+void Kernel::cut_slice() {
+  was_cut = true;
+  slice_end = std::min(slice_end, now.next_microstep());
 }
 
-void Kernel::wake(Node& node, Tag arrival) {
-  const Tag due = node.steps ? node.steps->round(arrival) : arrival;
-  if (due < node.listed_for) list(node, due);
-}
-
-inline void Kernel::wake_soon(Node& node) {
-  if (std::exchange(node.woken_for, tags_served + 1) != tags_served + 1) soon[soon_count++] = &node;
-}
-
-inline void Kernel::deliver(Node& node, Tag arrival, std::uint32_t sender, InputPort* port, Payload payload) {
-  node.inbox.add(arrival, sender, deliveries++, port, payload);
-  node.steps || arrival != now.next_microstep() ? wake(node, arrival) : wake_soon(node);
-}
-
-inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
-  const std::size_t before = outbox->payloads.size();
-  fanout.port->type().append(payload, outbox->payloads);
-  outbox->add_row(now, fanout.number, 0, static_cast<std::uint32_t>(outbox->payloads.size() - before));
-  if (fanout.leaves) limit = std::min(limit, horizon);
-  if (outbox->bytes() >= budget_bytes) limit = now;
-  if (fanout.stop_delay) {
-    end_of_run = std::min(end_of_run, Tag::end_of(now.time() + *fanout.stop_delay));
-    horizon = std::min(horizon, end_of_run);
-    limit = std::min(limit, end_of_run);
-  }
-}
-
-void Kernel::send(const Fanout& fanout, Payload payload) {
-  if (fanout.only_node == nullptr || now < fanout.sender->quiet_until) return send_to_all(fanout, payload);
-  wake_soon(*fanout.only_node);
-  fanout.only_node->inbox.add(now.next_microstep(), fanout.sender->rank, deliveries++, fanout.only_port,
-                              payload);
-}
-
-[[gnu::noinline]] void Kernel::send_to_all(const Fanout& fanout, Payload payload) {
-  Spare original{fanout.port->type(), payload};
-  if (now < fanout.sender->quiet_until) too_early(fanout);
-  if (fanout.reported) report_signal(fanout, payload);
-  for (const Fanout::Target& target : fanout.targets) {
-    const Tag arrival = now.after(target.delay);
-    if (arrival >= end_of_run) continue;
-    Payload own = payload;
-    if (!target.as_it_is) {
-      own = translate(original.type, payload, target);
-    } else if (&target != &fanout.targets.back()) {
-      own = original.type.copy(payload);
-    } else {
-      original.taken = true;
-    }
-    deliver(*target.node, arrival, fanout.sender->rank, target.port, own);
-  }
-}
-
-void Kernel::take_kept_input() {
-  const Signal& signal = *kept_signal++;
-  const auto [node, port] = inputs[signal.port];
-  active = node;
-  const Payload payload =
-      parse_input(*node, *port, signal, std::exchange(kept_byte, kept_byte + signal.size));
-  deliver(*node, signal.tag, signal.sender, port, payload);
-  if (kept_signal != kept_end) return;
-  spare = std::move(kept.front());
-  kept.pop_front();
-  open_kept();
-}
-
-void Kernel::open_kept() {
-  kept_signal = kept.empty() ? nullptr : kept.front().list.data();
-  if (kept.empty()) return;
-  kept_end = kept_signal + kept.front().list.size();
-  kept_byte = kept.front().payloads.data();
-}
-
-[[gnu::always_inline]] inline Tag Kernel::next_tag() {
-  while (true) {
-    const Tag next = soon_count == 0 ? agenda.least() : now.next_microstep();
-    if (kept_signal == nullptr || kept_signal->tag > next) return next;
-    take_kept_input();
-  }
+void Kernel::check_budgets() {
+  time.update(work);
+  if (work >= quota_end || time.spent(stages.size() > 1 ? overrun : 1)) cut_slice();
+  next_check = std::min(quota_end, time.due_at());
 }
 
 void Kernel::serve_timed(Node& node) {
-  const auto start = Stopwatch::now();
-  node.serve(now);
-  const double seconds = seconds_since(start);
+  const Stopwatch watch;
+  work += node.serve(now);
+  const double seconds = watch.seconds();
   node.sampled_seconds += seconds * node.timing_gap;
   // Odd gaps do not fall into step with an aggregate that alternates between two kinds of work.
   node.timing_gap = seconds > 20e-6 ? 1 : std::min(2 * node.timing_gap + 1, 251U);
@@ -178,35 +37,98 @@ void Kernel::serve_timed(Node& node) {
 }
 
 [[gnu::always_inline]] inline void Kernel::serve(Node& node) {
-  active = &node;
   if (node.untimed-- > 0) [[likely]] {
-    node.serve(now);
+    work += node.serve(now);
   } else {
     serve_timed(node);
   }
-  if (const Tag next = node.next(); next != node.listed_for) list(node, next);
+}
+
+[[gnu::always_inline]] inline void Kernel::move_to(Tag tag) {
+  if (tag.microstep() > settings.clock.max_microsteps) too_many_microsteps(tag);
+  now = tag;
+}
+
+Tag Kernel::run_alone(Node& node) {
+  active = &node;
+  // What it sends to itself then finds it already awake.
+  Tag tag = std::exchange(node.listed_for, Tag());
+  for (; tag < slice_end; tag = node.next()) {
+    move_to(tag);
+    serve(node);
+    if (work >= next_check) check_budgets();
+  }
+  return node.listed_for = tag;
 }
 
 // Nothing sent at a tag arrives at that tag, so its aggregates may be served in any order.
-[[gnu::always_inline]] inline void Kernel::serve_tag(Tag tag) {
-  if (tag.microstep() > settings.clock.max_microsteps) too_many_microsteps(tag);
-  now = tag;
-  ++tags_served;
-  if (soon_count > 0) {
+Tag Kernel::run_together(Stage& stage) {
+  const auto serve_and_list = [&](Node& node) {
+    active = &node;
+    serve(node);
+    if (const Tag next = node.next(); next != node.listed_for)
+      stage.agenda.set(node.seat, node.listed_for = next);
+  };
+  const auto take_soon = [&] {
+    ++round;
     std::swap(soon, serving);
-    for (Node* node : std::span(serving, std::exchange(soon_count, 0))) serve(*node);
+    return std::span(serving, std::exchange(soon_count, 0));
+  };
+  for (Tag tag = stage.agenda.least(); tag < slice_end;
+       tag = soon_count > 0 ? now.next_microstep() : stage.agenda.least()) {
+    move_to(tag);
+    for (Node* node : take_soon()) serve_and_list(*node);
+    while (stage.agenda.least() == tag) serve_and_list(*stage.nodes[stage.agenda.least_item()]);
+    if (work >= next_check) check_budgets();
   }
-  while (agenda.least() == tag) serve(*all[agenda.least_item()]);
+  for (Node* node : take_soon()) stage.agenda.set(node->seat, node->listed_for = now.next_microstep());
+  return stage.agenda.least();
 }
 
-void Kernel::run_window(double budget_seconds) {
-  TimeBudget time(budget_seconds);
-  int tags_left = 1;
-  for (Tag tag = next_tag(); tag < limit; tag = next_tag()) {
-    serve_tag(tag);
-    if (--tags_left == 0 && (tags_left = time.grant()) == 0) break;
+std::uint64_t Kernel::run_stage(std::size_t index) {
+  Stage& stage = stages[index];
+  const std::uint64_t work_before = work;
+  quota_end = work + width.quota();
+  next_check = std::min(quota_end, time.due_at());
+  running_stage = index;
+  stages.set_next(index, stage.nodes.size() == 1 ? run_alone(*stage.nodes.front()) : run_together(stage));
+  running_stage = no_stage;
+  latest = std::max(latest, now);
+  return work - work_before;
+}
+
+Tag Kernel::next_tag() {
+  while (!kept.empty() && kept.next() <= stages.least()) take_kept_input();
+  return stages.least();
+}
+
+void Kernel::run_slice(Tag start) {
+  const Tag full_end = width.end_from(start);
+  slice_end = std::min(full_end, limit);
+  // Past the horizon, a signal that leaves ends the window at once, so no stage may be ahead of another.
+  if (stages.size() > 1) slice_end = std::min(slice_end, std::max(horizon, start.next_microstep()));
+  for (std::uint64_t room = width.quota(); room > 0 && kept.next() < slice_end; --room) take_kept_input();
+  slice_end = std::min(slice_end, kept.next());
+
+  was_cut = false;
+  last_start = start;
+  std::uint64_t busiest = 0;
+  while (stages.least() < slice_end) busiest = std::max(busiest, run_stage(stages.first_before(slice_end)));
+  if (was_cut) {
+    width.note_cut(slice_end.time() - start.time());
+  } else if (slice_end == full_end) {
+    width.note_full(busiest);
   }
-  busy_seconds += time.total();
+}
+
+Tag Kernel::run_window() {
+  Tag start = next_tag();
+  while (start < limit) {
+    run_slice(start);
+    start = next_tag();
+    if (time.spent()) break;
+  }
+  return start;
 }
 
 void Kernel::advance(Advance& window, Report& report) {
@@ -214,24 +136,24 @@ void Kernel::advance(Advance& window, Report& report) {
   for (const Signal& signal : window.inputs.list) {
     if (signal.port >= inputs.size()) throw Error("a signal names an input that does not exist");
   }
-  if (!window.inputs.list.empty()) {
-    spare.clear();
-    kept.push_back(std::exchange(window.inputs, std::exchange(spare, {})));
-    if (kept.size() == 1) open_kept();
-  }
+  kept.add(window.inputs);
+  time = TimeBudget(window.budget_seconds);
   budget_bytes = window.budget_bytes;
   horizon = std::min(window.horizon, end_of_run);
-  limit = std::min(std::max(window.open_horizon, horizon), end_of_run);
-  outbox = &report.outputs;
-  outbox->clear();
+  // A signal that is still held counts as sent in this window.
+  limit = outbox.first_held().is_never() ? std::clamp(window.open_horizon, horizon, end_of_run) : horizon;
   try {
-    run_window(window.budget_seconds);
-    report.next = next_tag();
+    report.next = run_window();
   } catch (...) {
     blame_current_exception();
   }
-  report.last = tags_served > 0 ? std::optional(now) : std::nullopt;
-  report.quiet_until = exposed.empty() ? Tag() : Tag::never();
+  busy_seconds += time.total();
+
+  // Of stages that are ahead, the coordinator hears only when the others have caught up.
+  outbox.release(report.next, report.outputs);
+  report.last = latest < report.next ? latest : last_start;
+  if (!report.outputs.list.empty()) report.last = std::max(*report.last, report.outputs.list.back().tag);
+  report.quiet_until = exposed.empty() ? Tag() : outbox.first_held();
   for (const Node* node : exposed) {
     report.quiet_until = std::min(report.quiet_until, node->quiet_until);
     if (report.quiet_until == Tag()) break;

@@ -4,9 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "aggregates/sdk/kernel/node.hpp"
-#include "proto/core/tag_heap.hpp"
-#include "proto/core/window.hpp"
+#include "aggregates/sdk/kernel/budgets.hpp"
+#include "aggregates/sdk/kernel/kept_inputs.hpp"
+#include "aggregates/sdk/kernel/outbox.hpp"
+#include "aggregates/sdk/kernel/stages.hpp"
 
 namespace aggsim::kernel {
 
@@ -80,20 +81,29 @@ class Kernel {
     PortType* port;
   };
 
+  static constexpr std::size_t no_stage = SIZE_MAX;
+
   void prepare();
-  void run_window(double budget_seconds);
+  // Those that give a tag give the next one to serve.
+  Tag run_window();
   Tag next_tag();
-  void take_kept_input();
-  void open_kept();
-  void serve_tag(Tag tag);
+  void run_slice(Tag start);
+  std::uint64_t run_stage(std::size_t index);
+  Tag run_alone(Node& node);
+  Tag run_together(Stage& stage);
+  void move_to(Tag tag);
   void serve(Node& node);
   void serve_timed(Node& node);
-  void deliver(Node& node, Tag arrival, std::uint32_t sender, InputPort* port, Payload payload);
-  void wake(Node& node, Tag arrival);
-  void wake_soon(Node& node);
-  void list(Node& node, Tag tag);
+  void check_budgets();
+  void cut_slice();
+  void lower_limit(Tag tag);
+
+  void take_kept_input();
   void send_to_all(const Fanout& fanout, Payload payload);
   void report_signal(const Fanout& fanout, Payload payload);
+  void deliver(Node& node, Tag arrival, std::uint32_t sender, InputPort* port, Payload payload);
+  void wake(Node& node, Tag arrival);
+
   [[noreturn]] void too_many_microsteps(Tag tag) const;
   [[noreturn]] void blame_current_exception() const;
 
@@ -103,34 +113,44 @@ class Kernel {
   std::vector<Numbered<OutputPort>> outputs;
   std::deque<Fanout> fanouts;
   std::vector<const Node*> exposed;  // Those whose signals or stop links reach beyond this host.
+  Stages stages;
+  bool prepared = false;
 
-  // Each node's next tag. One that a signal wakes for the very next microstep is put into `soon` instead,
-  // which spares the heap in the commonest case.
-  TagHeap agenda;
-  std::vector<Node*> woken;  // Two lists, each with room for all, which take turns as `soon`.
-  Node** soon = nullptr;
-  Node** serving = nullptr;
-  std::size_t soon_count = 0;
-  Node* active = nullptr;
-  Tag now;
-  std::uint64_t tags_served = 0;
-  std::uint64_t deliveries = 0;
-
-  // Inputs from other hosts stay serialised until they are next, so that inboxes stay short.
-  std::deque<Signals> kept;
-  const Signal* kept_signal = nullptr;
-  const Signal* kept_end = nullptr;
-  const char* kept_byte = nullptr;
-  Signals spare;  // Used up; its room serves a later window.
-
+  // The run.
   Tag end_of_run;
+  Tag latest;              // That any stage has served.
+  Tag last_start;          // Of a slice. No stage is behind it.
+  std::uint64_t work = 0;  // Tags and inputs served.
+  std::uint64_t deliveries = 0;
+  KeptInputs kept;
+  Outbox outbox;
+  double busy_seconds = 0;
+  std::vector<Time> local;
+
+  // The window.
   Tag horizon;
   Tag limit;  // The open horizon, until a signal leaves or the budget is spent.
   std::size_t budget_bytes = 0;
-  Signals* outbox = nullptr;
-  bool prepared = false;
-  double busy_seconds = 0;
-  std::vector<Time> local;
+  TimeBudget time;
+
+  // The slice.
+  SliceWidth width;
+  Tag slice_end;
+  bool was_cut = false;
+
+  // The stage.
+  std::size_t running_stage = no_stage;
+  Node* active = nullptr;
+  Tag now;
+  std::uint64_t quota_end = 0;
+  std::uint64_t next_check = 0;
+  // In a loop, a node that a signal wakes for the very next microstep goes into `soon`, which spares the
+  // agenda in the commonest case. Two lists, each with room for all, take turns at that.
+  std::vector<Node*> woken;
+  Node** soon = nullptr;
+  Node** serving = nullptr;
+  std::size_t soon_count = 0;
+  std::uint64_t round = 1;
 };
 
 }  // namespace aggsim::kernel

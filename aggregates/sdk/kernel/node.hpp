@@ -78,8 +78,8 @@ struct Node {
     const Tag due = inbox.empty() ? calendar.next() : std::min(calendar.next(), inbox.next());
     return steps ? next_with_steps(due) : due;
   }
-  // Rule 3, for one tag.
-  void serve(Tag tag);
+  // Rule 3, for one tag. Gives a measure of the work: 1, and 1 for each input.
+  std::uint64_t serve(Tag tag);
   // Moves the clock to `time`, unless it is past it, without serving anything.
   void idle_until(Time time);
   void end(Time time);
@@ -88,14 +88,16 @@ struct Node {
   std::unique_ptr<Aggregate> aggregate;
   Calendar calendar;
   Inbox inbox;
-  Tag listed_for;  // Its tag in the kernel's agenda.
+  Tag listed_for;  // When the kernel means to serve it next.
   Tag milestone;   // From here on, the start or the warm-up is due.
   Tag quiet_until;
   std::unique_ptr<Steps> steps;
   std::unique_ptr<Scanner> scanner;
   std::uint64_t events = 0;
-  std::uint64_t woken_for = 0;  // The kernel's count of tags, when it was last put down for the next one.
-  std::uint32_t index = 0;      // In its kernel.
+  std::uint64_t woken_in = 0;  // The kernel's round in which it was last woken for the next microstep.
+  std::uint32_t index = 0;     // In its kernel.
+  std::uint32_t stage = 0;
+  std::uint32_t seat = 0;  // In its stage.
   std::uint32_t rank;
   std::uint32_t untimed = 0;  // Tags to serve before the next whose machine time is measured.
   std::uint32_t timing_gap = 1;
@@ -128,7 +130,7 @@ struct Node {
   void check_members() const;
 };
 
-[[gnu::always_inline]] inline void Node::serve(Tag tag) {
+[[gnu::always_inline]] inline std::uint64_t Node::serve(Tag tag) {
   aggregate->current = tag;
   if (steps) [[unlikely]] {
     steps->move_to(tag.time());
@@ -143,13 +145,16 @@ struct Node {
   }
   if (scanner) scan();
   // With no input, a second scan could find nothing that the first did not.
-  if (!inbox.has_due(tag)) return;
+  std::uint64_t work = 1;
+  if (!inbox.has_due(tag)) return work;
   do {
     if (steps) steps->note_served(inbox.next());
     inbox.deliver();
+    ++work;
   } while (inbox.has_due(tag));
   aggregate->on_inputs();
   if (scanner) scan();
+  return work;
 }
 
 }  // namespace aggsim::kernel

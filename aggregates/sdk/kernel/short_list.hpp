@@ -30,20 +30,40 @@ class ShortList {
   }
   // The item stays as it is until the next `extend`.
   T& take_last() { return items[--count]; }
+  void drop_first(std::size_t many) {
+    count = static_cast<std::size_t>(std::copy(items + many, end(), items) - items);
+  }
+  // Gives back all but a little room, since each of many aggregates may need much for a moment.
+  void clear() {
+    count = 0;
+    if (room > little) shrink();
+  }
 
  private:
+  static constexpr std::size_t little = 4;
+
   [[gnu::noinline]] void grow() {
-    auto larger = std::make_unique<T[]>(room *= 2);
-    std::copy(begin(), end(), larger.get());
+    room *= room < 256 ? 4 : 2;
+    Room larger(static_cast<T*>(::operator new(room * sizeof(T))));
+    items = std::uninitialized_copy(begin(), end(), larger.get()) - count;
     outside = std::move(larger);
-    items = outside.get();
   }
+  [[gnu::noinline]] void shrink() {
+    items = &first;
+    room = 1;
+    outside.reset();
+  }
+
+  struct Free {
+    void operator()(T* memory) const { ::operator delete(memory); }
+  };
+  using Room = std::unique_ptr<T, Free>;
 
   T* items = &first;
   std::size_t count = 0;
   T first{};
   std::size_t room = 1;
-  std::unique_ptr<T[]> outside;
+  Room outside;
 };
 
 }  // namespace aggsim::kernel

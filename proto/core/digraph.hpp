@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace aggsim::coordinator {
+namespace aggsim {
 
 // For each vertex, the vertices that its edges lead to. Nothing here recurses, so any size will do.
 using Digraph = std::vector<std::vector<std::uint32_t>>;
@@ -19,4 +19,4 @@ std::vector<std::uint32_t> strong_components(const Digraph& graph);
 // none.
 std::vector<std::uint32_t> find_loop(const Digraph& graph);
 
-}  // namespace aggsim::coordinator
+}  // namespace aggsim

@@ -1,10 +1,10 @@
-#include "coordinator/model/digraph.hpp"
+#include "proto/core/digraph.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-namespace aggsim::coordinator {
+namespace aggsim {
 namespace {
 
 constexpr std::uint32_t none = UINT32_MAX;
@@ -99,4 +99,4 @@ std::vector<std::uint32_t> find_loop(const Digraph& graph) {
   return {};
 }
 
-}  // namespace aggsim::coordinator
+}  // namespace aggsim

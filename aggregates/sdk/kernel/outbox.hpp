@@ -1,0 +1,30 @@
+#pragma once
+
+#include <aggsim/message.hpp>
+
+#include "proto/core/window.hpp"
+
+namespace aggsim::kernel {
+
+// Signals for the next report. Stages send out of step with one another, and a report is in order of tag.
+class Outbox {
+ public:
+  void add(Tag tag, std::uint32_t port, const MessageType& type, Payload payload) {
+    const std::size_t before = sent.payloads.size();
+    type.append(payload, sent.payloads);
+    sent.add_row(tag, port, 0, static_cast<std::uint32_t>(sent.payloads.size() - before));
+  }
+  // Since the last release.
+  std::size_t new_bytes() const { return sent.bytes() - held_bytes; }
+
+  // Overwrites `out` with those sent before `tag`, and holds the rest.
+  void release(Tag tag, Signals& out);
+  // After a release, the first that is held.
+  Tag first_held() const { return sent.list.empty() ? Tag::never() : sent.list.front().tag; }
+
+ private:
+  Signals sent;
+  std::size_t held_bytes = 0;
+};
+
+}  // namespace aggsim::kernel

@@ -1,0 +1,33 @@
+#include "aggregates/sdk/kernel/stages.hpp"
+
+#include <bit>
+
+namespace aggsim::kernel {
+
+void Stages::arrange(const std::vector<std::unique_ptr<Node>>& nodes, const Digraph& links, bool as_one) {
+  constexpr std::uint32_t none = UINT32_MAX;
+  const std::vector<std::uint32_t> loop_of =
+      as_one ? std::vector<std::uint32_t>(nodes.size()) : strong_components(links);
+  std::vector<std::uint32_t> stage_of_loop(nodes.size(), none);
+  for (const std::uint32_t index : flow_order(links)) {
+    std::uint32_t& stage = stage_of_loop[loop_of[index]];
+    if (stage == none) {
+      stage = static_cast<std::uint32_t>(stages.size());
+      stages.emplace_back();
+    }
+    Node& node = *nodes[index];
+    node.stage = stage;
+    node.seat = static_cast<std::uint32_t>(stages[stage].nodes.size());
+    stages[stage].nodes.push_back(&node);
+  }
+  leaves = std::bit_ceil(stages.size());
+  tree.assign(2 * leaves, Tag::never());
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    set_next(index, Tag());
+    Stage& stage = stages[index];
+    for (std::size_t seat = 0; stage.nodes.size() > 1 && seat < stage.nodes.size(); ++seat)
+      stage.agenda.add(Tag());
+  }
+}
+
+}  // namespace aggsim::kernel
