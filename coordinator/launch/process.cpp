@@ -19,9 +19,9 @@ constexpr std::size_t read_size = 64 << 10;
 
 }  // namespace
 
-Process::Process(const Command& command, pid_t group, LineSink sink) : on_line(std::move(sink)) {
+Process::Process(const Command& command, pid_t group, LineSink sink, int input) : on_line(std::move(sink)) {
   Pipe ends;
-  id = spawn(command, {.output = ends.writing.get(), .errors = ends.writing.get()}, group);
+  id = spawn(command, {.input = input, .output = ends.writing.get(), .errors = ends.writing.get()}, group);
   pipe = std::move(ends.reading);
   fcntl(pipe.get(), F_SETFL, O_NONBLOCK);
 }

@@ -14,8 +14,8 @@ class Process {
  public:
   using LineSink = std::function<void(std::string_view)>;
 
-  // Throws Error.
-  Process(const Command& command, pid_t group, LineSink sink);
+  // `input` becomes its standard input; -1 is /dev/null. Throws Error.
+  Process(const Command& command, pid_t group, LineSink sink, int input = -1);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

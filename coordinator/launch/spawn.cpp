@@ -92,6 +92,15 @@ pid_t spawn(const Command& command, Streams streams, pid_t group) {
   system_failure(subject, code);
 }
 
+void become(const Command& command) {
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_DFL);
+  std::vector<char*> words = pointers_to(command.words);
+  words.push_back(nullptr);
+  execvpe(words[0], words.data(), environment_with(command.environment).data());
+  const int code = errno;
+  system_failure("cannot start " + quote(command.words[0]), code);
+}
+
 std::string describe_exit(int wait_status) {
   if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
   return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));

@@ -25,6 +25,9 @@ struct Streams {
 // Starts it in the process group `group`, or in a new one if that is 0. Throws Error.
 pid_t spawn(const Command& command, Streams streams, pid_t group);
 
+// Replaces this process with it, in this folder and with these streams. Throws Error.
+[[noreturn]] void become(const Command& command);
+
 // "exited with status 3", or "was killed by signal 9 (Killed)".
 std::string describe_exit(int wait_status);
 

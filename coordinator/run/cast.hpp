@@ -61,7 +61,8 @@ struct CastHost {
 // Who plays what: all that the hosts have said about a model's aggregates.
 struct Cast {
   std::vector<CastHost> hosts;
-  std::vector<Role> roles;  // For each of Model::aggregates.
+  std::vector<Role> roles;     // For each of Model::aggregates.
+  bool has_absentees = false;  // Hosts that were not waited for.
   std::deque<PortSet> port_sets;
   MessageKinds kinds;
 };

@@ -1,6 +1,8 @@
 // A fleet at work: messages to and from its hosts, and what it makes of one that goes wrong.
 #include "coordinator/run/fleet.hpp"
 
+#include <fmt/format.h>
+
 #include <aggsim/text.hpp>
 #include <algorithm>
 
@@ -32,6 +34,14 @@ HostFault reported_fault(HostId host, const v1::Failure& failure) {
 
 bool Fleet::can(HostId host, v1::Capability capability) const {
   return std::ranges::count(hello(host).capabilities(), capability) > 0;
+}
+
+std::chrono::microseconds Fleet::round_trip() const {
+  std::chrono::microseconds longest{};
+  for (const auto& [connection, member] : by_connection) {
+    if (member->by_tcp) longest = std::max(longest, wire::state_of_link(connection).round_trip);
+  }
+  return longest;
 }
 
 void Fleet::send(HostId host, v1::Envelope& envelope) {
@@ -80,6 +90,9 @@ void Fleet::hear_out(Member& member, v1::Envelope& envelope) {
   }
   const auto status =
       member.process ? member.process->wait_until(MachineClock::now() + time_to_exit) : std::nullopt;
+  if (status && member.remote)
+    blame(member,
+          member.remote->describe_exit(*status) + (Remote::ran_host(*status) ? address_advice(member) : ""));
   blame(member, (status ? describe_exit(*status) : "lost its connection") +
                     (member.hello ? "" : " before it connected"));
 }
@@ -93,7 +106,25 @@ void Fleet::wait(std::chrono::milliseconds longest) {
     }
   }
   last_wait = MachineClock::now();
-  if (last_wait - last_sweep > sweep_interval) note_exits();
+  if (last_wait - last_sweep <= sweep_interval) return;
+  note_exits();
+  if (listener.gate() != nullptr) check_links();
+}
+
+void Fleet::check_links() {
+  note_closed_connections();
+  listener.turn_out_strangers(awaited.size());
+  vigil.look();
+  for (const auto& [connection, member] : by_connection) {
+    if (!member->by_tcp || member->retired || gone != nullptr) continue;
+    // An attached host may be held in a debugger, so only its machine need answer.
+    const bool silent = member->spec.start == Start::attached ? vigil.machine_is_silent(connection)
+                                                              : vigil.process_is_silent(connection);
+    if (!silent) continue;
+    blame(*member,
+          fmt::format("has not answered for {} s (--link-timeout); its machine or the link may be down",
+                      options.link_seconds));
+  }
 }
 
 void Fleet::note_gone(Member& member) {
@@ -120,7 +151,9 @@ void Fleet::blame(Member& member, const std::string& what) {
   HostFault fault(member.id, what);
   if (member.process) {
     member.process->read_output();
-    for (const std::string& line : member.process->last_lines()) fault.last_output += "\n  " + as_utf8(line);
+    for (const std::string& line : member.process->last_lines()) {
+      if (!member.remote || !Remote::is_start_line(line)) fault.last_output += "\n  " + as_utf8(line);
+    }
   }
   throw std::move(fault);
 }

@@ -5,12 +5,16 @@
 #include <unordered_map>
 
 #include "coordinator/launch/process.hpp"
+#include "coordinator/launch/remote.hpp"
 #include "coordinator/launch/scratch.hpp"
 #include "coordinator/run/host_spec.hpp"
 #include "coordinator/transport/listener.hpp"
 #include "coordinator/transport/poller.hpp"
+#include "proto/wire/invitation.hpp"
 
 namespace aggsim::coordinator {
+
+class Progress;
 
 using MachineClock = std::chrono::steady_clock;
 
@@ -31,10 +35,15 @@ class Fleet {
   // It may exit from now on, and the next `muster` replaces it.
   void retire(HostId host) { members[host]->retired = true; }
 
+  Launcher& launcher() const { return *options.launcher; }
   std::size_t size() const { return members.size(); }
   const HostSpec& spec(HostId host) const { return members[host]->spec; }
   const v1::Hello& hello(HostId host) const { return *members[host]->hello; }
   bool can(HostId host, v1::Capability capability) const;
+  // Where it runs, as far as is known. Empty for a child of this process.
+  const std::string& machine(HostId host) const { return members[host]->machine; }
+  // The longest that the network takes to any host and back.
+  std::chrono::microseconds round_trip() const;
 
   // How its process has ended, as waitpid gives it, if it does so by then. It must have one.
   std::optional<int> await_exit(HostId host, MachineClock::time_point deadline) {
@@ -55,7 +64,11 @@ class Fleet {
   struct Member {
     HostSpec spec;
     HostId id = 0;
-    std::unique_ptr<Process> process;
+    std::string machine;
+    std::string token;
+    bool by_tcp = false;
+    std::optional<Remote> remote;
+    std::unique_ptr<Process> process;  // The host, or its ssh or srun. Null for an attached one.
     MachineClock::time_point started;
     std::optional<v1::Hello> hello;
     std::string peer;
@@ -63,8 +76,17 @@ class Fleet {
     bool retired = false;
   };
 
-  void start(Member& member);
-  void await_hellos();
+  void make_room(const std::vector<Member*>& fresh);
+  // False if it must wait for its turn.
+  bool start(Member& member);
+  wire::Invitation invite(Member& member);
+  void start_here(Member& member, Command command);
+  void start_remote(Member& member, Command command, Launcher::Turn turn);
+  void offer_ticket(const Member& member, const wire::Invitation& invitation);
+
+  void await_hellos(std::vector<Member*> unstarted);
+  void check_latecomers(Progress& progress);
+  static std::string address_advice(const Member& member);
   void greet();
   void turn_away(const std::string& why);
   void dismiss(std::vector<std::unique_ptr<Member>> leaving);
@@ -73,13 +95,14 @@ class Fleet {
   void wait(std::chrono::milliseconds longest);
   void note_closed_connections();
   void note_exits();
+  void check_links();
   void note_gone(Member& member);
   [[noreturn]] void blame(Member& member, const std::string& what);
   [[noreturn]] void hear_out(Member& member, v1::Envelope& envelope);
 
   LaunchOptions options;
   Scratch scratch;
-  std::string token;
+  wire::Vigil vigil;
   Listener listener;
   Poller poller;
   std::vector<std::unique_ptr<Member>> members;

@@ -6,27 +6,35 @@
 #include <string>
 #include <vector>
 
+#include "coordinator/launch/launcher.hpp"
 #include "coordinator/sync/wiring.hpp"
+#include "coordinator/transport/address.hpp"
+#include "proto/wire/vigil.hpp"
 
 namespace aggsim::coordinator {
 
 // The executable of the standard types.
 inline constexpr const char* standard_host = "aggsim-host";
 
+enum class Start { here, remote, attached };
+
 // A process that a run needs.
 struct HostSpec {
   std::string name;  // Unique in the run.
   std::vector<std::string> command;
   std::string folder;
-  std::string machine;  // Empty for this one.
-  bool attach = false;
+  Start start = Start::here;
+  std::string machine;  // For a remote one. Slurm chooses if it is empty.
 
   friend auto operator<=>(const HostSpec&, const HostSpec&) = default;
 };
 
 // How hosts are started and watched.
 struct LaunchOptions {
-  double connect_seconds = 30;  // From a host's start to its Hello.
+  double connect_seconds = 30;                       // From a host's start to its Hello.
+  double link_seconds = wire::default_link_seconds;  // Of silence, after which a TCP link counts as cut.
+  std::optional<TcpAddress> listen;                  // With it, every host connects by TCP.
+  std::shared_ptr<Launcher> launcher = std::make_shared<Launcher>();
 };
 
 // A host has died, broken the protocol, or sent a Failure.

@@ -152,7 +152,7 @@ class LinkChecker {
                    "the command of " + quote(aggregate.name) +
                        " cannot stop a run; lead its signal through a standard type");
     }
-    if (model.step_without_until && !can_end) {
+    if (model.step_without_until && !can_end && !cast.has_absentees) {
       mistakes.add(*model.step_without_until,
                    "a model with a fixed step needs an end; give clock.until, or a link to run.stop");
     }

@@ -1,12 +1,9 @@
 // How hosts join a fleet, and how they leave it.
 #include <fmt/format.h>
-#include <sys/random.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "coordinator/launch/python.hpp"
 #include "coordinator/run/console.hpp"
 #include "coordinator/run/fleet.hpp"
 #include "coordinator/run/interrupt.hpp"
@@ -21,15 +18,10 @@ using namespace std::chrono_literals;
 constexpr auto time_to_leave = 700ms;
 constexpr const char* hello_comes_first = "its first message must be a Hello, numbered 1";
 
-std::string new_token() {
-  std::array<unsigned char, 16> bytes{};
-  if (getentropy(bytes.data(), bytes.size()) != 0) system_failure("cannot get random bytes", errno);
-  return fmt::format("{:02x}", fmt::join(bytes, ""));
-}
-
 }  // namespace
 
-Fleet::Fleet(const LaunchOptions& launch) : options(launch), token(new_token()), listener(scratch.folder()) {
+Fleet::Fleet(const LaunchOptions& launch)
+    : options(launch), vigil(launch.link_seconds), listener(scratch.folder()) {
   poller.watch(listener.message_descriptor(), &listener);
   poller.watch(listener.event_descriptor(), &by_connection);
   note_closed_connections();
@@ -57,53 +49,51 @@ void Fleet::muster(const std::vector<HostSpec>& specs) {
   for (auto& [spec, member] : kept) leaving.push_back(std::move(member));
   dismiss(std::move(leaving));
   if (fresh.empty()) return;
-  reserve_descriptors(fresh.size());
-  for (Member* member : fresh) {
-    if (interrupted()) throw Interrupted();
-    start(*member);
-  }
-  await_hellos();
+  make_room(fresh);
+  await_hellos(std::move(fresh));
 }
 
-void Fleet::start(Member& member) {
-  const HostSpec& spec = member.spec;
-  const Command command{spec.command,
-                        spec.folder,
-                        {fmt::format("{}={}", wire::address_variable, listener.address()),
-                         fmt::format("{}={}", wire::host_variable, spec.name),
-                         fmt::format("{}={}", wire::token_variable, token),
-                         fmt::format("{}={}", wire::scratch_variable, scratch.folder())}};
-  try {
-    member.process = std::make_unique<Process>(
-        with_python(command), scratch.group(),
-        [name = spec.name](std::string_view line) { console::say(fmt::format("[{}] {}", name, line)); });
-  } catch (const Error& error) {
-    blame(member, fmt::format("did not start ({})", error.what()));
-  }
-  poller.watch(member.process->output(), &member);
-  member.started = MachineClock::now();
-  awaited[spec.name] = &member;
-}
-
-void Fleet::await_hellos() {
+void Fleet::await_hellos(std::vector<Member*> unstarted) {
   v1::Envelope early;
   Progress progress;
-  while (!awaited.empty()) {
+  while (!awaited.empty() || !unstarted.empty()) {
+    std::erase_if(unstarted, [&](Member* member) { return !interrupted() && start(*member); });
     if (interrupted()) throw Interrupted();
     if (const std::optional<HostId> sender = receive(early))
       malformed(*sender, wire::name_of(early) + " came before Setup");
-    if (awaited.empty()) break;
-    const auto by_start = [](const auto& entry) { return entry.second->started; };
-    Member& slowest = *std::ranges::min_element(awaited, {}, by_start)->second;
-    if (garbled.size() >= awaited.size()) malformed(slowest.id, hello_comes_first);
-    if (seconds_between(slowest.started, MachineClock::now()) > options.connect_seconds) {
-      blame(slowest, fmt::format("has not connected in {} s (--connect-timeout); is it an aggsim host?",
-                                 options.connect_seconds));
-    }
-    if (progress.due())
-      progress.waiting(fmt::format("waiting for {} to connect", quote(slowest.spec.name)), slowest.started);
+    if (!awaited.empty()) check_latecomers(progress);
   }
   garbled.clear();
+}
+
+void Fleet::check_latecomers(Progress& progress) {
+  const auto is_untimed = [](const Member& member) {
+    return member.spec.start == Start::attached || (member.remote && member.remote->is_queued());
+  };
+  const auto by_urgency = [&](const auto& entry) {
+    return std::pair(is_untimed(*entry.second), entry.second->started);
+  };
+  Member& slowest = *std::ranges::min_element(awaited, {}, by_urgency)->second;
+  if (garbled.size() >= awaited.size()) malformed(slowest.id, hello_comes_first);
+  const bool unstarted = slowest.remote && !slowest.remote->has_started();
+  if (!is_untimed(slowest) &&
+      seconds_between(slowest.started, MachineClock::now()) > options.connect_seconds) {
+    blame(slowest,
+          fmt::format("has not {} in {} s (--connect-timeout){}; {}", unstarted ? "started" : "connected",
+                      options.connect_seconds, address_advice(slowest),
+                      unstarted ? "does ssh reach that machine?" : "is it an aggsim host?"));
+  }
+  if (!progress.due()) return;
+  const char* step = slowest.spec.start == Start::attached ? "be attached" : unstarted ? "start" : "connect";
+  const std::string others = awaited.size() > 1 ? fmt::format(", and for {} more", awaited.size() - 1) : "";
+  progress.waiting(fmt::format("waiting for {} to {}{}", quote(slowest.spec.name), step, others),
+                   slowest.started);
+}
+
+std::string Fleet::address_advice(const Member& member) {
+  if (member.hello || !member.remote || !member.remote->has_started()) return "";
+  return fmt::format(" (it was to connect to {}; --listen HOST:PORT sets another address)",
+                     member.remote->address());
 }
 
 void Fleet::turn_away(const std::string& why) {
@@ -124,15 +114,22 @@ void Fleet::greet() {
     return;
   }
   const auto found = awaited.find(first.hello().host());
-  if (first.hello().token() != token) return turn_away("the token in Hello is not that of this run");
   if (found == awaited.end())
-    return turn_away("this run is not waiting for a host named " + quote(first.hello().host()));
+    return turn_away("this run is not waiting for a host named " + quote(first.hello().host()) +
+                     "; has one joined already?");
+  if (first.hello().token() != found->second->token)
+    return turn_away("the token in Hello is not the one that this run gave that host");
 
   Member& member = *found->second;
   awaited.erase(found);
   // An earlier connection may have had the same number.
   note_closed_connections();
   by_connection[incoming.connection()] = &member;
+  listener.admit(incoming.connection());
+  if (member.spec.start == Start::attached) {
+    member.machine = incoming.origin();
+    console::say(fmt::format("{} has been attached, from {}", quote(member.spec.name), member.machine));
+  }
   by_peer[member.peer = incoming.peer] = &member;
   member.channel = channel;
   member.hello = std::move(*first.mutable_hello());

@@ -25,14 +25,19 @@ class Session::Attempt {
     if (!hosts_at_rest) fleet.reset();
   }
 
-  void check(Mistakes& mistakes) {
+  void check(Mistakes& mistakes, Patience patience = Patience::queued_and_attached) {
     if (model.aggregates.empty() && !mistakes.empty()) return;
     try {
       reserve_descriptors(0);
-      if (!fleet) fleet = std::make_unique<Fleet>(launch);
-      start_hosts(model, options.grouping, *fleet, cast, mistakes);
-      set_up_aggregates(model, options, *fleet, cast, mistakes);
-      links = check_links(model, cast, mistakes);
+      const bool is_first = !fleet;
+      if (is_first) fleet = std::make_unique<Fleet>(launch);
+      // Whatever can be found at once is found before anyone is kept waiting.
+      if (is_first && would_wait(patience)) {
+        cast_roles(Patience::none, mistakes);
+        if (!mistakes.empty()) return;
+        retire_used_hosts();
+      }
+      cast_roles(patience, mistakes);
     } catch (const HostFault& fault) {
       if (mistakes.empty()) throw Error(describe(fault));
     } catch (const Error&) {
@@ -43,9 +48,7 @@ class Session::Attempt {
   // After a check that no run follows.
   void rest() {
     if (cast.roles.empty()) return;
-    for (HostId host = 0; host < fleet->size(); ++host) {
-      if (!fleet->can(host, v1::REUSE)) fleet->retire(host);
-    }
+    retire_used_hosts();
     hosts_at_rest = true;
   }
 
@@ -64,7 +67,7 @@ class Session::Attempt {
 
   void run(RunResult& result) {
     for (HostId host = 0; host < fleet->size(); ++host) {
-      result.hosts.push_back({fleet->spec(host).name, fleet->spec(host).machine});
+      result.hosts.push_back({fleet->spec(host).name, fleet->machine(host)});
     }
     Connected connected = connect_hosts(model, cast, links, !options.trace_path.empty(), *fleet);
     std::optional<Trace> trace;
@@ -88,6 +91,24 @@ class Session::Attempt {
   }
 
  private:
+  bool would_wait(Patience patience) const {
+    return launch.launcher->must_queue() || (patience == Patience::queued_and_attached &&
+                                             std::ranges::any_of(model.aggregates, &AggregateSpec::attach));
+  }
+
+  void cast_roles(Patience patience, Mistakes& mistakes) {
+    cast = {};
+    start_hosts(model, options.grouping, patience, *fleet, cast, mistakes);
+    set_up_aggregates(model, options, *fleet, cast, mistakes);
+    links = check_links(model, cast, mistakes);
+  }
+
+  void retire_used_hosts() {
+    for (HostId host = 0; host < fleet->size(); ++host) {
+      if (!fleet->can(host, v1::REUSE)) fleet->retire(host);
+    }
+  }
+
   static Time time_reached(const Synchroniser& sync) {
     return sync.over() ? sync.end_time()
                        : std::min(sync.global().time(), sync.until().value_or(sync.end_time()));
@@ -109,9 +130,9 @@ class Session::Attempt {
 
   // `station "desk"`, or the name of a group.
   std::string subject_of(const HostFault& fault) const {
-    const HostSpec& spec = fleet->spec(fault.host);
+    const std::string& machine = fleet->machine(fault.host);
     const std::vector<std::uint32_t>& members = cast.hosts[fault.host].plan.aggregates;
-    const std::string where = spec.machine.empty() ? "" : " on " + quote(spec.machine);
+    const std::string where = machine.empty() ? "" : " on " + quote(machine);
     std::vector<std::string> names;
     for (const std::uint32_t index : members) {
       const std::string& name = model.aggregates[index].name;
@@ -163,13 +184,13 @@ class Session::Attempt {
   bool hosts_at_rest = false;
 };
 
-Session::Session(LaunchOptions launch_options) : launch(launch_options) {}
+Session::Session(LaunchOptions launch_options) : launch(std::move(launch_options)) {}
 
 Session::~Session() = default;
 
 void Session::check(const Model& model, const RunOptions& options, Mistakes& mistakes) {
   Attempt attempt(*this, model, options);
-  attempt.check(mistakes);
+  attempt.check(mistakes, Patience::queued);
   if (mistakes.empty()) attempt.rest();
 }
 

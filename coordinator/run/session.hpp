@@ -20,6 +20,7 @@ class Session {
 
   // Starts the model's hosts, and adds what they find wrong to `mistakes`, which may already hold the
   // loader's. Throws Error if a host fails and the model has no mistake, and throws Interrupted.
+  // Attached aggregates are left out.
   void check(const Model& model, const RunOptions& options, Mistakes& mistakes);
 
   // Checks the model, and if it has no mistakes gives its aggregates as they are before the first event,

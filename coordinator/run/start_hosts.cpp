@@ -10,16 +10,31 @@ constexpr std::size_t most_hosts = 4096;
 // Finds each executable once, however many aggregates name it.
 class Specs {
  public:
-  Specs(const Model& checked, Mistakes& found) : model(checked), mistakes(found) {}
+  Specs(const Model& checked, Launcher& way, Patience allowed, Mistakes& found)
+      : model(checked), launcher(way), patience(found.empty() ? allowed : Patience::none), mistakes(found) {}
+
+  // How the host starts. Empty if it is not waited for.
+  std::optional<Start> start_of(const HostPlan& plan) const {
+    const AggregateSpec& first = model.aggregates[plan.aggregates.front()];
+    if (first.attach)
+      return patience == Patience::queued_and_attached ? std::optional(Start::attached) : std::nullopt;
+    if (!launcher.is_remote(first.machine)) return Start::here;
+    if (patience != Patience::none || !launcher.must_queue()) return Start::remote;
+    // A standard type that might run anywhere can have its parameters checked here.
+    return first.command.empty() && first.machine.empty() ? std::optional(Start::here) : std::nullopt;
+  }
 
   // Empty if its command is a mistake.
-  std::optional<HostSpec> of(const HostPlan& plan) {
+  std::optional<HostSpec> of(const HostPlan& plan, Start start) {
     const AggregateSpec& first = model.aggregates[plan.aggregates.front()];
-    HostSpec spec{plan.name, first.command, model.file->folder, first.machine, first.attach};
+    HostSpec spec{plan.name, first.command, model.file->folder, start};
+    if (start == Start::attached) return spec;
     if (spec.command.empty()) spec.command = {standard_host};
+    if (start == Start::remote) {
+      spec.machine = first.machine;
+      return spec;
+    }
     try {
-      if (spec.attach || !spec.machine.empty())
-        throw Error("this build starts hosts on its own machine only");
       std::string& path = paths[spec.command[0]];
       if (path.empty()) path = find_executable(spec.command[0]);
       spec.command[0] = path;
@@ -35,13 +50,15 @@ class Specs {
 
  private:
   const Model& model;
+  Launcher& launcher;
+  Patience patience;
   Mistakes& mistakes;
   std::map<std::string, std::string> paths;
 };
 
-void muster(const Model& model, const std::vector<HostPlan>& plans, Fleet& fleet, Cast& cast,
-            Mistakes& mistakes) {
-  Specs finder(model, mistakes);
+void muster(const Model& model, const std::vector<HostPlan>& plans, Patience patience, Fleet& fleet,
+            Cast& cast, Mistakes& mistakes) {
+  Specs finder(model, fleet.launcher(), patience, mistakes);
   std::vector<HostSpec> specs;
   cast.hosts.clear();
   if (plans.size() > most_hosts) {
@@ -51,7 +68,9 @@ void muster(const Model& model, const std::vector<HostPlan>& plans, Fleet& fleet
                              plans.size(), most_hosts));
   } else {
     for (const HostPlan& plan : plans) {
-      std::optional<HostSpec> spec = finder.of(plan);
+      const std::optional<Start> start = finder.start_of(plan);
+      cast.has_absentees = cast.has_absentees || !start;
+      std::optional<HostSpec> spec = start ? finder.of(plan, *start) : std::nullopt;
       if (!spec) continue;
       specs.push_back(std::move(*spec));
       cast.hosts.push_back({plan});
@@ -62,8 +81,9 @@ void muster(const Model& model, const std::vector<HostPlan>& plans, Fleet& fleet
 
 }  // namespace
 
-void start_hosts(const Model& model, Grouping grouping, Fleet& fleet, Cast& cast, Mistakes& mistakes) {
-  muster(model, place_aggregates(model, grouping, mistakes), fleet, cast, mistakes);
+void start_hosts(const Model& model, Grouping grouping, Patience patience, Fleet& fleet, Cast& cast,
+                 Mistakes& mistakes) {
+  muster(model, place_aggregates(model, grouping, mistakes), patience, fleet, cast, mistakes);
   std::vector<HostPlan> plans;
   for (HostId host = 0; host < cast.hosts.size(); ++host) {
     const HostPlan& plan = cast.hosts[host].plan;
@@ -72,15 +92,17 @@ void start_hosts(const Model& model, Grouping grouping, Fleet& fleet, Cast& cast
       continue;
     }
     if (!plan.optional) {
+      const std::vector<std::string>& command = fleet.spec(host).command;
       mistakes.add(
           model.aggregates[plan.aggregates.front()].place,
           fmt::format("{} needs one process for {} aggregates, but {} serves only one; take them out of it",
-                      plan.name, plan.aggregates.size(), quote(fleet.spec(host).command.front())));
+                      plan.name, plan.aggregates.size(),
+                      command.empty() ? "the attached host" : quote(command.front())));
     }
     for (const std::uint32_t index : plan.aggregates)
       plans.push_back({model.aggregates[index].name, {index}});
   }
-  if (plans.size() != cast.hosts.size()) muster(model, plans, fleet, cast, mistakes);
+  if (plans.size() != cast.hosts.size()) muster(model, plans, patience, fleet, cast, mistakes);
   for (HostId host = 0; host < cast.hosts.size(); ++host) {
     cast.hosts[host].routes_links = fleet.can(host, v1::GROUPS);
     cast.hosts[host].can_stop = fleet.can(host, v1::STOP_LINKS);

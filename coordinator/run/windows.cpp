@@ -23,6 +23,15 @@ constexpr auto pace_interval = 2ms;
 // Moving more would take longer than a trial does.
 constexpr std::size_t most_hosts_on_one_core = 32;
 
+// A host idles for a round trip between windows, so a window should hold what it can do in about that time.
+// The bounds keep the memory of a run small, however far away its hosts are.
+std::size_t window_for(std::chrono::microseconds round_trip, std::size_t hosts) {
+  constexpr std::size_t bytes_a_microsecond = 400;
+  constexpr std::size_t largest_window = 4 << 20;
+  constexpr std::size_t all_windows = 64 << 20;
+  return std::min({bytes_a_microsecond * round_trip.count(), largest_window, all_windows / (hosts + 1)});
+}
+
 double thread_seconds() {
   timespec used{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
@@ -37,6 +46,7 @@ Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser,
       sync(synchroniser),
       timesheets(hosts.size(), {MachineClock::now()}),
       processor_start(thread_seconds()) {
+  sync.set_window_bytes(std::max(sync.bytes_a_window(), window_for(hosts.round_trip(), hosts.size())));
   if (options.realtime) {
     pacer.emplace(*options.realtime);
   } else if (!options.shares_process && hosts.size() <= most_hosts_on_one_core) {

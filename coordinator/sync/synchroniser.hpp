@@ -17,6 +17,7 @@ class Synchroniser {
 
   // How much a window may carry each way. A host is held back while twice this of its output waits.
   void set_window_bytes(std::size_t bytes) { window_bytes = bytes; }
+  std::size_t bytes_a_window() const { return window_bytes; }
   // Nothing at or after `tag` is served, until this is called again.
   void pace(Tag tag);
 

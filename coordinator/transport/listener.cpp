@@ -1,5 +1,7 @@
 #include "coordinator/transport/listener.hpp"
 
+#include <sys/socket.h>
+
 #include <aggsim/error.hpp>
 
 namespace aggsim::coordinator {
@@ -8,15 +10,23 @@ namespace {
 // Every host may dial at once, and none dials twice.
 constexpr int backlog = 4096;
 constexpr int linger_ms = 200;
+constexpr std::size_t most_strangers = 128;
+constexpr std::uint64_t most_bytes_of_stranger = 16 << 20;
 
 }  // namespace
 
 int Listener::Incoming::connection() { return frame.get(ZMQ_SRCFD); }
 
+std::string Listener::Incoming::origin() {
+  constexpr std::string_view mapped = "::ffff:";
+  const std::string address = frame.gets("Peer-Address");
+  return address.starts_with(mapped) ? address.substr(mapped.size()) : address;
+}
+
 Listener::Listener(const std::string& private_folder)
     : bound("ipc://" + private_folder + "/socket"),
       socket(context, zmq::socket_type::router),
-      monitor(wire::monitor_of(context, socket, ZMQ_EVENT_DISCONNECTED)) {
+      monitor(wire::monitor_of(context, socket, ZMQ_EVENT_ACCEPTED | ZMQ_EVENT_DISCONNECTED)) {
   socket.set(zmq::sockopt::router_mandatory, true);
   // Budgets bound what is in flight.
   socket.set(zmq::sockopt::rcvhwm, 0);
@@ -29,6 +39,24 @@ Listener::Listener(const std::string& private_folder)
   } catch (const zmq::error_t& error) {
     throw Error("cannot listen at " + bound + ": " + error.what());
   }
+}
+
+// ZeroMQ gives each endpoint the options in force when it was bound, so the local one stays plain.
+void Listener::open_port(const TcpAddress& wanted, const wire::Vigil& vigil) {
+  TcpAddress address = wanted.resolved();
+  if (!tcp_gate) tcp_gate.emplace(context);
+  tcp_gate->guard(socket);
+  vigil.send_heartbeats(socket);
+  socket.set(zmq::sockopt::ipv6, address.host.empty() || address.is_ipv6());
+  try {
+    socket.bind(address.endpoint());
+  } catch (const zmq::error_t& error) {
+    throw Error("cannot listen at " + wanted.endpoint() + ": " + error.what() +
+                "; give --listen an address of this machine and a free port, or port 0");
+  }
+  const std::string endpoint = socket.get(zmq::sockopt::last_endpoint);
+  address.port = static_cast<std::uint16_t>(std::stoi(endpoint.substr(endpoint.rfind(':') + 1)));
+  tcp_address = address;
 }
 
 int Listener::message_descriptor() const { return socket.get(zmq::sockopt::fd); }
@@ -60,8 +88,25 @@ bool Listener::send(const std::string& peer, zmq::message_t frame) {
 }
 
 std::optional<int> Listener::closed() {
-  const std::optional<wire::SocketEvent> event = wire::next_event(monitor, zmq::recv_flags::dontwait);
-  return event ? std::optional<int>(event->value) : std::nullopt;
+  if (tcp_gate) tcp_gate->answer();
+  while (const std::optional<wire::SocketEvent> event =
+             wire::next_event(monitor, zmq::recv_flags::dontwait)) {
+    std::erase(strangers, event->value);
+    if (event->kind == ZMQ_EVENT_DISCONNECTED) return event->value;
+    if (tcp_gate && tcp_address.accepted(event->value)) strangers.push_back(event->value);
+  }
+  return std::nullopt;
+}
+
+void Listener::turn_out_strangers(std::size_t expected) {
+  std::size_t left = strangers.size();
+  std::erase_if(strangers, [&](int connection) {
+    const bool in_the_way = left-- > expected + most_strangers ||
+                            wire::state_of_link(connection).bytes_received > most_bytes_of_stranger;
+    // ZeroMQ may just have closed it, and the number gone to something else.
+    if (in_the_way && tcp_address.accepted(connection)) shutdown(connection, SHUT_RDWR);
+    return in_the_way;
+  });
 }
 
 }  // namespace aggsim::coordinator

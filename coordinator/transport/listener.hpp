@@ -1,10 +1,14 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "coordinator/transport/address.hpp"
+#include "coordinator/transport/gate.hpp"
 #include "proto/wire/channel.hpp"
+#include "proto/wire/vigil.hpp"
 
 namespace aggsim::coordinator {
 
@@ -18,12 +22,22 @@ class Listener {
 
     // The number that `closed` gives for this connection. A later one may have it again.
     int connection();
+    // The sender's numeric address, for one that came by TCP.
+    std::string origin();
   };
 
   // Binds a socket in `private_folder`.
   explicit Listener(const std::string& private_folder);
 
   const std::string& address() const { return bound; }
+
+  // Listens on TCP as well, with new keys. Throws Error.
+  void open_port(const TcpAddress& wanted, const wire::Vigil& vigil);
+  // Null until then.
+  const Gate* gate() const { return tcp_gate ? &*tcp_gate : nullptr; }
+  // As bound: its host is numeric, or empty for every address of this machine.
+  const TcpAddress& port() const { return tcp_address; }
+
   // One of these becomes readable when `receive` or `closed`, having last given nothing, has more.
   int message_descriptor() const;
   int event_descriptor() const;
@@ -32,14 +46,23 @@ class Listener {
   bool receive(Incoming& incoming);
   // False if the peer is gone.
   bool send(const std::string& peer, zmq::message_t frame);
-  // A connection that has closed.
+  // A connection that has closed. This also answers for the gate.
   std::optional<int> closed();
+
+  // A TCP connection is a stranger until this is called for it.
+  void admit(int connection) { std::erase(strangers, connection); }
+  // Cuts off those that could use up memory or descriptors: any that has sent far more than a Hello, and
+  // the oldest if there are many more than `expected`. To be called often, just after `closed`.
+  void turn_out_strangers(std::size_t expected);
 
  private:
   std::string bound;
   zmq::context_t context;
+  std::optional<Gate> tcp_gate;
   zmq::socket_t socket;
   zmq::socket_t monitor;
+  TcpAddress tcp_address;
+  std::deque<int> strangers;  // The oldest first.
 };
 
 }  // namespace aggsim::coordinator

@@ -18,6 +18,14 @@ int check(const Arguments& arguments) {
   session.check(model, options, mistakes);
   if (!mistakes.empty()) return report_mistakes(mistakes);
   report_warnings(model.warnings);
+  std::vector<std::string> attached;
+  for (const AggregateSpec& aggregate : model.aggregates) {
+    if (aggregate.attach) attached.push_back(quote(aggregate.name));
+  }
+  if (!attached.empty()) {
+    report_warnings({"the parameters and ports of " + list_names(attached) +
+                     " were left unchecked, since only a run waits for an attached aggregate"});
+  }
   print(fmt::format("{} has no mistakes: {}, {}\n", printable(model_path(arguments)),
                     count_of(model.aggregates.size(), "aggregate"), count_of(model.links.size(), "link")));
   return done;

@@ -25,6 +25,7 @@ Command describe_command();
 Command diff_command();
 Command conform_command();
 Command new_command();
+Command attach_command();
 
 // Writes to standard output. Throws Error if that cannot take it.
 void print(std::string_view text);

@@ -19,7 +19,7 @@ using coordinator::console::say;
 std::vector<Command> all_commands() {
   return {
       run_command(),  check_command(),   graph_command(), describe_command(),
-      diff_command(), conform_command(), new_command(),
+      diff_command(), conform_command(), new_command(),   attach_command(),
   };
 }
 

@@ -46,17 +46,6 @@ coordinator::Grouping grouping_of(const Arguments& arguments) {
   throw UsageError("--group takes all or auto, not " + quote(*word));
 }
 
-std::vector<Option> launch_options() {
-  return {
-      {"connect-timeout", "SECONDS", "Give up on a host that has started and not connected (default 30)"}};
-}
-
-coordinator::LaunchOptions launching_of(const Arguments& arguments) {
-  coordinator::LaunchOptions launch;
-  launch.connect_seconds = arguments.positive("connect-timeout").value_or(launch.connect_seconds);
-  return launch;
-}
-
 std::vector<Option> join(std::initializer_list<std::vector<Option>> lists) {
   std::vector<Option> all;
   for (const std::vector<Option>& list : lists) all.insert(all.end(), list.begin(), list.end());

@@ -1,6 +1,7 @@
 #include "aggregates/sdk/host/connection.hpp"
 
 #include <aggsim/error.hpp>
+#include <charconv>
 #include <cstdlib>
 
 namespace aggsim::host {
@@ -12,16 +13,26 @@ constexpr auto time_for_last_message = 200ms;
 constexpr auto time_to_wind_up = 1s;
 constexpr int send_timeout_ms = 1000;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
+constexpr std::size_t key_length = 40;
+constexpr int endings = ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_CLOSED | ZMQ_EVENT_MONITOR_STOPPED;
+constexpr int beginnings = ZMQ_EVENT_CONNECTED | ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
+
+bool is_tcp(const std::string& address) { return address.starts_with("tcp://"); }
+
+double link_seconds(const Invitation& invitation) {
+  const std::string& text = invitation.link_timeout;
+  double seconds = 0;
+  std::from_chars(text.data(), text.data() + text.size(), seconds);
+  return seconds > 0 && seconds < 1e9 ? seconds : wire::default_link_seconds;
 }
 
 }  // namespace
 
 Invitation find_invitation(int argc, char** argv) {
-  Invitation invitation{variable(wire::address_variable), variable(wire::host_variable),
-                        variable(wire::token_variable)};
+  Invitation invitation = Invitation::from_environment();
+  const char* ticket = std::getenv(wire::ticket_variable);
+  if (invitation.address.empty() && ticket != nullptr && *ticket != '\0')
+    invitation = Invitation::from_ticket(ticket);
   for (int i = 1; i + 1 < argc; ++i) {
     if (std::string_view(argv[i]) == "--connect") invitation.address = argv[i + 1];
   }
@@ -31,8 +42,8 @@ Invitation find_invitation(int argc, char** argv) {
 Connection::Connection(const Invitation& invitation)
     : address(invitation.address),
       socket(context, zmq::socket_type::dealer),
-      monitor(wire::monitor_of(context, socket,
-                               ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_CLOSED | ZMQ_EVENT_MONITOR_STOPPED)) {
+      monitor(wire::monitor_of(context, socket, is_tcp(address) ? endings | beginnings : endings)),
+      vigil(link_seconds(invitation)) {
   // Budgets bound what is in flight, and a second connection would be to a run that has lost our state.
   socket.set(zmq::sockopt::rcvhwm, 0);
   socket.set(zmq::sockopt::sndhwm, 0);
@@ -41,11 +52,41 @@ Connection::Connection(const Invitation& invitation)
   socket.set(zmq::sockopt::linger, send_timeout_ms);
   socket.set(zmq::sockopt::maxmsgsize, wire::max_message_bytes);
   try {
+    if (is_tcp(address)) secure(invitation);
     socket.connect(address);
   } catch (const zmq::error_t& error) {
     throw Error("cannot connect to " + quote(address) + ": " + error.what());
   }
+  if (is_tcp(address)) await_handshake();
   watchdog = std::thread([this] { watch(); });
+}
+
+void Connection::secure(const Invitation& invitation) {
+  for (const std::string& key : {invitation.server_key, invitation.public_key, invitation.secret_key}) {
+    if (key.size() != key_length)
+      throw Error("TCP is always encrypted, and needs the run's keys; join with aggsim attach TICKET");
+  }
+  socket.set(zmq::sockopt::curve_serverkey, invitation.server_key);
+  socket.set(zmq::sockopt::curve_publickey, invitation.public_key);
+  socket.set(zmq::sockopt::curve_secretkey, invitation.secret_key);
+  socket.set(zmq::sockopt::ipv6, address.find('[') != std::string::npos);
+  vigil.send_heartbeats(socket);
+  monitor.set(zmq::sockopt::rcvtimeo, static_cast<int>(vigil.interval().count()));
+}
+
+// No code of the aggregate's has run yet, so no breakpoint can hold the handshake up.
+void Connection::await_handshake() {
+  for (vigil.look(); !vigil.has_waited(); vigil.look()) {
+    const std::optional<wire::SocketEvent> event = wire::next_event(monitor, zmq::recv_flags::none);
+    if (!event) continue;
+    if (event->kind == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) return;
+    if (event->kind != ZMQ_EVENT_CONNECTED) break;
+    tcp_connection = event->value;
+  }
+  if (tcp_connection >= 0)
+    throw Error("what listens at " + address + " did not accept this host's keys; are they of another run?");
+  throw Error("cannot reach the coordinator at " + address +
+              "; if it still runs, give it an address that this machine can reach, with --listen HOST:PORT");
 }
 
 Connection::~Connection() {
@@ -64,7 +105,10 @@ bool Connection::closes_within(std::chrono::milliseconds time) {
 }
 
 void Connection::watch() {
-  wire::next_event(monitor, zmq::recv_flags::none);
+  while (!wire::next_event(monitor, zmq::recv_flags::none)) {
+    vigil.look();
+    if (vigil.machine_is_silent(tcp_connection)) break;
+  }
   if (closes_within(time_for_last_message)) return;
   context.shutdown();
   if (!closes_within(time_to_wind_up)) std::_Exit(1);

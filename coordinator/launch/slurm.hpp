@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "coordinator/launch/process.hpp"
+#include "coordinator/launch/scratch.hpp"
+
+namespace aggsim::coordinator {
+
+// What a run would like of a cluster.
+struct Need {
+  std::size_t processors = 0;
+  std::set<std::string> machines;  // Those that the model names.
+};
+
+// The Slurm job whose nodes the hosts run on: the one that aggsim was started in, or else one that it asks
+// for. That one is given up with this object, or when the coordinator is killed.
+class Allocation {
+ public:
+  // `options` go to salloc after its own, so they overrule them. Throws Error.
+  Allocation(const Need& need, const std::vector<std::string>& options, const Process::LineSink& say);
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation();
+
+  static bool surrounds_this_process();
+
+  bool granted() const { return !job.empty(); }
+  // Waits a moment for that. Throws Error if Slurm refuses.
+  void wait();
+
+  // The options of srun for one more host: on that machine, or else on the node that has the fewest for
+  // its processors.
+  std::vector<std::string> place(const std::string& machine);
+
+ private:
+  struct Node {
+    std::size_t processors;
+    std::size_t hosts = 0;
+  };
+
+  void take(std::string job_id, const std::string& processors_of_nodes);
+
+  std::string job;
+  std::vector<Node> nodes;
+  std::optional<Scratch> scratch;
+  Descriptor lifeline;
+  std::unique_ptr<Process> salloc;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,53 @@
+#include "proto/wire/vigil.hpp"
+
+#include <linux/tcp.h>
+#include <netinet/in.h>
+
+#include <algorithm>
+#include <zmq.hpp>
+
+namespace aggsim::wire {
+
+using namespace std::chrono_literals;
+
+LinkState state_of_link(int connection) {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  if (getsockopt(connection, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) return {};
+  // A peer whose buffer is full is sent only probes, and each answer sets their count back to 0.
+  return {.since_data = std::chrono::milliseconds(info.tcpi_last_data_recv),
+          .since_acknowledgement = std::chrono::milliseconds(info.tcpi_last_ack_recv),
+          .owes_acknowledgement = info.tcpi_unacked > 0 || info.tcpi_probes > 1,
+          .round_trip = std::chrono::microseconds(info.tcpi_min_rtt),
+          .bytes_received = info.tcpi_bytes_received};
+}
+
+Vigil::Vigil(double seconds) : limit(static_cast<std::int64_t>(1000 * seconds)) {}
+
+std::chrono::milliseconds Vigil::interval() const { return std::clamp(limit / 10, 100ms, 1000ms); }
+
+void Vigil::send_heartbeats(zmq::socket_t& socket) const {
+  socket.set(zmq::sockopt::heartbeat_ivl, static_cast<int>(interval().count()));
+  socket.set(zmq::sockopt::heartbeat_timeout, 0);
+}
+
+void Vigil::look() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_look > limit / 2) awake_since = now;
+  last_look = now;
+}
+
+bool Vigil::process_is_silent(int connection) const {
+  if (!has_waited()) return false;
+  const LinkState link = state_of_link(connection);
+  // A heartbeat waits behind a long message, so the steady taking of that counts as an answer.
+  return link.since_data > limit && (link.since_acknowledgement > limit || !link.owes_acknowledgement);
+}
+
+bool Vigil::machine_is_silent(int connection) const {
+  if (!has_waited()) return false;
+  const LinkState link = state_of_link(connection);
+  return link.owes_acknowledgement && std::min(link.since_data, link.since_acknowledgement) > limit;
+}
+
+}  // namespace aggsim::wire
