@@ -47,7 +47,8 @@ void Fleet::make_room(const std::vector<Member*>& fresh) {
     ++need.processors;
     if (!spec.machine.empty()) need.machines.insert(spec.machine);
   }
-  reserve_descriptors(fresh.size(), need.processors);
+  // A remote host has a pipe for its input too, which is half of what a host needs.
+  reserve_descriptors(fresh.size() + (need.processors + 1) / 2);
   if (by_tcp && listener.gate() == nullptr) {
     listener.open_port(options.listen.value_or(TcpAddress()), vigil);
     poller.watch(listener.gate()->descriptor(), &by_connection);

@@ -118,7 +118,7 @@ void Fleet::greet() {
     return turn_away("this run is not waiting for a host named " + quote(first.hello().host()) +
                      "; has one joined already?");
   if (first.hello().token() != found->second->token)
-    return turn_away("the token in Hello is not the one that this run gave that host");
+    return turn_away("the token in Hello is not that of this run");
 
   Member& member = *found->second;
   awaited.erase(found);
