@@ -28,6 +28,7 @@ class Listener {
 
   // Binds a socket in `private_folder`.
   explicit Listener(const std::string& private_folder);
+  ~Listener() { wire::stop_monitor(socket); }
 
   const std::string& address() const { return bound; }
 

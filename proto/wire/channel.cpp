@@ -55,4 +55,6 @@ zmq::socket_t monitor_of(zmq::context_t& context, zmq::socket_t& watched, int ev
   return monitor;
 }
 
+void stop_monitor(zmq::socket_t& watched) { zmq_socket_monitor(watched.handle(), nullptr, 0); }
+
 }  // namespace aggsim::wire

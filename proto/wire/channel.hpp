@@ -66,7 +66,9 @@ struct SocketEvent {
 };
 // Empty if `flags` has dontwait and nothing is there.
 std::optional<SocketEvent> next_event(zmq::socket_t& monitor, zmq::recv_flags flags);
-// A socket that hears those events of `watched`.
+// A socket that hears those events of `watched`. Call `stop_monitor` before closing it: an event that no one
+// can take would block ZeroMQ's thread for good.
 zmq::socket_t monitor_of(zmq::context_t& context, zmq::socket_t& watched, int events);
+void stop_monitor(zmq::socket_t& watched);
 
 }  // namespace aggsim::wire

@@ -26,11 +26,14 @@ class Cluster:
         self.environment["SLURM_CONF"] = str(folder / "slurm.conf")
         self.head, self.left, self.right, self.spare = machines = [network.add(name) for name in NAMES]
         write(folder, "hosts", "127.0.0.1 localhost\n" + "".join(f"{m.address} {m.name}\n" for m in machines))
-        others = [entry for entry in Path("/etc/passwd").read_text().splitlines() if not entry.startswith("root:")]
-        write(folder, "passwd", "\n".join([f"root:*:0:0::{folder}:/bin/sh", *others, ""]))
+        others = re.sub(r"(?m)^root:.*\n", "", Path("/etc/passwd").read_text())
+        write(folder, "passwd", f"root:*:0:0::{folder}:/bin/sh\n{others}")
         for machine in machines:
-            machine.run("sh", "-ec", 'mount --bind "$0/hosts" /etc/hosts; mount --bind "$0/passwd" /etc/passwd;'
-                        "mount -t tmpfs -o mode=755 none /run; mkdir -m 755 /run/sshd", folder)
+            machine.run("sh", "-ec", """
+                mount --bind "$0/hosts" /etc/hosts
+                mount --bind "$0/passwd" /etc/passwd
+                mount -t tmpfs -o mode=755 none /run
+                mkdir -m 755 /run/sshd""", folder)
 
     def start_sshd(self):
         keys = self.folder / ".ssh"
@@ -121,8 +124,11 @@ class Cluster:
 
     @contextmanager
     def dropping(self, machine, packets=""):
-        """The bridge drops all that goes to or from the machine, or as much as an nftables match says."""
-        self.network.hub.run("nft", "-f", "-", input=f"""
+        """The bridge drops all that goes to or from the machine, or as much as an nftables match says.
+
+        Gives a function that counts the packets dropped."""
+        hub = self.network.hub
+        hub.run("nft", "-f", "-", input=f"""
             table bridge faults {{
               chain forward {{
                 type filter hook forward priority 0
@@ -131,9 +137,9 @@ class Cluster:
               }}
             }}""")
         try:
-            yield lambda: sum(map(int, re.findall(r"packets (\d+)", self.network.hub.run("nft", "list", "ruleset"))))
+            yield lambda: sum(map(int, re.findall(r"packets (\d+)", hub.run("nft", "list", "ruleset"))))
         finally:
-            self.network.hub.run("nft", "flush", "ruleset")
+            hub.run("nft", "flush", "ruleset")
             for one in self.network.machines:
                 one.run("ip", "neighbour", "flush", "all")
 

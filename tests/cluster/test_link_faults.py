@@ -15,9 +15,19 @@ def busy_on(machine, folder):
     return f"command: {busy_host(folder)}, host: {machine}"
 
 
+def stays_busy(folder):
+    return busy_on("right", folder)
+
+
 def never_connects(folder):
     """It starts a child, and neither of them heeds SIGTERM."""
-    write(folder, "deaf.sh", "#!/bin/sh\ntrap '' TERM HUP\nsleep 100 &\necho working\nwait\n", executable=True)
+    write(folder, "deaf.sh", """
+        #!/bin/sh
+        trap '' TERM HUP
+        sleep 100 &
+        echo working
+        wait
+        """, executable=True)
     return "command: ./deaf.sh, host: right"
 
 
@@ -33,7 +43,8 @@ def test_a_cut_link_ends_the_run_and_every_host_within_15_s(cluster, tmp_path):
 
 def test_a_cut_link_to_an_attached_host_ends_both_sides(cluster, tmp_path):
     with cluster.aggsim("run", line(tmp_path, second="attach: true"), *SOON) as run:
-        with cluster.aggsim("attach", run.ticket("second"), "--", busy_host(tmp_path), on=cluster.left) as host:
+        ticket = run.ticket("second")
+        with cluster.aggsim("attach", ticket, "--", busy_host(tmp_path), on=cluster.left) as host:
             eventually(lambda: "working" in host.output, 30)
             with cluster.dropping(cluster.left):
                 assert f'"second" on "{cluster.left.address}" has not answered for 3 s' in run.ends(1, 9)
@@ -71,7 +82,7 @@ def test_a_remote_host_that_is_busy_for_longer_than_the_link_timeout_is_waited_f
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-@pytest.mark.parametrize("keys", [lambda folder: busy_on("right", folder), never_connects], ids=["busy", "deaf"])
+@pytest.mark.parametrize("keys", [stays_busy, never_connects])
 def test_remote_hosts_go_with_the_coordinator(cluster, tmp_path, keys, number):
     with cluster.aggsim("run", line(tmp_path, LEFT, keys(tmp_path))) as run:
         run.says("working")
@@ -81,7 +92,8 @@ def test_remote_hosts_go_with_the_coordinator(cluster, tmp_path, keys, number):
 
 
 def test_a_host_that_never_connects_is_named_and_killed_even_beyond_a_cut(cluster, tmp_path):
-    with cluster.aggsim("run", line(tmp_path, second=never_connects(tmp_path)), *SOON, "--connect-timeout", 4) as run:
+    model = line(tmp_path, second=never_connects(tmp_path))
+    with cluster.aggsim("run", model, *SOON, "--connect-timeout", 4) as run:
         run.says("working")
         with cluster.dropping(cluster.right):
             assert '"second" on "right" has not connected in 4 s' in run.ends(1, 12)

@@ -39,18 +39,20 @@ def test_slurm_gives_the_local_trace(slurm, tmp_path, options):
 
 def test_the_manuals_batch_script_gives_the_local_trace(slurm, tmp_path):
     model = line(tmp_path, name="model.yaml")
-    script = re.search(r"```console\n(#!/bin/sh\n#SBATCH.*?)```", (ROOT / "docs/distribution.md").read_text(), re.S)
-    job = slurm.slurm("env", f"PATH={BIN}:{os.environ['PATH']}", "sbatch", "--parsable", f"--chdir={tmp_path}",
-                      write(tmp_path, "job.sh", script[1]))
+    manual = (ROOT / "docs/distribution.md").read_text()
+    script = write(tmp_path, "job.sh", re.search(r"(#!/bin/sh\n#SBATCH.*?)```", manual, re.S)[1])
+    job = slurm.slurm("env", f"PATH={BIN}:{os.environ['PATH']}", "sbatch", "--parsable",
+                      "--chdir", tmp_path, script)
     eventually(lambda: slurm.slurm("squeue", "-h") == "", 60)
-    assert "ExitCode=0:0" in slurm.slurm("scontrol", "show", "job", job), (tmp_path / f"slurm-{job}.out").read_text()
+    output = (tmp_path / f"slurm-{job}.out").read_text()
+    assert "ExitCode=0:0" in slurm.slurm("scontrol", "show", "job", job), output
     assert (tmp_path / "signals.jsonl").read_bytes() == traced(model, tmp_path)[1]
 
 
 def test_options_reach_salloc_and_srun_and_host_names_a_node(slurm, tmp_path):
     model = line(tmp_path, reporting(tmp_path) + ", host: right", f"command: {busy_host(tmp_path)}")
-    with slurm.aggsim("run", model, *SLURM, "--salloc", "ntasks=3", "--salloc=--mem=123M", "--salloc", "nodes=2",
-                      "--srun", "export=ALL,NOTE=!") as run:
+    with slurm.aggsim("run", model, *SLURM, "--salloc", "ntasks=3", "--salloc=--mem=123M",
+                      "--salloc", "nodes=2", "--srun", "export=ALL,NOTE=!") as run:
         run.says("working")
         assert slurm.slurm("squeue", "-h", "-o", "%j %C %m") == "aggsim 3 123M"
         (tmp_path / "go").touch()

@@ -36,7 +36,8 @@ def test_three_machines_give_the_local_trace_through_attach(cluster, tmp_path):
 
 
 def test_python_and_the_users_own_ssh_configuration_are_used(cluster, tmp_path):
-    model = line(tmp_path, f"command: {PYTHON_QUEUE}, host: alias", "command: aggsim-example-queue, host: right")
+    model = line(tmp_path, f"command: {PYTHON_QUEUE}, host: alias",
+                 "command: aggsim-example-queue, host: right")
     assert cluster.traced(model) == traced(model, tmp_path, "--launcher", "local")
 
 
@@ -119,13 +120,14 @@ def test_a_missing_folder_is_reported_with_the_machine(cluster, tmp_path):
 def test_another_protocol_version_is_reported_with_the_machine(cluster, tmp_path):
     script = prepare(tmp_path) / "delay.py"
     script.write_text(script.read_text().replace("version=1", "version=2"))
-    assert '"belt" on "left" speaks version 2' in fails(cluster, line_through(tmp_path, "command: ./delay.py, host: left"))
+    model = line_through(tmp_path, "command: ./delay.py, host: left")
+    assert '"belt" on "left" speaks version 2' in fails(cluster, model)
 
 
 def test_an_address_that_cannot_be_reached_is_named_with_the_remedy(cluster, tmp_path):
     errors = fails(cluster, line(tmp_path, LEFT), "--listen", "127.0.0.1:5000")
     assert '"first" on "left"' in errors and "tcp://127.0.0.1:5000" in errors and "--listen" in errors
-    with cluster.dropping(cluster.left, "tcp sport != 22 tcp dport != 22"):
+    with cluster.dropping(cluster.left, "tcp flags == syn tcp dport != 22"):
         errors = fails(cluster, line(tmp_path, LEFT), "--link-timeout", 3)
     assert f"tcp://{cluster.head.address}:" in errors and "--listen" in errors
 
@@ -135,7 +137,8 @@ def test_ipv6_works_by_listen_and_by_the_address_that_ssh_came_from(cluster, tmp
         machine.run("ip", "address", "add", f"fd77::{number}/64", "dev", "eth0", "nodad")
     expected = traced(line(tmp_path), tmp_path)
     assert cluster.traced(line(tmp_path, LEFT), "--listen", "[fd77::1]:0") == expected
-    assert cluster.traced(line(tmp_path, LEFT), "--ssh", "HostName=fd77::2", "--ssh", "HostKeyAlias=left") == expected
+    options = ["--ssh", "HostName=fd77::2", "--ssh", "HostKeyAlias=left"]
+    assert cluster.traced(line(tmp_path, LEFT), *options) == expected
 
 
 def test_an_attached_host_may_rest_at_a_breakpoint(cluster, tmp_path):

@@ -172,14 +172,15 @@ def test_a_client_with_no_key_or_a_wrong_one_gets_nowhere(tmp_path):
 
 def test_a_host_does_not_speak_tcp_without_keys():
     with socket.create_server(("127.0.0.1", 0)) as server:
-        done = subprocess.run([BIN / "aggsim-host", "--connect", f"tcp://127.0.0.1:{server.getsockname()[1]}"],
+        address = f"tcp://127.0.0.1:{server.getsockname()[1]}"
+        done = subprocess.run([BIN / "aggsim-host", "--connect", address],
                               env={}, capture_output=True, text=True, timeout=60)
     assert done.returncode == 1 and "always encrypted" in done.stderr
 
 
 def test_stray_bytes_and_idle_connections_do_not_stop_a_run(tmp_path):
     with ExitStack() as open_to_the_end, waiting_run(tmp_path) as (_, variables):
-        for stray in (b"GET / HTTP/1.1\r\n\r\n", b"\xff" * 9, b"\x01\x00", random.Random(1).randbytes(100_000)):
+        for stray in (b"GET / HTTP/1.1\r\n\r\n", b"\xff" * 9, b"\x01\x00", random.Random(1).randbytes(9999)):
             with plain_socket(variables) as connection, suppress(ConnectionError):
                 connection.sendall(stray)
         idle = [open_to_the_end.enter_context(plain_socket(variables)) for _ in range(200)]

@@ -64,7 +64,8 @@ class Machine:
                 stdout=output, stderr=output, **options))
 
     def processes(self) -> list[int]:
-        return [int(pid) for pid in os.listdir("/proc") if pid.isdigit() and namespace_of(pid) == self.namespace]
+        return [int(pid) for pid in os.listdir("/proc")
+                if pid.isdigit() and namespace_of(pid) == self.namespace]
 
     def close(self) -> None:
         while self.children and (left := self.processes()):
@@ -102,12 +103,13 @@ class Network:
         """Delays its link each way. VDE does that between two taps, so the kernel need not have netem."""
         near, far, bridge = (f"{kind}-{machine.name}" for kind in ("near", "far", "br"))
         self.hub.run("sh", "-ec", f"""
-            ip link add {bridge} type bridge; ip link set {bridge} up; ip link set to-{machine.name} master {bridge}
+            ip link add {bridge} type bridge; ip link set {bridge} up
+            ip link set to-{machine.name} master {bridge}
             ip tuntap add {near} mode tap; ip link set {near} txqueuelen 10000 master {bridge} up
             ip tuntap add {far} mode tap; ip link set {far} txqueuelen 10000 master lan up""")
         switch, log = folder / bridge, folder / f"{bridge}.log"
         self.hub.serve("vde_switch", "--nostdin", "--hub", "--tap", near, "--sock", switch, log=log)
         wait_for("vde_switch", (switch / "ctl").exists)
-        self.hub.serve("sh", "-c", 'sleep "$0" | wirefilter -v "$1" -d "$2"', LIFETIME, f"{switch}:tap://{far}",
-                       milliseconds, log=log)
+        self.hub.serve("sh", "-c", 'sleep "$0" | wirefilter -v "$1" -d "$2"', LIFETIME,
+                       f"{switch}:tap://{far}", milliseconds, log=log)
         wait_for("wirefilter", lambda: "LOWER_UP" in self.hub.run("ip", "link", "show", far))

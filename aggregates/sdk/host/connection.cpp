@@ -52,13 +52,22 @@ Connection::Connection(const Invitation& invitation)
   socket.set(zmq::sockopt::linger, send_timeout_ms);
   socket.set(zmq::sockopt::maxmsgsize, wire::max_message_bytes);
   try {
+    dial(invitation);
+  } catch (const Error&) {
+    wire::stop_monitor(socket);
+    throw;
+  }
+  watchdog = std::thread([this] { watch(); });
+}
+
+void Connection::dial(const Invitation& invitation) {
+  try {
     if (is_tcp(address)) secure(invitation);
     socket.connect(address);
   } catch (const zmq::error_t& error) {
     throw Error("cannot connect to " + quote(address) + ": " + error.what());
   }
   if (is_tcp(address)) await_handshake();
-  watchdog = std::thread([this] { watch(); });
 }
 
 void Connection::secure(const Invitation& invitation) {
@@ -95,7 +104,7 @@ Connection::~Connection() {
     closing = true;
   }
   changed.notify_one();
-  zmq_socket_monitor(socket.handle(), nullptr, 0);
+  wire::stop_monitor(socket);
   watchdog.join();
 }
 

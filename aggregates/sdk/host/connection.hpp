@@ -32,6 +32,7 @@ class Connection {
   void receive(v1::Envelope& envelope);
 
  private:
+  void dial(const Invitation& invitation);
   void secure(const Invitation& invitation);
   void await_handshake();
   void watch();
