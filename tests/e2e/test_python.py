@@ -105,6 +105,10 @@ def test_a_tree_that_has_been_moved_needs_no_environment(tmp_path):
     assert not list(tmp_path.rglob("__pycache__"))
 
 
+def test_a_python_host_conforms_to_the_protocol():
+    aggsim("conform", "--set", "service=exponential(1)", "--", EXAMPLES / "python/queue_by_process.py")
+
+
 def test_describe_shows_a_scripts_members():
     shown = aggsim("describe", "--", EXAMPLES / "python/queue_by_process.py").stdout
     for words in ("queue: A single server", "time to serve one entity (required)", "server.utilization"):

@@ -71,6 +71,14 @@ def test_a_new_project_builds_passes_its_tests_and_runs(tree, tmp_path, installe
     assert "departures" in output
 
 
+def test_an_aggregate_in_c_builds_with_the_compiler_alone(tree, tmp_path):
+    call("cc", "-std=c99", "-pedantic", "-Wall", "-Werror", tree / "share/aggsim/examples/c/queue.c",
+         f"-I{tree}/include", f"-L{tree}/lib", f"-Wl,-rpath,{tree}/lib", "-laggsim_c",
+         "-o", tmp_path / "queue")
+    for command in (tmp_path / "queue", "aggsim-example-c-queue"):
+        assert "time to serve" in call(tree / "bin/aggsim", "describe", "--", command)
+
+
 def test_a_new_python_project_passes_its_tests_and_runs(tree, tmp_path):
     assert "departures" in follow_new(tree / "bin/aggsim", tmp_path, "pump", "--python")
 

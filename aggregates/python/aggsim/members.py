@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from types import MethodType
-from typing import TYPE_CHECKING, Any, Callable, TypeVar
+from typing import Any, Callable, TypeVar
 
 from ._c import encode, handle
 from .errors import Error
@@ -41,11 +41,24 @@ class Home:
         return member
 
 
+class _Unattached:
+    """Stands in for what a member gets only when it is attached."""
+
+    def __get__(self, member: object, kind: type) -> Any:
+        if member is None:
+            return self
+        raise Error(f"this {kind.__name__} is not yet part of an aggregate; declare it in the class or pass "
+                    "it to self.add, and let serve or a Bench make the aggregate")
+
+
+_UNATTACHED: Any = _Unattached()
+
+
 class Member:
     """Declared in a class, it is a pattern that each aggregate copies. It is named as its attribute."""
 
-    _home: Home
-    _id: int
+    _home: Home = _UNATTACHED
+    _id: int = _UNATTACHED
 
     def __init__(self, name: str | None) -> None:
         self.name = name or ""
@@ -57,13 +70,6 @@ class Member:
     def _declare(self, name: bytes) -> int:
         """Makes it in the kernel, and gives its handle."""
         raise NotImplementedError
-
-    if not TYPE_CHECKING:
-        def __getattr__(self, attribute):
-            if attribute in ("_id", "_home"):
-                raise Error(f"this {type(self).__name__} is not yet part of an aggregate; declare it in the "
-                            "class or pass it to self.add, and let serve or a Bench make the aggregate")
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {attribute!r}")
 
 
 class Handled(Member):

@@ -3,7 +3,7 @@ import sys
 
 from measuring import MODELS, Bench, aggsim, simpy_line_rate
 
-CUSTOMERS = 100_000
+CUSTOMERS = 200_000
 
 
 def rate(script: str) -> float:
