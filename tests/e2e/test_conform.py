@@ -60,6 +60,7 @@ SETTINGS = {
     "watch": ["inputs=[a]", "when=a > 2"],
     "ode": ["inputs=[u]", "states={x: 0}", "rates={x: u - x}", "period=0.5"],
     "probe": [],
+    "fmu": ["file=example:oven", "period=1"],
 }
 
 

@@ -49,6 +49,7 @@ EXPLANATIONS = {
     "creeps_by_microsteps": "makes no progress",
     "drops_inputs": "has inputs that it has not served",
     "sends_in_past": "sent a signal in the past",
+    "breaks_promise": "broke its promise to be quiet until 1000 s",
     "runs_ahead": "which is not before its horizon",
 
     "ragged": "the columns of its signals differ in length",
