@@ -178,10 +178,19 @@ def test_the_command_on_the_page_repeats_the_run(tmp_path):
 
 
 def test_machine_time_names_each_process_and_whom_it_waited_for(tmp_path):
-    table = Page(report_of(tmp_path, queue(tmp_path, 0.5))).part("machine").find(".//tbody")
-    waited_for = {row[0].text: row[3].text for row in table}
-    assert set(waited_for) == {"door", "quick", "desk", "exit"}
-    assert re.match(r"(door|quick|desk) \([\d.]+ m?s\)", waited_for["exit"])
+    model = write(tmp_path, "loop.yaml", """
+        clock: {until: 100}
+        aggregates:
+          door: {type: source, params: {times: [0]}}
+          ping: {type: delay, params: {time: 1}}
+          pong: {type: delay, params: {time: 1}}
+        links: [door.out -> ping.in, ping.out -> pong.in, pong.out -> ping.in]
+        """)
+    waited_for = {row[0].text: row[3].text
+                  for row in Page(report_of(tmp_path, model)).part("machine").find(".//tbody")}
+    assert set(waited_for) == {"door", "ping", "pong"}
+    assert re.search(r"pong \([\d.]+ m?s\)", waited_for["ping"])
+    assert re.search(r"ping \([\d.]+ m?s\)", waited_for["pong"])
 
 
 def test_like_members_are_folded_and_what_is_left_out_is_said(tmp_path):

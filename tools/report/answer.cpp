@@ -216,8 +216,11 @@ Answer about_one_scenario(const Curve& lead, const Sample* sample) {
   const std::string& name = lead.statistic->name;
   Answer answer{capitalised(phrase_for(name, lead.statistic->kind, lead.figure)) + " is " +
                 lead.scale.show(estimate) + "."};
-  if (estimate.low)
-    answer.detail = "That is its 95% interval, from " + count_of(estimate.n, "replication") + ". ";
+  if (estimate.low) {
+    answer.detail =
+        (estimate.low == estimate.high ? "It was the same in all " : "That is its 95% interval, from ") +
+        count_of(estimate.n, "replication") + ". ";
+  }
   if (sample == nullptr) return answer;
   if (!sample->loads.empty()) answer.detail += busy_clause(*sample) + ". ";
   if (!sample->growing.empty()) answer.detail += about_growth(*sample).headline + " ";
@@ -231,6 +234,9 @@ Answer about_one_scenario(const Curve& lead, const Sample* sample) {
 Answer answer_of(const Sample& sample) {
   if (sample.run.ending == Ending::failed) {
     return {"The run failed, and has no results.", "", Html("<pre>{}</pre>", sample.run.error)};
+  }
+  if (sample.run.aggregates.empty() && sample.run.ending == Ending::interrupted) {
+    return {"The run was interrupted before it gave any results."};
   }
   if (!sample.growing.empty()) return about_growth(sample);
   Answer answer = sample.loads.empty() ? about_first_statistic(sample) : about_load(sample);

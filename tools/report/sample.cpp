@@ -55,7 +55,7 @@ std::vector<Load> loads_of(const Sample& sample) {
                      means[name + ".wait"], growing.contains(name + ".length")});
   }
   std::ranges::stable_sort(loads, std::greater(), [](const Load& load) {
-    return std::tuple(load.grows, load.grows ? load.waiting.value_or(0) : load.utilization);
+    return std::tuple(load.grows, load.grows ? 1 : load.utilization, load.waiting.value_or(0));
   });
   return loads;
 }

@@ -8,6 +8,7 @@ const configurations = (() => {
   const dashes = [[], [7, 3], [2, 3], [10, 3, 2, 3], [4, 4], [], [7, 3]];
   const [blue] = colours;
   const soft = "#566170";
+  const manyPoints = 25;
 
   Object.assign(Chart.defaults, {animation: false, maintainAspectRatio: false, color: soft, borderColor: "#e9edf1", locale: "en"});
   Chart.defaults.devicePixelRatio = Math.max(2, devicePixelRatio);  // For print.
@@ -160,13 +161,22 @@ const configurations = (() => {
     };
   }
 
-  const intervals = painter("afterDatasetsDraw", (context, scales, area, chart) => {
+  // Whiskers, or a pale band along a line that has so many points that they would hide it.
+  const intervals = painter("beforeDatasetsDraw", (context, scales, area, chart) => {
     context.lineWidth = 1.5;
-    chart.data.datasets.forEach(({data, borderColor}, index) => {
+    chart.data.datasets.forEach(({data, borderColor, showLine}, index) => {
       if (!chart.isDatasetVisible(index)) return;
-      for (const point of data.filter(({low, high}) => low < high)) {
-        const x = scales.x.getPixelForValue(point.x);
-        const [low, high] = [point.low, point.high].map(value => scales.y.getPixelForValue(value));
+      const spans = data.filter(({low}) => low !== null).map(({x, low, high}) =>
+        [scales.x.getPixelForValue(x), scales.y.getPixelForValue(low), scales.y.getPixelForValue(high)]);
+      if (showLine && data.length > manyPoints) {
+        context.fillStyle = borderColor + "22";
+        context.beginPath();
+        for (const [x, low] of spans) context.lineTo(x, low);
+        for (const [x, , high] of spans.reverse()) context.lineTo(x, high);
+        context.fill();
+        return;
+      }
+      for (const [x, low, high] of spans.filter(([, low, high]) => low !== high)) {
         stroke(context, borderColor, [], [x, low, x, high], [x - 4, low, x + 4, low], [x - 4, high, x + 4, high]);
       }
     });
@@ -182,7 +192,7 @@ const configurations = (() => {
         .map(([value, low, high], step) => ({x: placeOf(step, index), y: value, low, high, step}))
         .sort((a, b) => a.x - b.x),
       showLine: numeric, borderWidth: 2, borderDash: dashes[index], borderColor: colours[index],
-      backgroundColor: colours[index], pointStyle: markers[index], pointRadius: at.length > 25 ? 1.5 : 3.5, clip: false,
+      backgroundColor: colours[index], pointStyle: markers[index], pointRadius: at.length > manyPoints ? 1.5 : 3.5, clip: false,
     }));
     const ends = datasets.flatMap(({data}) => data.flatMap(point => [point.low, point.y, point.high])).filter(end => end !== null);
     const [least, greatest] = [Math.min(...ends), Math.max(...ends)];
