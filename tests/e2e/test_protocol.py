@@ -49,6 +49,10 @@ def test_the_example_gives_the_trace_of_the_standard_delay(folder, time):
     assert_same_as_standard(folder, time)
 
 
+def test_the_example_gives_the_same_trace_over_encrypted_tcp(folder):
+    assert_same_as_standard(folder, 1.7, "--listen", "127.0.0.1:0")
+
+
 def test_a_host_without_groups_gets_a_process_for_each_aggregate_under_group_all(folder):
     assert_same_as_standard(folder, 1.7, "--group", "all")
     assert run(rework_loop(folder, EXAMPLE, 1.7), "--group", "all")["work"]["processes"] == 3
