@@ -108,8 +108,9 @@ class Network:
             ip tuntap add {near} mode tap; ip link set {near} txqueuelen 10000 master {bridge} up
             ip tuntap add {far} mode tap; ip link set {far} txqueuelen 10000 master lan up""")
         switch, log = folder / bridge, folder / f"{bridge}.log"
-        self.hub.serve("vde_switch", "--nostdin", "--hub", "--tap", near, "--sock", switch, log=log)
+        with_open_input = ["sh", "-c", 'sleep "$0" | "$@"', LIFETIME]  # Both exit when their input ends.
+        self.hub.serve(*with_open_input, "vde_switch", "--hub", "--tap", near, "--sock", switch, log=log)
         wait_for("vde_switch", (switch / "ctl").exists)
-        self.hub.serve("sh", "-c", 'sleep "$0" | wirefilter -v "$1" -d "$2"', LIFETIME,
-                       f"{switch}:tap://{far}", milliseconds, log=log)
+        self.hub.serve(*with_open_input, "wirefilter", "-v", f"{switch}:tap://{far}", "-d", milliseconds,
+                       log=log)
         wait_for("wirefilter", lambda: "LOWER_UP" in self.hub.run("ip", "link", "show", far))

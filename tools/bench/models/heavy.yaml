@@ -1,6 +1,6 @@
 # Oscillators that take long to integrate, each driven by the next one's last sample.
 parameters: {count: 2}
-clock: {until: 100}
+clock: {until: 40}
 aggregates:
   mass:
     type: ode
@@ -8,7 +8,7 @@ aggregates:
     params:
       inputs: [drive]
       states: {x: 1, v: 0}
-      rates: {x: 2000 * v, v: 2000 * (drive / 10 - sin(x))}
+      rates: {x: 300 * v, v: 300 * (drive / 10 - sin(x))}
       period: 1
 links:
   - {for: i in 0..$(count - 1), from: "mass[$i].x", to: "mass[$((i + 1) % count)].drive"}
