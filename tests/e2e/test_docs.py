@@ -16,7 +16,7 @@ from harness import BIN, CONFIGS, ROOT, aggsim, write
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(?:<!-- from: (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
-each_page = pytest.mark.parametrize("page", [page for page in PAGES if page.exists()], ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def squeezed(text):
@@ -44,8 +44,9 @@ def test_what_a_page_shows_works(page, tmp_path):
             models.append(write(tmp_path, named[1], text, executable=language == "python"))
         elif language == "sh":
             for command in commands_of(block):
-                done = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=tmp_path, env=environment,
-                                      stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
+                done = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=tmp_path, timeout=120,
+                                      env=environment, stdin=subprocess.DEVNULL, capture_output=True,
+                                      text=True)
                 assert done.returncode == 0, f"{command}\n{done.stderr}"
     for model in models:
         if model.suffix == ".yaml":
@@ -54,8 +55,8 @@ def test_what_a_page_shows_works(page, tmp_path):
 
 @each_page
 def test_every_link_leads_somewhere(page):
-    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", re.sub(r"`[^`\n]*`", "", prose)):
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

@@ -116,7 +116,8 @@ def test_a_full_disk_under_trace_is_an_error():
 
 def test_a_full_disk_under_the_results_is_an_error():
     with open("/dev/full", "w") as full:
-        done = subprocess.run([AGGSIM, "run", CONFIGS / "barbershop.yaml"], stdout=full, stderr=subprocess.PIPE)
+        done = subprocess.run([AGGSIM, "run", CONFIGS / "barbershop.yaml"], stdout=full,
+                              stderr=subprocess.PIPE)
     assert done.returncode == 1 and b"No space left" in done.stderr
 
 

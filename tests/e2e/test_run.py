@@ -79,7 +79,7 @@ def test_adding_an_aggregate_does_not_disturb_the_others(tmp_path):
     assert run(tmp_path / "a.yaml", "--set", "customers=500", "--seed", 2)["statistics"] != before
 
 
-@pytest.mark.parametrize("options", [[], ["--trace", "/dev/null"], ["--trace", "/dev/null", "--group", "all"]])
+@pytest.mark.parametrize("options", [[], ["--trace=/dev/null"], ["--trace=/dev/null", "--group=all"]])
 def test_ten_times_the_length_takes_no_more_memory(options, tmp_path):
     model = write(tmp_path, "m.yaml", LINE)
     short, long = (peak_mib_of("run", model, "--set", f"customers={count}", *options)
@@ -106,7 +106,7 @@ def test_realtime_keeps_pace_without_changing_results_or_using_the_processor():
 def test_a_terminal_gets_a_progress_line():
     reader, terminal = pty.openpty()
     with os.fdopen(reader, "rb", buffering=0) as screen:
-        subprocess.run([AGGSIM, "run", SHOP, "--realtime", "20000"], stdout=subprocess.DEVNULL, stderr=terminal)
+        subprocess.run([AGGSIM, "run", SHOP, "--realtime=20000"], stdout=subprocess.DEVNULL, stderr=terminal)
         os.close(terminal)
         assert re.search(rb"barbershop: [\d.]+ min, \d+%", screen.read(4096))
     assert aggsim("run", SHOP, "--realtime", "60000").stderr == ""

@@ -22,9 +22,17 @@ InputPort::InputPort(Aggregate* aggregate, Symbol name, const MessageType& type,
   owner->node().inputs.push_back(this);
 }
 
+InputPort::~InputPort() {
+  if (owner->node().findings != nullptr) std::erase(owner->node().inputs, this);
+}
+
 OutputPort::OutputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options)
     : Port(aggregate, name, type, options), link_expected(options.expects_link), stopping(options.stops_run) {
   owner->node().outputs.push_back(this);
+}
+
+OutputPort::~OutputPort() {
+  if (owner->node().findings != nullptr) std::erase(owner->node().outputs, this);
 }
 
 void OutputPort::emit(Payload payload) { fanout->kernel->send(*fanout, payload); }

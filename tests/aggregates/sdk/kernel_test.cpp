@@ -177,6 +177,15 @@ TEST_CASE("every mistake in the parameters is reported at once") {
   CHECK_THROWS_WITH((Bench<Configured>{{"service", "need"}}), Contains("unknown name \"need\""));
 }
 
+TEST_CASE("a port that on_setup makes and drops again is forgotten") {
+  struct Hesitant : Aggregate {
+    Output<Real> out{this, "out"};
+    void on_setup() override { const Output<Real> draft(this, "draft"); }
+  };
+  Bench<Hesitant> bench;
+  CHECK_THROWS_WITH(bench.times_of("draft"), Contains("there is no output \"draft\""));
+}
+
 TEST_CASE("a parameter's draws depend on its own stream alone") {
   Bench<Configured> alone{{"service", "exponential(5)"}};
   Bench<Configured> disturbed{{"service", "exponential(5)"}, {"weight", "uniform(0, 1)"}, {"order", "LIFO"}};

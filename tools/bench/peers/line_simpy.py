@@ -44,7 +44,8 @@ def main() -> None:
     customers, replications = int(sys.argv[1]), int(sys.argv[2])
     start = time.perf_counter()
     age = sum(replicate(customers, seed) for seed in range(replications)) / replications
-    print(f"mean age {age:.2f}, customers a second {customers * replications / (time.perf_counter() - start)}")
+    rate = customers * replications / (time.perf_counter() - start)
+    print(f"mean age {age:.2f}, customers a second {rate:.0f}")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ def measure(bench: Bench) -> None:
     bench.ratio("line, five processes", apart, "SimPy", simpy, "customers/s", at_least=20)
     bench.ratio("line, five processes", apart, "SystemC", systemc, "customers/s")
     bench.ratio("line, --group all", grouped, "SystemC", systemc, "customers/s", at_least=0.7)
-    for title, options in (("no trace", []), ("traced", ["--trace", "/dev/null"])):
+    for title, options in {"no trace": [], "traced": ["--trace", "/dev/null"]}.items():
         short, long = (aggsim(MODELS / "line.yaml", "--set", f"customers={count}", *options).peak_mib
                        for count in (CUSTOMERS // 10, CUSTOMERS))
         bench.figure(f"line, largest process, {title}", long, "MiB", at_most=64)

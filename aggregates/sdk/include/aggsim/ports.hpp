@@ -5,7 +5,7 @@
 #include <aggsim/symbol.hpp>
 #include <type_traits>
 
-// Ports are members, or are made in on_setup. Either way they live as long as their aggregate.
+// Ports are members, or are made in on_setup. From then on they must live as long as their aggregate.
 namespace aggsim {
 
 namespace kernel {
@@ -63,7 +63,7 @@ class InputPort : public Port {
 
  protected:
   InputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
-  ~InputPort() = default;
+  ~InputPort();
 };
 
 class OutputPort : public Port {
@@ -76,7 +76,7 @@ class OutputPort : public Port {
 
  protected:
   OutputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
-  ~OutputPort() = default;
+  ~OutputPort();
   // Takes over the payload.
   void emit(Payload payload);
 
