@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from harness import AGGSIM, CONFIGS, aggsim, run, traced, write
+from harness import AGGSIM, CONFIGS, aggsim, peak_mib_of, run, traced, write
 
 SHOP = CONFIGS / "barbershop.yaml"
 MODELS = sorted(path for path in CONFIGS.rglob("*.yaml") if "self." not in path.read_text())
@@ -28,13 +28,6 @@ def usage_of(*words):
         process.returncode = status
     assert status == 0
     return usage
-
-
-def peak_mib_of(*words):
-    """The peak of a direct child would be at least pytest's own, which it starts as a copy of."""
-    done = subprocess.run(["/usr/bin/time", "--format=%M", AGGSIM, *map(str, words)], capture_output=True,
-                          check=True)
-    return int(done.stderr.split()[-1]) / 1024
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda path: str(path.relative_to(CONFIGS)))

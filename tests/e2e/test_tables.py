@@ -1,9 +1,8 @@
 """CSV tables and real signals, through the aggsim command."""
 import math
-import os
 
 import pytest
-from harness import CONFIGS, aggsim, run, started, write
+from harness import CONFIGS, aggsim, peak_mib_of, run, write
 
 REPLAY = """
     clock: {unit: 1 min, origin: "2026-01-25 08:00"}
@@ -51,16 +50,13 @@ def test_a_bad_row_fails_the_run_with_its_place(tmp_path, row, cause):
 
 
 def test_a_table_ten_times_as_long_takes_no_more_memory(tmp_path):
-    def peak_kib(rows):
+    def peak_mib(rows):
         model = replay_of(tmp_path, b"time,need,note\n")
         with open(tmp_path / "arrivals.csv", "a") as table:
             table.writelines(f"{row},0.5,{'x' * 60}\n" for row in range(rows))
-        with started("run", model) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return usage.ru_maxrss
+        return peak_mib_of("run", model)
 
-    assert peak_kib(1_000_000) < peak_kib(100_000) + 16 * 1024
+    assert peak_mib(1_000_000) < peak_mib(100_000) + 16
 
 
 def test_a_table_drives_an_ode_until_a_watch_stops_the_run(tmp_path):

@@ -45,6 +45,13 @@ def traced(model, folder, *words, **options):
     return statistics, trace.read_bytes()
 
 
+def peak_mib_of(*words):
+    """Of the largest process of a run. A direct child would start with pytest's own peak."""
+    done = subprocess.run(["/usr/bin/time", "--format=%M", AGGSIM, *map(str, words)], capture_output=True,
+                          check=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
 @contextmanager
 def started(*words, **options):
     """The command as a running process, which is killed at the end if it is still there."""

@@ -26,19 +26,22 @@ class TimeBudget {
   // `work` counts tags and inputs, from any start.
   void update(std::uint64_t work) {
     if (work < next_reading) return;
-    const double before = std::exchange(used, watch.seconds());
-    gap =
-        used - before < 50e-6 ? std::min<std::uint64_t>(2 * gap, 2048) : std::max<std::uint64_t>(gap / 4, 1);
+    const double before = std::exchange(reading, watch.seconds());
+    gap = reading - before < 50e-6 ? std::min<std::uint64_t>(2 * gap, 2048)
+                                   : std::max<std::uint64_t>(gap / 4, 1);
     next_reading = work + gap;
   }
   std::uint64_t due_at() const { return next_reading; }
-  bool spent(double times_over = 1) const { return used >= allowed * times_over; }
+  // As of the last reading.
+  double used() const { return reading; }
+  bool spent() const { return reading >= allowed; }
+  bool spent_since(double earlier) const { return reading - earlier >= allowed; }
   double total() const { return watch.seconds(); }
 
  private:
   Stopwatch watch;
   double allowed;
-  double used = 0;
+  double reading = 0;
   std::uint64_t gap = 1;
   std::uint64_t next_reading = 0;
 };

@@ -77,7 +77,7 @@ void Kernel::lower_limit(Tag tag) {
 inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
   outbox.add(now, fanout.number, fanout.port->type(), payload);
   if (fanout.leaves && limit > horizon) lower_limit(horizon);
-  if (outbox.new_bytes() >= budget_bytes) {
+  if (outbox.bytes() >= budget_bytes) {
     limit = Tag();
     cut_slice();
   }

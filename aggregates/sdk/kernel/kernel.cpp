@@ -3,17 +3,12 @@
 // Aggregates that no loop joins need not be served in step. So a window is cut into slices of model time,
 // and each stage in turn serves a whole slice while its state is in the processor's cache. A stage that
 // finds too much to do cuts the slice short for those after it, and those before it are then ahead.
+// A slice that outlasts its window is taken up again in the next.
 #include "aggregates/sdk/kernel/kernel.hpp"
 
 #include <span>
 
 namespace aggsim::kernel {
-namespace {
-
-// Cutting a slice short makes the next ones narrow, so a slow one may overrun its window's time.
-constexpr double overrun = 10;
-
-}  // namespace
 
 void Kernel::cut_slice() {
   was_cut = true;
@@ -22,7 +17,7 @@ void Kernel::cut_slice() {
 
 void Kernel::check_budgets() {
   time.update(work);
-  if (work >= quota_end || time.spent(stages.size() > 1 ? overrun : 1)) cut_slice();
+  if (work >= quota_end || time.spent_since(stage_began)) cut_slice();
   next_check = std::min(quota_end, time.due_at());
 }
 
@@ -90,6 +85,7 @@ std::uint64_t Kernel::run_stage(std::size_t index) {
   const std::uint64_t work_before = work;
   quota_end = work + width.quota();
   next_check = std::min(quota_end, time.due_at());
+  stage_began = time.used();
   running_stage = index;
   stages.set_next(index, stage.nodes.size() == 1 ? run_alone(*stage.nodes.front()) : run_together(stage));
   running_stage = no_stage;
@@ -102,23 +98,37 @@ Tag Kernel::next_tag() {
   return stages.least();
 }
 
-void Kernel::run_slice(Tag start) {
-  const Tag full_end = width.end_from(start);
-  slice_end = std::min(full_end, limit);
+void Kernel::open_slice(Tag start) {
+  if (unfinished_end > start) {
+    slice_end = unfinished_end;
+  } else {
+    slice_end = full_end = width.end_from(start);
+    busiest = 0;
+  }
+  unfinished_end = Tag();
+  slice_end = std::min(slice_end, limit);
   // Past the horizon, a signal that leaves ends the window at once, so no stage may be ahead of another.
   if (stages.size() > 1) slice_end = std::min(slice_end, std::max(horizon, start.next_microstep()));
   for (std::uint64_t room = width.quota(); room > 0 && kept.next() < slice_end; --room) take_kept_input();
   slice_end = std::min(slice_end, kept.next());
-
   was_cut = false;
   last_start = start;
-  std::uint64_t busiest = 0;
-  while (stages.least() < slice_end) busiest = std::max(busiest, run_stage(stages.first_before(slice_end)));
-  if (was_cut) {
-    width.note_cut(slice_end.time() - start.time());
-  } else if (slice_end == full_end) {
-    width.note_full(busiest);
+}
+
+void Kernel::run_slice(Tag start) {
+  open_slice(start);
+  const auto run_next_stage = [&] { busiest = std::max(busiest, run_stage(stages.first_before(slice_end))); };
+  do {
+    run_next_stage();
+  } while (stages.least() < slice_end && !time.spent());
+  if (was_cut) width.note_cut(slice_end.time() - start.time());
+  if (stages.least() >= slice_end) {
+    if (slice_end == full_end) width.note_full(busiest);
+    return;
   }
+  // A report must show progress, so the first tag at least is finished.
+  unfinished_end = std::exchange(slice_end, start.next_microstep());
+  while (stages.least() < slice_end) run_next_stage();
 }
 
 Tag Kernel::run_window() {
@@ -139,6 +149,8 @@ void Kernel::advance(Advance& window, Report& report) {
   kept.add(window.inputs);
   time = TimeBudget(window.budget_seconds);
   budget_bytes = window.budget_bytes;
+  // What earlier slices left in the outbox must not keep a new one from filling its budget.
+  if (unfinished_end == Tag()) budget_bytes += std::min(outbox.bytes(), SIZE_MAX - budget_bytes);
   horizon = std::min(window.horizon, end_of_run);
   // A signal that is still held counts as sent in this window.
   limit = outbox.first_held().is_never() ? std::clamp(window.open_horizon, horizon, end_of_run) : horizon;

@@ -87,6 +87,7 @@ class Kernel {
   // Those that give a tag give the next one to serve.
   Tag run_window();
   Tag next_tag();
+  void open_slice(Tag start);
   void run_slice(Tag start);
   std::uint64_t run_stage(std::size_t index);
   Tag run_alone(Node& node);
@@ -136,12 +137,16 @@ class Kernel {
   // The slice.
   SliceWidth width;
   Tag slice_end;
+  Tag full_end;               // Where its width would have it end.
+  Tag unfinished_end;         // Where it was to end, if its window's time ran out first.
+  std::uint64_t busiest = 0;  // The most work that a stage has done in it.
   bool was_cut = false;
 
   // The stage.
   std::size_t running_stage = no_stage;
   Node* active = nullptr;
   Tag now;
+  double stage_began = 0;
   std::uint64_t quota_end = 0;
   std::uint64_t next_check = 0;
   // In a loop, a node that a signal wakes for the very next microstep goes into `soon`, which spares the

@@ -6,7 +6,6 @@ namespace aggsim::kernel {
 
 void Outbox::release(Tag tag, Signals& out) {
   out.clear();
-  held_bytes = 0;
   if (sent.list.empty()) return;
   if (sent.list.back().tag < tag && std::ranges::is_sorted(sent.list, {}, &Signal::tag))
     return std::swap(sent, out);
@@ -23,7 +22,6 @@ void Outbox::release(Tag tag, Signals& out) {
         .add(signal->tag, signal->port, 0, {sent.payloads.data() + start, signal->size});
   }
   sent = std::move(held);
-  held_bytes = sent.bytes();
 }
 
 }  // namespace aggsim::kernel

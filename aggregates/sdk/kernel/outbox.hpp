@@ -14,8 +14,7 @@ class Outbox {
     type.append(payload, sent.payloads);
     sent.add_row(tag, port, 0, static_cast<std::uint32_t>(sent.payloads.size() - before));
   }
-  // Since the last release.
-  std::size_t new_bytes() const { return sent.bytes() - held_bytes; }
+  std::size_t bytes() const { return sent.bytes(); }
 
   // Overwrites `out` with those sent before `tag`, and holds the rest.
   void release(Tag tag, Signals& out);
@@ -24,7 +23,6 @@ class Outbox {
 
  private:
   Signals sent;
-  std::size_t held_bytes = 0;
 };
 
 }  // namespace aggsim::kernel
