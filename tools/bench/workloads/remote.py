@@ -1,4 +1,7 @@
-"""The line with its middle station on another machine, which is a network namespace."""
+"""The line with its middle station on another machine, which is a network namespace.
+
+The delayed link is played by two programs that share this machine's cores, and that drop packets in a burst.
+"""
 import json
 import os
 import shlex
