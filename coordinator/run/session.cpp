@@ -156,6 +156,8 @@ class Session::Attempt {
       when = moment_of(fault.tag->time());
     } else if (sync != nullptr) {
       when = moment_of(std::max(time_reached(*sync), sync->last(fault.host).time()));
+      // A host that is lost within a window cannot say how far it came.
+      if (sync->works(fault.host)) when += " or later";
     }
     if (!fault.restless.empty() && fault.tag && sync != nullptr) {
       std::vector<std::string> names = fault.restless;
