@@ -16,8 +16,8 @@ void check_is_empty(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (name.starts_with('.') || name == out_file::saved_runs) continue;
-    throw FolderRefused("has files that are not aggsim's, such as " + quote(name) +
-                        "; name a new or empty folder");
+    throw FolderRefused("holds " + quote(name) +
+                        ", and no saved runs to show that it is aggsim's; name a new or empty folder");
   }
 }
 

@@ -188,7 +188,7 @@ def test_a_model_that_only_failed_can_be_mended_in_the_same_folder(project, tmp_
 @pytest.mark.parametrize("words", [[], ["--overwrite"]])
 def test_a_folder_with_other_files_and_a_file_are_refused(tmp_path, words):
     mine = write(tmp_path, "results.json", "mine")
-    assert "not aggsim's" in aggsim("run", SHOP, "--out", tmp_path, *words, status=2).stderr
+    assert "no saved runs" in aggsim("run", SHOP, "--out", tmp_path, *words, status=2).stderr
     assert "is a file" in aggsim("run", SHOP, "--out", mine, *words, status=2).stderr
     assert contents(tmp_path) == {"results.json": b"mine"}
 
