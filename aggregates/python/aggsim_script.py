@@ -36,15 +36,25 @@ def report(error: BaseException, script: str) -> None:
               file=sys.stderr)
 
 
+def unserved(names: "dict[str, object]") -> "list[str]":
+    """The aggregates of a script that has come to its end, which one that calls serve never does."""
+    base = getattr(sys.modules.get("aggsim"), "Aggregate", ())
+    return [name for name, kind in names.items()
+            if isinstance(kind, type) and issubclass(kind, base) and kind.__module__ == "__main__"]
+
+
 def main() -> None:
     del sys.argv[0]
     script = sys.argv[0]
     sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
     try:
-        runpy.run_path(script, run_name="__main__")
+        names = runpy.run_path(script, run_name="__main__")
     except Exception as error:
         report(error, script)
         sys.exit(1)
+    kinds = ", ".join(unserved(names))
+    if kinds:
+        sys.exit("{} ended without serving; add the last line: serve({})".format(script, kinds))
 
 
 if __name__ == "__main__":

@@ -115,6 +115,11 @@ def test_describe_shows_a_scripts_members():
         assert words in shown
 
 
+def test_describe_takes_a_script_by_its_bare_name(tmp_path):
+    write(tmp_path, "pump.py", PASSER)
+    assert "passer" in aggsim("describe", "pump.py", cwd=tmp_path).stdout
+
+
 def test_an_exception_shows_the_users_frames_with_the_aggregate_and_the_time(tmp_path):
     write(tmp_path, "pump.py", """
         from aggsim import Aggregate, serve
@@ -179,6 +184,17 @@ def test_what_the_interpreter_lacks_is_named_with_the_remedy(tmp_path, text, wor
     errors = aggsim("run", line(tmp_path, "./pump.py"), status=1).stderr
     assert all(one in errors for one in words), errors
     assert "runpy" not in errors
+
+
+def test_a_script_that_does_not_call_serve_is_told_to(tmp_path):
+    write(tmp_path, "pump.py", PASSER.replace("serve(Passer)", ""))
+    assert "add the last line: serve(Passer)" in aggsim("run", line(tmp_path, "./pump.py"), status=1).stderr
+
+
+def test_a_crash_within_a_window_is_not_given_an_exact_time(tmp_path):
+    write(tmp_path, "pump.py", "import os" + PASSER.replace("self.out.send(entity)", "os._exit(3)"))
+    errors = aggsim("run", line(tmp_path, "./pump.py"), status=1).stderr
+    assert "exited with status 3, at model time " in errors and " min or later" in errors
 
 
 def test_only_users_own_messages_need_protobuf(tmp_path):

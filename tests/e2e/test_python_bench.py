@@ -307,6 +307,7 @@ def test_processes_that_outlive_the_run_are_unwound_the_youngest_first():
     (lambda self: self.desk.seize(0), "ask for at least 1"),
     (lambda self: self.start(self.hold), "call of an `async def`"),
     (lambda self: self.out.send("3"), "a number is needed"),
+    (lambda self: setattr(self, "out", 3), "self.out is this aggregate's Output, and cannot be assigned"),
     (lambda self: Count().add(), "not yet part of an aggregate"),
     (lambda self: asyncio.sleep(0), "only aggsim's waits"),
     (lambda self: sys.exit(0), None),

@@ -16,6 +16,7 @@ int describe(const Arguments& arguments) {
   std::vector<std::string> command = arguments.rest();
   const bool is_fmu = command.empty() && (lower(type).ends_with(".fmu") || type.starts_with("example:"));
   if (is_fmu) command = {standard_host};
+  if (command.empty() && type.ends_with(".py") && type.find('/') == std::string::npos) type.insert(0, "./");
   // No type has a slash in its name, so that is an executable.
   if (command.empty())
     command = {type.find('/') != std::string::npos ? std::exchange(type, "") : standard_host};

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from types import MethodType
-from typing import Any, Callable, TypeVar
+from typing import Any, Callable, NoReturn, TypeVar
 
 from ._c import encode, handle
 from .errors import Error
@@ -62,6 +62,14 @@ class Member:
 
     def __init__(self, name: str | None) -> None:
         self.name = name or ""
+
+    def __set_name__(self, owner: type, attribute: str) -> None:
+        self._attribute = attribute
+
+    def __set__(self, aggregate: object, value: NoReturn) -> None:
+        """Without this, `self.length = 3` would hide a Level, which would then stay at 0 in silence."""
+        raise Error(f"self.{self._attribute} is this aggregate's {type(self).__name__}, and cannot be "
+                    "assigned; call one of its methods, or give your variable another name")
 
     @property
     def is_attached(self) -> bool:

@@ -94,9 +94,6 @@ class Param(Parameter[T]):
     give a distribution. A str, Path or Period is constant, and so is a list or a dict, which holds texts.
     """
 
-    def __set_name__(self, owner: type, attribute: str) -> None:
-        self._attribute = attribute
-
     def __get__(self, aggregate: object, owner: type | None = None) -> T:
         value: T = self if aggregate is None else vars(aggregate)[self._attribute]._evaluate(0)
         return value

@@ -92,9 +92,6 @@ class Held(Port[T], Handled):
         if self._kind is Real:
             checked(lib.start_from(self._id, value))
 
-    def __set_name__(self, owner: type, attribute: str) -> None:
-        self._attribute = attribute
-
     def __get__(self, aggregate: object, owner: type | None = None) -> T:
         value: T = self if aggregate is None else vars(aggregate)[self._attribute]._value
         return value
