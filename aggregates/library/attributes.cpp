@@ -1,5 +1,6 @@
 #include "aggregates/library/attributes.hpp"
 
+#include <aggsim/any_case.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
 #include <cmath>
@@ -45,6 +46,7 @@ void Attributes::check_names(const Param<Setting>& parameter, std::vector<std::s
     for (const Symbol used : names_in(item.formula())) {
       const std::string& name = used.str();
       if (name == "age" || std::ranges::count(present, name) > 0) continue;
+      if (only_in_any_case(present, name) != nullptr) continue;
       const std::string nearest = suggest(name, present);
       parameter.refuse(item,
                        "uses " + quote(name) + " for " + quote(item.key) +

@@ -42,6 +42,8 @@ class Table : public Aggregate {
     std::vector<std::string> names;
     std::ranges::transform(table->names(), std::back_inserter(names), &Symbol::str);
     if (names.size() == 1) return;
+    if (names.size() == 2 && lower(names[0]) == "date") value_column = 1;
+    if (names.size() == 2 && std::ranges::count(names, "date", lower) == 1) return;
     if (names.empty()) return file.refuse(file().text + " has only times; add a column of values");
     value_column = static_cast<std::size_t>(std::ranges::find(names, "value", lower) - names.begin());
     if (value_column < names.size()) return;

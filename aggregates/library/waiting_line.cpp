@@ -1,5 +1,6 @@
 #include "aggregates/library/waiting_line.hpp"
 
+#include <aggsim/any_case.hpp>
 #include <cmath>
 
 namespace aggsim::library {
@@ -11,7 +12,12 @@ Choice discipline_parameter(Aggregate* owner, const char* about) {
 double WaitingLine::priority_of(const Entity& entity) {
   static const Symbol name = "priority";
   const Value* priority = entity.find(name);
-  if (priority == nullptr) return 0;
+  if (priority == nullptr) {
+    const auto* other = only_in_any_case(entity.attributes(), name.str(),
+                                         [](const auto& one) -> std::string_view { return one.name.str(); });
+    if (other == nullptr) return 0;
+    priority = &other->value;
+  }
   if (priority->is_text() || std::isnan(priority->number())) {
     throw Error("an entity's attribute \"priority\" is " + quote(priority->show()) +
                 ", but must be a number");

@@ -6,19 +6,54 @@
 namespace aggsim::library {
 namespace {
 
+// Unlike a Param<bool>, it must give the same answer each time that a scan asks.
+class SteadyCondition final : public Parameter {
+ public:
+  SteadyCondition(Aggregate* aggregate, Symbol name, const char* about)
+      : Parameter(aggregate, name, about, {}) {}
+
+  bool operator()() { return formula.holds(); }
+  bool uses_now() const { return timed; }
+  std::string kind() const override { return "condition"; }
+
+ private:
+  void assign(const Setting& setting) override {
+    formula = Formula(owner, setting, name().str());
+    if (formula.is_constant()) return;
+    const Expression expression = Expression::parse(setting.formula(), owner->unit());
+    timed = expression.uses_now();
+    if (expression.is_random())
+      refuse("cannot be random, as each test would draw anew; draw in a formula, and take that as an input");
+  }
+
+  Formula formula;
+  bool timed = false;
+};
+
 class Watch : public Aggregate {
   RealInputs inputs{this};
   Output<Entity> out{this, "out", {.about = "a new entity each time the condition turns true"}};
-  Param<bool> when{this, "when", "condition on the inputs and now"};
+  SteadyCondition when{this, "when", "condition on the inputs and now"};
   PortUnits units{this};
   Count fired{this, "fired", "times that the condition turned true"};
   Event turn{this, "turn", &Watch::follow};
-  When changed{this, "changed", turn, [this] { return when() != holds; }};
+  When changed{this, "changed", turn, [this] { return has_changed(); }};
   bool holds = false;
+  Time last_test;
 
   void on_setup() override {
     inputs.make();
     units.apply({}, &inputs);
+  }
+
+  void on_end() override {
+    if (when.uses_now() && last_test == Time() && now() > Time())
+      warn("\"when\" uses \"now\", but was tested only at the start; give this aggregate a \"step\"");
+  }
+
+  bool has_changed() {
+    last_test = now();
+    return when() != holds;
   }
 
   void follow() {

@@ -49,6 +49,64 @@ def test_a_bad_row_fails_the_run_with_its_place(tmp_path, row, cause):
     assert "door" in said and "arrivals.csv:3:" in said and cause in said
 
 
+def test_headings_with_capitals_give_the_same_results_as_plain_ones(tmp_path):
+    model = write(tmp_path, "triage.yaml", """
+        aggregates:
+          door: {type: source, params: {file: cases.csv, attributes: {half: need / 2}}}
+          desk: {type: station, params: {service: need / 2 + half, discipline: priority}}
+        links: [door.out -> desk.in]
+    """)
+    for header in "time,need,priority", "Time,NEED,Priority":
+        write(tmp_path, "cases.csv", header + "\n0,10,0\n2,3,1\n3,1,2\n")
+        assert run(model)["statistics"]["desk.wait"]["mean"] == pytest.approx((0 + 9 + 7) / 3)
+
+
+def test_a_name_that_two_headings_have_in_other_letter_cases_is_not_guessed(tmp_path):
+    said = aggsim("run", replay_of(tmp_path, b"time,Need,NEED\n3,4,5\n"), status=1).stderr
+    assert 'no attribute "need"' in said
+
+
+def test_a_column_of_dates_gives_the_day_of_each_time_of_day(tmp_path):
+    table = b"Date,Time,need\n25.01.2026,8:01,4\n26.01.2026,8:02,4\n,8:03,4\n"
+    results = run(replay_of(tmp_path, table))
+    assert results["time"]["real"] == "2026-01-26T08:10:00"
+    assert results["statistics"]["desk.wait"]["max"] == 3
+
+
+def test_an_origin_with_no_date_serves_a_table_of_one_day_only(tmp_path):
+    model = write(tmp_path, "roster.yaml", """
+        clock: {unit: 1 h, origin: "8:00"}
+        aggregates:
+          staff: {type: table, params: {file: staff.csv}}
+          seen: {type: probe}
+        links: [staff.out -> seen.in]
+    """)
+    write(tmp_path, "staff.csv", "date,time,share\n2026-01-25,8:00,40%\n2026-01-25,9:00,12.5 %\n")
+    seen = run(model)["statistics"]["seen.value"]
+    assert (seen["mean"], seen["last"]) == (0.4, 0.125)
+    write(tmp_path, "staff.csv", "date,time,share\n2026-01-25,8:00,1\n2026-01-26,9:00,2\n")
+    assert "origin with a date" in aggsim("run", model, status=1).stderr
+
+
+@pytest.mark.parametrize("grouping", [[], ["--group", "all"]])
+def test_a_text_among_numbers_is_reported_with_its_row(tmp_path, grouping):
+    said = aggsim("run", replay_of(tmp_path, b"time,need\n3,4\n5,n/a\n"), *grouping, status=1).stderr
+    assert 'arrivals.csv:3: in row 3, "need" is the text "n/a"' in said
+
+
+def test_a_watch_refuses_a_random_condition_and_warns_of_one_that_needs_a_step(tmp_path):
+    model = write(tmp_path, "alarm.yaml", """
+        clock: {until: 10}
+        parameters: {when: now >= 5}
+        aggregates:
+          alarm: {type: watch, params: {when: $when}}
+    """)
+    assert "tested only at the start" in aggsim("run", model).stderr
+    assert "tested only" not in aggsim("run", model, "--step", "1").stderr
+    said = aggsim("check", model, "--set", "when=uniform(0, 1) < 0.5", status=2).stderr
+    assert "alarm.yaml:4:" in said and "cannot be random" in said
+
+
 def test_a_table_ten_times_as_long_takes_no_more_memory(tmp_path):
     def peak_mib(rows):
         model = replay_of(tmp_path, b"time,need,note\n")

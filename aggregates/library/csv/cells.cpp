@@ -123,6 +123,10 @@ Value Cells::value(std::string_view cell) {
   // So many digits are an identifier, which a double would change.
   if (cell.size() > 15 && all_digits(cell)) return std::string(cell);
   if (const auto number = convert<double>(plain_number(cell))) return *number;
+  if (cell.ends_with('%')) {
+    const auto percent = convert<long double>(plain_number(trim(cell.substr(0, cell.size() - 1))));
+    if (percent) return static_cast<double>(*percent / 100);
+  }
   if (const auto ns = nanoseconds(cell)) {
     return static_cast<double>(*ns / static_cast<long double>(clock->unit.one().ns()));
   }

@@ -51,9 +51,11 @@ bool Rows::next(std::size_t last_row) {
   return false;
 }
 
-void Rows::fail(std::string_view problem) const {
-  throw Error(fmt::format("{}:{}: in row {}, {}", path, line, row, problem));
+std::string Rows::locate(std::string_view remark) const {
+  return fmt::format("{}:{}: in row {}, {}", path, line, row, remark);
 }
+
+void Rows::fail(std::string_view problem) const { throw Error(locate(problem)); }
 
 // The parser is given a line at most, so it never runs on into the next row.
 bool Rows::read_row() {

@@ -29,7 +29,9 @@ class Rows {
   const std::vector<std::string>& cells() const { return row_cells; }
   // As a spreadsheet counts, from 1.
   std::size_t number() const { return row; }
-  // Throws an Error that names the file and this row. `problem` follows "in row 7, ".
+  // The remark with the file and this row before it. It follows "in row 7, ".
+  std::string locate(std::string_view remark) const;
+  // Throws an Error with the problem so located.
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:

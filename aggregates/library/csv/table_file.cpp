@@ -4,6 +4,7 @@
 
 #include <aggsim/text.hpp>
 #include <cmath>
+#include <iostream>
 
 #include "aggregates/library/attributes.hpp"
 
@@ -50,10 +51,12 @@ TableFile::TableFile(Aggregate* aggregate, std::string file_path, Header found)
     if (header.names[column].empty()) continue;
     width = column + 1;
     if (column == header.time_column) continue;
+    if (lower(header.names[column]) == "date") date_column = column;
     other_names.emplace_back(header.names[column]);
     other_columns.push_back(column);
   }
   row_values.resize(other_names.size());
+  seen.resize(other_names.size());
 }
 
 bool TableFile::next() {
@@ -62,6 +65,7 @@ bool TableFile::next() {
     rows.emplace(path, header.separator);
     while (rows->next(header.row)) continue;
     row_time = Time();
+    row_date.clear();
   }
   if (!rows->next()) {
     if (first) owner->warn(path + " has no rows below its header");
@@ -120,7 +124,7 @@ void TableFile::read_cells() {
   for (const std::string& cell : row) {
     if (!is_utf8(cell)) throw Error(quote(cell) + " is not UTF-8; save the table as CSV UTF-8");
   }
-  const std::string& text = row[header.time_column];
+  const std::string text = time_with_date();
   const Time time = cells.time(text);
   if (time < row_time) {
     throw Error(fmt::format(
@@ -133,6 +137,33 @@ void TableFile::read_cells() {
   for (std::size_t i = 0; i < other_columns.size(); ++i) {
     const std::string& cell = row[other_columns[i]];
     row_values[i] = cell.empty() ? std::nullopt : std::optional(cells.value(cell));
+    note_kind(i);
+  }
+}
+
+// A time of day lies on the day in the column `date`, if there is one. An empty date is the one above it.
+std::string TableFile::time_with_date() {
+  const std::string& time = rows->cells()[header.time_column];
+  if (!date_column || time.find(':') > 2) return time;
+  if (const std::string& cell = rows->cells()[*date_column]; !cell.empty()) row_date = cell;
+  if (first_date.empty()) first_date = row_date;
+  const std::optional<Origin>& origin = owner->clock().origin;
+  // A table of one day needs no date in the origin.
+  if (row_date.empty() || (row_date == first_date && !(origin && origin->has_date))) return time;
+  return row_date + " " + time;
+}
+
+// Such a text is no fault until an expression needs a number, and by then its row is not known. The note
+// is not a warning, since a run that fails gathers none.
+void TableFile::note_kind(std::size_t index) {
+  const std::optional<Value>& value = row_values[index];
+  if (!value || seen[index] == Seen::mixed) return;
+  if (!value->is_text()) {
+    seen[index] = Seen::numbers;
+  } else if (seen[index] == Seen::numbers) {
+    seen[index] = Seen::mixed;
+    std::cerr << rows->locate(fmt::format("{} is the text {}, though it is a number in rows above\n",
+                                          quote(other_names[index].str()), quote(value->text())));
   }
 }
 

@@ -31,8 +31,12 @@ class TableFile {
   [[noreturn]] void fail(std::string_view problem) const { rows->fail(problem); }
 
  private:
+  enum class Seen { no_number, numbers, mixed };
+
   void check_width() const;
   void read_cells();
+  std::string time_with_date();
+  void note_kind(std::size_t index);
   void warn_of_date_numbers() const;
 
   Aggregate* owner;
@@ -40,10 +44,14 @@ class TableFile {
   Header header;
   std::vector<Symbol> other_names;
   std::vector<std::size_t> other_columns;
+  std::vector<Seen> seen;  // For each name.
+  std::optional<std::size_t> date_column;
+  std::string first_date;
   std::size_t width = 0;  // Up to the last column that has a name.
   Cells cells;
   std::optional<Rows> rows;
   Time row_time;
+  std::string row_date;
   std::string time_text;
   std::vector<std::optional<Value>> row_values;
 };

@@ -1,11 +1,24 @@
 #include <fmt/format.h>
 
+#include <aggsim/any_case.hpp>
 #include <aggsim/formula.hpp>
+#include <aggsim/text.hpp>
 #include <cmath>
 
 #include "aggregates/sdk/kernel/node.hpp"
 
 namespace aggsim {
+namespace {
+
+std::string remedy_for(Symbol unknown) {
+  const std::string word = lower(unknown.str());
+  if (word == "yes" || word == "no" || word == "on" || word == "off") return "; write true or false";
+  if (word == "unlimited" || word == "none" || word.starts_with("inf"))
+    return "; for no limit, leave the parameter out or give a large number";
+  return "; a parameter of the model is written $" + unknown.str();
+}
+
+}  // namespace
 
 struct Formula::Live final : Scope {
   Live(const Aggregate& aggregate, Expression compiled) : owner(aggregate), expression(std::move(compiled)) {}
@@ -19,8 +32,11 @@ struct Formula::Live final : Scope {
     for (const InputPort* input : owner.node().inputs) {
       if (input->name() == name && input->held_real() != nullptr) return *input->held_real();
     }
-    if (entity != nullptr) return entity->get(name);
-    throw Error("the name " + quote(name.str()) + " is unknown");
+    if (entity == nullptr) throw Error("the name " + quote(name.str()) + " is unknown" + remedy_for(name));
+    // Tables often have capitals in their headings.
+    const auto* other = only_in_any_case(entity->attributes(), name.str(),
+                                         [](const auto& one) -> std::string_view { return one.name.str(); });
+    return other != nullptr ? other->value : entity->get(name);
   }
   double now() const override { return owner.unit().count(owner.now()); }
   RandomStream& random() const override { return stream; }
