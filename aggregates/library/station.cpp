@@ -65,6 +65,7 @@ class Station : public Aggregate {
   std::int64_t place_limit = 0;
   std::int64_t downstream = 0;
   bool preemptive = false;
+  bool ever_freed = false;
 
   void on_setup() override {
     open = Bounds{1}.read(channels);
@@ -79,6 +80,11 @@ class Station : public Aggregate {
   }
 
   void on_start() override { weigh_utilization(); }
+
+  void on_end() override {
+    if (!finished.empty() && !ever_freed)
+      warn("it ended blocked, and no signal ever came to \"freed\" to give one of its \"places\" back");
+  }
 
   void arrive(Entity entity) {
     arrived.add();
@@ -118,6 +124,7 @@ class Station : public Aggregate {
     if (!places.given()) return warn("signals to \"freed\" were ignored, since \"places\" is not given");
     if (downstream == 0) return warn("signals to \"freed\" were ignored while all \"places\" were free");
     --downstream;
+    ever_freed = true;
     if (finished.empty()) return;
     auto& job = static_cast<Job&>(finished.front());
     finished.erase(job);

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <atomic>
 #include <ctime>
 
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/answers.hpp"
+#include "coordinator/run/console.hpp"
 #include "coordinator/run/interrupt.hpp"
 #include "proto/wire/convert.hpp"
 
@@ -18,6 +21,8 @@ using namespace std::chrono_literals;
 constexpr auto time_to_end_window = 1500ms;
 // A host that has had one window for longer is named in the progress line.
 constexpr auto long_window = 1s;
+// A run with nothing to end it says so after this long.
+constexpr auto long_run = 5s;
 // While some host works, the pace is raised this often for the others.
 constexpr auto pace_interval = 2ms;
 // Moving more would take longer than a trial does.
@@ -36,6 +41,16 @@ double thread_seconds() {
   timespec used{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
   return static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+}
+
+// Once, however many replications there are.
+void remark_if_open_ended(const Model& model) {
+  static std::atomic_flag asked;
+  if (model.clock.until || asked.test_and_set()) return;
+  if (std::ranges::any_of(model.links, [](const LinkSpec& link) { return !link.to; })) return;
+  console::say(
+      "note: the model has no `until` and no link to run.stop, so it runs until nothing is left to do, which "
+      "may be never; Ctrl-C gives the results so far, and --until sets an end");
 }
 
 }  // namespace
@@ -128,6 +143,7 @@ void Windows::take_report(HostId host, v1::Envelope& envelope) {
 }
 
 void Windows::show_progress() {
+  if (now - start >= long_run) remark_if_open_ended(model);
   const Clock& clock = model.clock;
   const Time time = std::min(sync.global().time(), paced_time());
   std::string text =

@@ -127,3 +127,30 @@ def test_larger_buffers_block_the_production_line_less():
     small, large = (statistics_with("production_line.yaml", f"buffer={n}") for n in (1, 20))
     assert small["weld.length"]["max"] == 2  # The buffer, and the welder's own place while it is down.
     assert small["cut.blocked"]["mean"] > 2 * large["cut.blocked"]["mean"]
+
+
+@pytest.mark.parametrize("part, remedy", [
+    ("{type: station, params: {service: 1, queue: unlimited}}", "leave the parameter out"),
+    ("{type: station, params: {service: 1, preempt: no}}", "write true or false"),
+    ("{type: station, params: {service: 1, channels: n}}", "is written $n"),
+    ("{type: source, params: {rates: {0: 30/h}}}", "30 / 1 h"),
+])
+def test_a_word_in_place_of_a_value_gets_its_remedy(tmp_path, part, remedy):
+    assert remedy in aggsim("check", model_of(tmp_path, part), status=2).stderr
+
+
+def test_a_station_whose_places_never_come_back_says_so(tmp_path):
+    model = """
+        aggregates:
+          door: {type: source, params: {times: [0, 0]}}
+          cut: {type: station, params: {service: 1, places: 1}}
+          exit: {type: sink}
+        links: [door.out -> cut.in, cut.out -> exit.in%s]
+        """
+    assert "ended blocked" in aggsim("run", write(tmp_path, "stuck.yaml", model % "")).stderr
+    assert aggsim("run", write(tmp_path, "free.yaml", model % ", cut.out -> cut.freed")).stderr == ""
+
+
+def test_a_long_run_with_nothing_to_end_it_says_so(tmp_path):
+    model = write(tmp_path, "open.yaml", "aggregates: {door: {type: source, params: {interval: 1, limit: 70}}}")
+    assert aggsim("run", model, "--realtime", "10").stderr.count("no `until`") == 1

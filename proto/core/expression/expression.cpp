@@ -1,5 +1,6 @@
 #include <aggsim/error.hpp>
 #include <aggsim/expression.hpp>
+#include <aggsim/time_units.hpp>
 #include <cmath>
 
 #include "proto/core/expression/parser.hpp"
@@ -16,6 +17,9 @@ long double finite_constant(std::string_view text, Unit unit, Wanted wanted) {
   if (program.uses_now) throw Error(quote(text) + " changes with time, but a fixed value is needed here");
   if (!program.names.empty()) {
     const std::string& name = program.names.front().str();
+    if (unit_named(name))
+      throw Error("the unit " + quote(name) + " needs a number before it, as in 1 " + name + " or 30 / 1 " +
+                  name + "; a parameter is written $" + name);
     throw Error(needed + " is needed, and the name " + quote(name) +
                 " means nothing here; a parameter is written $" + name);
   }
