@@ -1,10 +1,11 @@
 """Models made of models: their graph, their mistakes, and what their loops cost."""
 import json
+import os
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from harness import CONFIGS, ROOT, aggsim, write
+from harness import CONFIGS, ROOT, aggsim, started, write
 
 FACTORY = CONFIGS / "factory.yaml"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -93,3 +94,22 @@ def test_the_summary_names_what_costs_round_trips_and_its_remedy_works(tmp_path,
     warnings = aggsim("run", model).stderr
     assert cause in warnings and "--group auto" in warnings
     assert "round trip" not in aggsim("run", model, "--group", "auto").stderr
+
+
+def test_a_wide_fan_out_in_a_group_takes_no_more_memory_in_a_longer_run(tmp_path):
+    model = write(tmp_path, "broadcast.yaml", """
+        aggregates:
+          mast: {type: source, params: {interval: 1}}
+          radio: {type: sink, count: 5000}
+        links:
+          - mast.out -> radio[*].in
+        """)
+
+    def peak_kib(until):
+        with started("run", model, "--group", "all", "--until", until, "--json") as process:
+            process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak_kib(600) < peak_kib(10) + 56 * 1024

@@ -7,6 +7,9 @@
 namespace aggsim::kernel {
 namespace {
 
+// Copies of a signal count towards a stage's quota, or one slice could fill the memory with them.
+constexpr std::size_t copies_a_unit_of_work = 256;
+
 // A copy of the payload for an input that holds it in another way, or in another unit.
 [[gnu::noinline]] Payload translate(const MessageType& from, Payload payload, const Fanout::Target& target) {
   std::string bytes;
@@ -96,6 +99,7 @@ void Kernel::send(const Fanout& fanout, Payload payload) {
   Spare original{fanout.port->type(), payload};
   if (now < fanout.sender->quiet_until) too_early(fanout);
   if (fanout.reported) report_signal(fanout, payload);
+  work += fanout.targets.size() / copies_a_unit_of_work;
   for (const Fanout::Target& target : fanout.targets) {
     const Tag arrival = now.after(target.delay);
     if (arrival >= end_of_run) continue;
