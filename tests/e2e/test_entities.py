@@ -152,5 +152,5 @@ def test_a_station_whose_places_never_come_back_says_so(tmp_path):
 
 
 def test_a_long_run_with_nothing_to_end_it_says_so(tmp_path):
-    model = write(tmp_path, "open.yaml", "aggregates: {door: {type: source, params: {interval: 1, limit: 70}}}")
+    model = write(tmp_path, "open.yaml", "aggregates: {door: {type: source, params: {times: [70]}}}")
     assert aggsim("run", model, "--realtime", "10").stderr.count("no `until`") == 1

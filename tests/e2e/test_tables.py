@@ -67,7 +67,7 @@ def test_a_name_that_two_headings_have_in_other_letter_cases_is_not_guessed(tmp_
 
 
 def test_a_column_of_dates_gives_the_day_of_each_time_of_day(tmp_path):
-    table = b"Date,Time,need\n25.01.2026,8:01,4\n26.01.2026,8:02,4\n,8:03,4\n"
+    table = b"Date,Time,need\n25.01.2026,8:01,4\n2026-01-26 00:00:00,8:02,4\n,8:03,4\n"
     results = run(replay_of(tmp_path, table))
     assert results["time"]["real"] == "2026-01-26T08:10:00"
     assert results["statistics"]["desk.wait"]["max"] == 3

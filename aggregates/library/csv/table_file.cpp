@@ -27,6 +27,12 @@ std::optional<std::vector<Setting>> read_renames(const Param<Setting>& columns) 
   return sound ? std::optional(columns().items) : std::nullopt;
 }
 
+// Spreadsheets may save a date with its midnight, as "2026-01-05 00:00:00".
+std::string day_of(const std::string& date) {
+  const std::size_t colon = date.find(':');
+  return colon == std::string::npos ? date : date.substr(0, date.find_last_of(" T", colon));
+}
+
 }  // namespace
 
 std::unique_ptr<TableFile> TableFile::open(Aggregate* aggregate, const Param<Path>& file,
@@ -145,7 +151,7 @@ void TableFile::read_cells() {
 std::string TableFile::time_with_date() {
   const std::string& time = rows->cells()[header.time_column];
   if (!date_column || time.find(':') > 2) return time;
-  if (const std::string& cell = rows->cells()[*date_column]; !cell.empty()) row_date = cell;
+  if (const std::string& cell = rows->cells()[*date_column]; !cell.empty()) row_date = day_of(cell);
   if (first_date.empty()) first_date = row_date;
   const std::optional<Origin>& origin = owner->clock().origin;
   // A table of one day needs no date in the origin.
