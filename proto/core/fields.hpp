@@ -83,7 +83,9 @@ class Reader {
   template <class T>
   T fixed() {
     T value;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    const char* const start = at;
+    take(sizeof value);
+    std::memcpy(&value, start, sizeof value);
     return value;
   }
   std::string_view bytes() { return take(number()); }
