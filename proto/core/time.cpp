@@ -14,7 +14,7 @@ Duration Duration::nearest(long double ns) {
 
 Period::Period(Duration whole_ns, double fraction_of_ns)
     : whole_part(whole_ns), fractional_part(fraction_of_ns) {
-  if (whole_ns.ns() < 1 || !(fraction_of_ns >= 0 && fraction_of_ns <= 1)) {
+  if (whole_ns.ns() < 1 || std::isnan(fraction_of_ns) || fraction_of_ns < 0 || fraction_of_ns > 1) {
     throw Error("a step or period must be at least 1 ns");
   }
 }

@@ -96,7 +96,7 @@ class Simulator final : World {
       return item.owner == active && item.is_signal == is_signal && item.tag <= now;
     });
     if (found == items.end()) return std::nullopt;
-    const Item item = *found;
+    Item item = std::move(*found);
     items.erase(found);
     return item;
   }

@@ -10,10 +10,10 @@
 namespace aggsim {
 namespace {
 
-const Setting& single(const Setting& setting, Symbol label) {
-  if (setting.kind != Setting::Kind::text)
+void require_one_value(const Setting& setting, Symbol label) {
+  if (setting.kind != Setting::Kind::text) {
     throw Error(quote(label.str()) + " takes one value, not a list or a map");
-  return setting;
+  }
 }
 
 std::vector<std::string> texts_of(const std::vector<Symbol>& words) {
@@ -48,19 +48,21 @@ void Parameter::no_value() const {
 }
 
 void read_setting(const Aggregate&, const Setting& setting, Symbol label, std::string& value) {
-  value = single(setting, label).text;
+  require_one_value(setting, label);
+  value = setting.text;
 }
 
 void read_setting(const Aggregate& owner, const Setting& setting, Symbol label, Path& value) {
-  if (single(setting, label).text.empty()) throw Error(quote(label.str()) + " is empty; it needs a path");
+  require_one_value(setting, label);
+  if (setting.text.empty()) throw Error(quote(label.str()) + " is empty; it needs a path");
   const std::filesystem::path folder = setting.folder.empty() ? owner.node().folder.str() : setting.folder;
   value.text = std::filesystem::absolute(folder / setting.text);
 }
 
 void read_setting(const Aggregate& owner, const Setting& setting, Symbol label, Period& value) {
-  const std::string& text = single(setting, label).formula();
+  require_one_value(setting, label);
   try {
-    value = parse_period(text, owner.unit());
+    value = parse_period(setting.formula(), owner.unit());
   } catch (const Error& error) {
     throw Error(fmt::format("in {}, {}", quote(label.str()), error.what()));
   }
@@ -81,7 +83,8 @@ void read_setting(const Aggregate&, const Setting& setting, Symbol, Setting& val
 std::string Choice::kind() const { return fmt::format("{}", fmt::join(texts_of(choices), " | ")); }
 
 void Choice::assign(const Setting& setting) {
-  const std::string wanted = lower(trim(single(setting, name()).text));
+  require_one_value(setting, name());
+  const std::string wanted = lower(trim(setting.text));
   const auto found = std::ranges::find_if(choices, [&](Symbol one) { return lower(one.str()) == wanted; });
   if (found == choices.end()) {
     throw Error(quote(name().str()) + " cannot be " + quote(setting.text) +
