@@ -126,6 +126,7 @@ void Fleet::greet() {
   note_closed_connections();
   by_connection[incoming.connection()] = &member;
   listener.admit(incoming.connection());
+  wire::make_room_for_windows(incoming.connection());
   if (member.spec.start == Start::attached) {
     member.machine = incoming.origin();
     console::say(fmt::format("{} has been attached, from {}", quote(member.spec.name), member.machine));

@@ -4,7 +4,7 @@ namespace aggsim::coordinator {
 namespace {
 
 // A full window fits a processor's cache, and all of a large model's together stay small.
-constexpr std::size_t largest_window = 256 << 10;
+constexpr std::size_t largest_window = 384 << 10;
 constexpr std::size_t smallest_window = 16 << 10;
 constexpr std::size_t all_windows = 16 << 20;
 

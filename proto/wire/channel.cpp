@@ -1,6 +1,7 @@
 #include "proto/wire/channel.hpp"
 
 #include <fmt/format.h>
+#include <sys/socket.h>
 
 #include <aggsim/error.hpp>
 #include <cstring>
@@ -27,6 +28,14 @@ void Channel::open(const zmq::message_t& frame, v1::Envelope& envelope) {
   if (envelope.number() != ++received) {
     throw Error(fmt::format("it has the number {} where {} was due", envelope.number(), received));
   }
+}
+
+void make_room_for_windows(int connection) {
+  constexpr int bytes = 1 << 20;
+  int family = 0;
+  socklen_t size = sizeof family;
+  if (getsockopt(connection, SOL_SOCKET, SO_DOMAIN, &family, &size) != 0 || family != AF_UNIX) return;
+  setsockopt(connection, SOL_SOCKET, SO_SNDBUF, &bytes, sizeof bytes);
 }
 
 std::string name_of(const v1::Envelope& envelope) {

@@ -44,6 +44,10 @@ class Channel {
   std::uint64_t received = 0;
 };
 
+// Lets a connection over ipc take a whole window at once, as far as the system allows. With the usual
+// room, the two ends wake each other several times for each. TCP finds its own size.
+void make_room_for_windows(int connection);
+
 // "Report", for a message about it.
 std::string name_of(const v1::Envelope& envelope);
 

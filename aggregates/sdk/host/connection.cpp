@@ -142,6 +142,7 @@ void Connection::receive(v1::Envelope& envelope) {
   try {
     wire::uninterrupted([&] { return socket.recv(frame); });
     channel.open(frame, envelope);
+    if (envelope.number() == 1) wire::make_room_for_windows(frame.get(ZMQ_SRCFD));
   } catch (const zmq::error_t& error) {
     if (error.num() != ETERM) throw;
     lost();

@@ -47,6 +47,24 @@ char* put(char* at, const Entity& entity) {
   return at;
 }
 
+// Most entities are small, and are written with no first pass to learn their exact size.
+void append(const Entity& entity, std::string& bytes) {
+  constexpr std::size_t most_beside_texts = 32;
+  std::array<char, 512> small;
+  std::size_t bound = most_beside_texts;
+  for (const Entity::Attribute& attribute : entity.attributes()) {
+    bound += most_beside_texts + attribute.name.str().size() +
+             (attribute.value.is_text() ? attribute.value.text().size() : 0);
+  }
+  if (bound <= small.size() && entity.members().empty()) {
+    bytes.append(small.data(), static_cast<std::size_t>(put(small.data(), entity) - small.data()));
+    return;
+  }
+  const std::size_t start = bytes.size();
+  bytes.resize(start + size_of(entity));
+  put(bytes.data() + start, entity);
+}
+
 // Entities on one link mostly have the same attributes, so the last few names spare a look-up.
 Symbol symbol_for(std::string_view name) {
   thread_local std::array<Symbol, 64> recent;
@@ -103,11 +121,7 @@ const MessageType& Carrier<Entity>::type() {
       "aggsim.v1.Entity",
       "",
       [](Payload payload, std::string& bytes) {
-        with(payload, [&](const Entity& entity) {
-          const std::size_t start = bytes.size();
-          bytes.resize(start + size_of(entity));
-          put(bytes.data() + start, entity);
-        });
+        with(payload, [&](const Entity& entity) { append(entity, bytes); });
       },
       [](std::string_view bytes) { return wrap(parse(bytes, 0)); },
       [](Payload payload) { return with(payload, [](const Entity& entity) { return wrap(entity); }); },
