@@ -9,6 +9,10 @@ find_package(yaml-cpp REQUIRED)
 find_package(pugixml REQUIRED)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET GLOBAL libzmq)
+# Its other flags are for libraries that only it uses. CMake 3.25 reads them differently on a second run,
+# which would compile everything again.
+set_target_properties(PkgConfig::zmq PROPERTIES INTERFACE_COMPILE_OPTIONS ""
+                                                INTERFACE_INCLUDE_DIRECTORIES ${zmq_INCLUDEDIR})
 find_path(CPPZMQ_INCLUDE_DIR zmq.hpp REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)

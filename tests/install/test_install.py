@@ -101,6 +101,15 @@ def test_the_package_depends_on_all_that_it_loads_and_that_the_sdk_needs(tree, p
     assert depends >= owners | {"libzmq5", "g++", "make", "pkg-config"}
 
 
+def test_configuring_again_changes_no_compile_command(tmp_path):
+    def configure():
+        call("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja")
+        return json.loads((tmp_path / "compile_commands.json").read_text())
+
+    first = configure()
+    assert first and first == configure()
+
+
 def test_a_project_that_fetches_aggsim_keeps_its_settings_and_gets_no_tests(tmp_path):
     origin, build = tmp_path / "origin", tmp_path / "build"
     shutil.copytree(ROOT, origin, ignore=lambda folder, names: [
