@@ -1,6 +1,7 @@
 """Two coupled aggregates that compute much and say little, in two processes and in one."""
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from measuring import MODELS, Bench, aggsim
 
@@ -15,10 +16,16 @@ def independent_seconds(at_once: int) -> float:
     return time.perf_counter() - start
 
 
+def seconds(*options: object) -> float:
+    return aggsim(MODEL, *options).seconds
+
+
 def measure(bench: Bench) -> None:
-    grouped, apart, in_turn, at_once = bench.medians(lambda: aggsim(MODEL, "--group", "all").seconds,
-                                                     lambda: aggsim(MODEL).seconds,
-                                                     lambda: independent_seconds(1),
-                                                     lambda: independent_seconds(2))
-    bench.ratio("two heavy aggregates, speed-up over a group", grouped / apart, "two independent runs",
-                in_turn / at_once, "times", at_least=0.9)
+    """With no delay, every step waits for the slower core. A delay of some steps lets that even out."""
+    for title, delay in (("in lockstep", 0), ("4 steps of delay", 4)):
+        apart = partial(seconds, "--set", f"delay={delay}")
+        one, two, in_turn, at_once = bench.medians(partial(apart, "--group", "all"), apart,
+                                                   partial(independent_seconds, 1),
+                                                   partial(independent_seconds, 2))
+        bench.ratio(f"two heavy aggregates, {title}", one / two, "two independent runs",
+                    in_turn / at_once, "times the speed of one process", at_least=0.9)
