@@ -20,9 +20,18 @@ struct ThreadState {
   std::string taken;
 };
 
-// Never destroyed, since handles may be freed while the program exits.
+// It ends with its thread unless handles remain, since those may yet be freed while the program exits.
 ThreadState& state() {
-  thread_local auto* const own = new ThreadState;
+  thread_local ThreadState* own = nullptr;
+  struct Release {
+    ~Release() {
+      if (own->vacant.size() == own->slots.size()) delete std::exchange(own, nullptr);
+    }
+  };
+  if (own == nullptr) {
+    own = new ThreadState;
+    thread_local const Release at_end_of_thread;
+  }
   return *own;
 }
 
