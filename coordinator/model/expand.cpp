@@ -15,7 +15,7 @@ namespace {
 
 class Expander {
  public:
-  Expander(ModelFiles& files, Model& model, Wiring& wiring) : files(files), model(model), wiring(wiring) {}
+  Expander(ModelFiles& files, Model& model, WrittenLinks& links) : files(files), model(model), links(links) {}
 
   OuterPorts expand(const Instance& instance, const std::string& prefix, const Inherited& inherited) {
     std::vector<Members> members;
@@ -23,7 +23,7 @@ class Expander {
     for (const AggregateOutline& aggregate : instance.inclusion.outline.aggregates) {
       members.push_back(expand_members(instance, aggregate, prefix + aggregate.name->text, inherited));
     }
-    return wire_links(instance, members, wiring);
+    return wire_links(instance, members, links);
   }
 
  private:
@@ -61,7 +61,7 @@ class Expander {
 
   ModelFiles& files;
   Model& model;
-  Wiring& wiring;
+  WrittenLinks& links;
   std::int64_t made = 0;
 };
 
@@ -110,9 +110,9 @@ void warn_of_repeats(const std::vector<LinkSpec>& links, const Model& model, Mis
 
 void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& files, Model& model) {
   take_census(top, files);
-  Wiring wiring;
-  const OuterPorts outer = Expander(files, model, wiring).expand(top, "", {.step = step});
-  wiring.resolve(model, top.inclusion.mistakes);
+  WrittenLinks links;
+  const OuterPorts outer = Expander(files, model, links).expand(top, "", {.step = step});
+  links.resolve(model, top.inclusion.mistakes);
   sort_aggregates(model);
   std::ranges::stable_sort(model.links, {}, key_of);
 

@@ -94,8 +94,8 @@ std::uint32_t outer_port(const OuterPorts& ports, const Address& address, Side s
 
 class Linker {
  public:
-  Linker(const Instance& instance, const std::vector<Members>& members, Wiring& wiring)
-      : instance(instance), outline(instance.inclusion.outline), members(members), wiring(wiring) {}
+  Linker(const Instance& instance, const std::vector<Members>& members, WrittenLinks& links)
+      : instance(instance), outline(instance.inclusion.outline), members(members), links(links) {}
 
   OuterPorts wire_all() && {
     own.doubtful = outline.links_doubtful;
@@ -156,8 +156,8 @@ class Linker {
   void join(const End& from, const End& to, Duration delay) {
     const std::size_t count = (from.starred ? from : to).terminals.size();
     for (std::size_t at = 0; at < count; ++at) {
-      wiring.add(from.terminals[from.starred ? at : 0], to.terminals[to.starred ? at : 0], delay,
-                 instance.inclusion.file);
+      links.add(from.terminals[from.starred ? at : 0], to.terminals[to.starred ? at : 0], delay,
+                instance.inclusion.file);
     }
   }
 
@@ -216,7 +216,7 @@ class Linker {
       throw Error("an outer port is written self.NAME, with a name of letters, digits and \"_\"");
     }
     const auto [port, fresh] = (side == Side::from ? own.inputs : own.outputs).try_emplace(address.port);
-    if (fresh) port->second = wiring.add_junction();
+    if (fresh) port->second = links.add_junction();
     return {Kind::junction, port->second};
   }
 
@@ -237,15 +237,15 @@ class Linker {
   const Instance& instance;
   const Outline& outline;
   const std::vector<Members>& members;
-  Wiring& wiring;
+  WrittenLinks& links;
   OuterPorts own;
   std::size_t compared = 0;
 };
 
 }  // namespace
 
-OuterPorts wire_links(const Instance& instance, const std::vector<Members>& members, Wiring& wiring) {
-  return Linker(instance, members, wiring).wire_all();
+OuterPorts wire_links(const Instance& instance, const std::vector<Members>& members, WrittenLinks& links) {
+  return Linker(instance, members, links).wire_all();
 }
 
 }  // namespace aggsim::coordinator

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "coordinator/model/instance.hpp"
-#include "coordinator/model/wiring.hpp"
+#include "coordinator/model/written_links.hpp"
 
 namespace aggsim::coordinator {
 
@@ -31,6 +31,6 @@ struct Member {
 using Members = std::optional<std::vector<Member>>;
 
 // Adds an instance's links. `members` has an entry for each aggregate of its outline.
-OuterPorts wire_links(const Instance& instance, const std::vector<Members>& members, Wiring& wiring);
+OuterPorts wire_links(const Instance& instance, const std::vector<Members>& members, WrittenLinks& links);
 
 }  // namespace aggsim::coordinator

@@ -19,7 +19,7 @@ struct Terminal {
 };
 
 // The links as written, in which each outer port of a submodel is a junction.
-class Wiring {
+class WrittenLinks {
  public:
   std::uint32_t add_junction() { return junctions++; }
   // Throws TooLarge.

@@ -1,4 +1,4 @@
-#include "coordinator/model/wiring.hpp"
+#include "coordinator/model/written_links.hpp"
 
 #include <algorithm>
 
@@ -9,17 +9,18 @@ namespace aggsim::coordinator {
 
 using Kind = Terminal::Kind;
 
-void Wiring::add(Terminal from, Terminal to, Duration delay, const std::shared_ptr<const SourceFile>& file) {
+void WrittenLinks::add(Terminal from, Terminal to, Duration delay,
+                       const std::shared_ptr<const SourceFile>& file) {
   if (std::ssize(wires) >= limits::links) throw TooLarge{TooLarge::Of::links, {file, from.line}};
   wires.push_back({std::move(from), std::move(to), delay, file});
 }
 
 // Takes time in proportion to the wires and the links made, however long the chains of junctions are.
-class Wiring::Resolver {
+class WrittenLinks::Resolver {
  public:
-  Resolver(const Wiring& wiring, Model& model, Mistakes& mistakes)
-      : wires(wiring.wires),
-        junctions(wiring.junctions),
+  Resolver(const WrittenLinks& links, Model& model, Mistakes& mistakes)
+      : wires(links.wires),
+        junctions(links.junctions),
         delivered(wires.size()),
         model(model),
         mistakes(mistakes) {}
@@ -146,6 +147,8 @@ class Wiring::Resolver {
   Mistakes& mistakes;
 };
 
-void Wiring::resolve(Model& model, Mistakes& mistakes) const { Resolver(*this, model, mistakes).resolve(); }
+void WrittenLinks::resolve(Model& model, Mistakes& mistakes) const {
+  Resolver(*this, model, mistakes).resolve();
+}
 
 }  // namespace aggsim::coordinator
