@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(aggsim VERSION 0.1.0 DESCRIPTION "Modular co-simulation toolkit" LANGUAGES C CXX)
+project(aggsim VERSION 0.2.0 DESCRIPTION "Modular co-simulation toolkit" LANGUAGES C CXX)
 
 option(AGGSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(AGGSIM_BENCHMARKS "Build the peers that the benchmarks compare with" OFF)

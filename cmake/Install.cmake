@@ -40,7 +40,7 @@ set(build_package ${PROJECT_BINARY_DIR}/${package_folder})
 set(proto_folder ${PROJECT_SOURCE_DIR}/proto)
 configure_file(cmake/aggsimConfig.cmake.in ${build_package}/aggsimConfig.cmake @ONLY)
 configure_file(cmake/AggsimAggregate.cmake ${build_package}/AggsimAggregate.cmake COPYONLY)
-write_basic_package_version_file(${build_package}/aggsimConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${build_package}/aggsimConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 export(EXPORT aggsim NAMESPACE aggsim:: FILE ${build_package}/aggsimTargets.cmake)
 
 set(proto_folder "\${CMAKE_CURRENT_LIST_DIR}/../../../include")

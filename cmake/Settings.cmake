@@ -21,6 +21,26 @@ if(AGGSIM_WERROR)
 endif()
 add_link_options(LINKER:--as-needed)
 
+# Compiles each folder's sources as one translation unit, since most of a small file's time goes to the same
+# headers. Names in an unnamed namespace must therefore be unique in their folder.
+function(aggsim_unity_build target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# For code that runs once a run, and not once an event or a window. It compiles in half the time.
+function(aggsim_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release,>:-O1>)
+  endforeach()
+endfunction()
+
 # aggsim_library(NAME FOLDER...) makes the static library aggsim_NAME of the sources in those folders.
 # Private headers are included by their path from the top of the project.
 function(aggsim_library name)
@@ -28,6 +48,7 @@ function(aggsim_library name)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(aggsim_${name} STATIC ${sources})
+  aggsim_unity_build(aggsim_${name})
   target_include_directories(aggsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 endfunction()
 

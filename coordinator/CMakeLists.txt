@@ -18,3 +18,5 @@ target_compile_definitions(aggsim_experiment PRIVATE AGGSIM_VERSION="${PROJECT_V
 
 aggsim_library(conform conform)
 target_link_libraries(aggsim_conform PUBLIC aggsim_run)
+
+aggsim_optimise_lightly(aggsim_model aggsim_experiment aggsim_conform)

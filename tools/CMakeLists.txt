@@ -2,6 +2,8 @@ add_subdirectory(report)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(aggsim ${command_sources})
+aggsim_unity_build(aggsim)
+aggsim_optimise_lightly(aggsim aggsim_report)
 add_executable(aggsim::aggsim ALIAS aggsim)
 target_link_libraries(aggsim PRIVATE aggsim_conform aggsim_report aggsim_experiment Boost::program_options)
 target_compile_definitions(aggsim PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")

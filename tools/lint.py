@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -27,11 +28,22 @@ def project_files() -> list[Path]:
 
 
 def objects_of(build: Path) -> dict[Path, Path]:
-    """The object file of each source that the build compiles."""
+    """The object file of each source that the build compiles.
+
+    Writes build/tidy/compile_commands.json, where each source of a unity build is compiled by itself.
+    """
     objects = {}
+    separate = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if output := re.search(r" -o (\S+)", entry["command"]):
-            objects[Path(entry["file"]).resolve()] = Path(entry["directory"], output[1])
+        unit, output = entry["file"], re.search(r" -o (\S+)", entry["command"])
+        is_unity = Path(unit).parent.name == "Unity"
+        for source in re.findall(r'#include "(.*)"', Path(unit).read_text()) if is_unity else [unit]:
+            words = [source if word == unit else word for word in shlex.split(entry["command"])]
+            separate.append({"directory": entry["directory"], "file": source, "arguments": words})
+            if output:
+                objects[Path(source).resolve()] = Path(entry["directory"], output[1])
+    (build / "tidy").mkdir(exist_ok=True)
+    (build / "tidy/compile_commands.json").write_text(json.dumps(separate))
     return objects
 
 
@@ -41,7 +53,7 @@ def is_tidy(build: Path, source: Path, compiled: Path) -> bool:
     inputs = [source, compiled, ROOT / ".clang-tidy"]
     if stamp.exists() and all(one.exists() and one.stat().st_mtime < stamp.stat().st_mtime for one in inputs):
         return True
-    if not passes("clang-tidy-19", "-p", build, "--quiet", source):
+    if not passes("clang-tidy-19", "-p", build / "tidy", "--quiet", source):
         return False
     stamp.parent.mkdir(parents=True, exist_ok=True)
     stamp.touch()

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(aggsim_c SHARED ${sources})
+aggsim_unity_build(aggsim_c)
 add_library(aggsim::c ALIAS aggsim_c)
 target_include_directories(aggsim_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(aggsim_c PRIVATE aggsim_sdk)

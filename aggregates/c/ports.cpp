@@ -24,8 +24,10 @@ struct InputObject final : Member, InputPort {
         held(keeps) {}
 
   void receive(Payload payload) override {
-    last = Carrier<T>::unwrap(payload);
-    home.call(action);
+    pass_on<T>(payload, [this](T&& value) {
+      last = std::move(value);
+      home.call(action);
+    });
   }
   bool is_held() const override { return held; }
   const Real* held_real() const override {

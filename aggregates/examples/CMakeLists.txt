@@ -4,6 +4,7 @@ aggsim_add_aggregate(aggsim-example-workshop SOURCES workshop/main.cpp)
 aggsim_add_aggregate(aggsim-example-inventory SOURCES inventory/main.cpp)
 aggsim_add_aggregate(aggsim-example-shop
   SOURCES shop/main.cpp shop/activities.cpp shop/events.cpp shop/aggregates.cpp shop/processes.cpp shop/combined.cpp)
+aggsim_unity_build(aggsim-example-shop)
 
 # A model names it as `file: example:oven`, which is sought in lib/aggsim of the tree that holds aggsim-host.
 aggsim_add_fmu(oven 3 oven/oven.c ${CMAKE_CURRENT_SOURCE_DIR}/oven ${PROJECT_BINARY_DIR}/lib/aggsim/oven.fmu)

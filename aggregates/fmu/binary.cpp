@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 
 #include <aggsim/error.hpp>
@@ -57,11 +58,14 @@ std::string find_binary(const Archive& archive, const Description& description) 
                           platform));
 }
 
-Binary::Binary(const Archive& archive, const Description& description, std::string aggregate)
+Binary::Binary(const Archive& archive, const Description& description, std::string aggregate,
+               RandomStream stream)
     : owner(std::move(aggregate)),
       token(description.token),
       // A tool that an FMU brings in, such as Python, seldom survives being unloaded.
-      permanent(description.once_per_process || description.needs_tool) {
+      permanent(description.once_per_process || description.needs_tool),
+      time_unit(description.time_unit.name),
+      random(stream) {
   const std::string path = find_binary(archive, description);
   if (description.once_per_process && sole_users.contains(token)) {
     throw Error(
@@ -77,7 +81,7 @@ Binary::~Binary() {
   if (const auto found = sole_users.find(token); found != sole_users.end() && found->second == owner) {
     sole_users.erase(found);
   }
-  const ForeignCall running(owner.c_str(), "its unloading", seconds);
+  const ForeignCall running = enter("its unloading");
   if (!permanent) dlclose(library);
 }
 
@@ -86,18 +90,28 @@ void Binary::load(const std::string& path) {
   std::fenv_t arithmetic;
   std::fegetenv(&arithmetic);
   {
-    const ForeignCall running(owner.c_str(), "its loading", seconds);
+    const ForeignCall running = enter("its loading");
     library = dlopen((folder.path() / path).c_str(), RTLD_NOW | RTLD_LOCAL | own_symbols_first);
   }
   std::fesetenv(&arithmetic);
   if (library != nullptr) return;
   std::string cause = dlerror();
+  if (struct statvfs mount{};
+      statvfs(folder.path().c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0) {
+    throw Error(
+        fmt::format("cannot be loaded, since it was unpacked under {}, which is mounted noexec; set TMPDIR "
+                    "to a folder where "
+                    "programs may run, by an absolute path of at most 80 bytes",
+                    folder.path().parent_path().parent_path().string()));
+  }
   if (cause.starts_with(folder.path().string())) cause.erase(0, folder.path().string().size() + 1);
   const bool wants_python =
       cause.find("symbol: Py") != std::string::npos || cause.find("symbol: _Py") != std::string::npos;
-  throw Error(fmt::format("cannot be loaded ({}); {}", cause,
-                          wants_python ? "it needs Python, so name a libpython3 in LD_PRELOAD"
-                                       : "install what it needs, or compile it for this machine"));
+  throw Error(fmt::format(
+      "cannot be loaded ({}); {}", cause,
+      wants_python
+          ? "it needs Python, so give the aggregate env: {LD_PRELOAD: libpython3.11.so.1.0}, or the like"
+          : "install what it needs, or compile it for this machine"));
 }
 
 void* Binary::address_of(const char* symbol) {

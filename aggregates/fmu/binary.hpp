@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "aggregates/fmu/c_random.hpp"
 #include "aggregates/fmu/crash.hpp"
 #include "aggregates/fmu/description.hpp"
 #include "aggregates/fmu/folder.hpp"
@@ -17,7 +18,7 @@ std::string find_binary(const Archive& archive, const Description& description);
 class Binary {
  public:
   // Throws an Error whose text follows the file's name.
-  Binary(const Archive& archive, const Description& description, std::string aggregate);
+  Binary(const Archive& archive, const Description& description, std::string aggregate, RandomStream stream);
   ~Binary();
 
   const std::string& aggregate() const { return owner; }
@@ -25,25 +26,31 @@ class Binary {
   // Whether it stays in the process for good, which is then unfit for another run.
   bool stays_loaded() const { return permanent; }
 
-  // For the report of a crash.
-  void note_time(double now) { seconds = now; }
+  // The FMU's own, for the report of a crash.
+  void note_time(double now) { time = now; }
 
   // Throws Error if the binary lacks the function.
   template <class Result, class... Params>
   Result call(Function<Result(Params...)> function, std::type_identity_t<Params>... arguments) {
     auto* const code = reinterpret_cast<Result (*)(Params...)>(address_of(function.symbol));
-    const ForeignCall running(owner.c_str(), function.symbol, seconds);
+    const ForeignCall running = enter(function.symbol);
     return code(arguments...);
   }
 
  private:
+  ForeignCall enter(const char* function) {
+    random.select();
+    return {owner.c_str(), function, time, time_unit.c_str()};
+  }
   void load(const std::string& path);
   void* address_of(const char* symbol);
 
   std::string owner;
   std::string token;
   bool permanent;
-  double seconds = 0;
+  double time = 0;
+  std::string time_unit;
+  CRandom random;
   TemporaryFolder folder;
   void* library = nullptr;
   std::unordered_map<const char*, void*> addresses;

@@ -15,7 +15,8 @@ namespace {
 
 std::atomic<const char*> running_aggregate = nullptr;
 std::atomic<const char*> running_function = nullptr;
-std::atomic<double> running_seconds = 0;
+std::atomic<double> running_time = 0;
+std::atomic<const char*> running_unit = nullptr;
 std::array<struct sigaction, NSIG> earlier_actions;
 
 // It uses only what a signal handler may.
@@ -23,10 +24,10 @@ void report(const char* event) {
   const char* aggregate = running_aggregate.exchange(nullptr);
   if (aggregate == nullptr) return;
   std::array<char, 32> digits{};
-  std::to_chars(digits.data(), &digits.back(), running_seconds.load(), std::chars_format::general, 12);
+  std::to_chars(digits.data(), &digits.back(), running_time.load(), std::chars_format::general, 12);
   const char* time = digits.data();
   for (const char* part : {"the FMU of \"", aggregate, "\" ", event, " in ", running_function.load(),
-                           ", at its time ", time, " s\n"}) {
+                           ", at its time ", time, " ", running_unit.load(), "\n"}) {
     std::ignore = write(STDERR_FILENO, part, std::strlen(part));
   }
 }
@@ -55,12 +56,15 @@ bool watch_for_crashes() {
 
 }  // namespace
 
-ForeignCall::ForeignCall(const char* aggregate, const char* function, double seconds) {
+ForeignCall::ForeignCall(const char* aggregate, const char* function, double time, const char* unit) {
   [[maybe_unused]] static const bool watching = watch_for_crashes();
-  running_seconds.store(seconds, std::memory_order_relaxed);
+  running_time.store(time, std::memory_order_relaxed);
+  running_unit.store(unit, std::memory_order_relaxed);
   running_function.store(function, std::memory_order_relaxed);
   running_aggregate.store(aggregate, std::memory_order_release);
 }
+
+const char* ForeignCall::aggregate() { return running_aggregate.load(); }
 
 ForeignCall::~ForeignCall() { running_aggregate.store(nullptr, std::memory_order_relaxed); }
 

@@ -6,11 +6,14 @@ namespace aggsim::fmu {
 // of output names that aggregate, which the coordinator cannot tell from the others in its group.
 class ForeignCall {
  public:
-  // Both texts must outlive it. `seconds` is the FMU's own time.
-  ForeignCall(const char* aggregate, const char* function, double seconds);
+  // The texts must outlive it. `time` is the FMU's own.
+  ForeignCall(const char* aggregate, const char* function, double time, const char* unit);
   ForeignCall(const ForeignCall&) = delete;
   ForeignCall& operator=(const ForeignCall&) = delete;
   ~ForeignCall();
+
+  // As given to the one that exists; else null.
+  static const char* aggregate();
 };
 
 }  // namespace aggsim::fmu

@@ -4,8 +4,11 @@
 
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
+#include <aggsim/time_units.hpp>
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cmath>
 #include <pugixml.hpp>
 
 namespace aggsim::fmu {
@@ -143,7 +146,34 @@ class VariableReader {
     variable.items = declared.items;
     read_type(element, typed, variable);
     read_use(element, typed, variable);
+    if (std::string_view(element.attribute("causality").value()) == "independent")
+      description.time_unit = time_unit_of(inherited("unit").value());
+    if (std::string_view(typed.name()) == "Clock") add_clock(variable, inherited);
     return variable;
+  }
+
+  TimeUnit time_unit_of(const std::string& name) const {
+    if (name.empty()) return {};
+    if (const std::optional<Duration> known = unit_named(lower(name))) return {name, known->seconds()};
+    const auto base = base_units.find(name);
+    const double factor =
+        base != base_units.end() ? real_in(base->second.attribute("factor")).value_or(1) : 0;
+    if (factor > 0 && std::isfinite(factor) &&
+        define_unit(base->second, true) == fmt::format("{} s^1", factor))
+      return {name, factor};
+    return {name, 1, false};
+  }
+
+  template <class AttributeOf>
+  void add_clock(const Variable& variable, const AttributeOf& attribute) {
+    static constexpr std::array<std::string_view, 5> kinds{"constant", "fixed", "tunable", "changing",
+                                                           "countdown"};
+    description.has_clocks = true;
+    if (variable.causality != Causality::input) return;
+    const auto* kind = std::ranges::find(kinds, trim(attribute("intervalVariability").value()));
+    description.input_clocks.push_back(
+        {variable.name, variable.reference, static_cast<InputClock::Kind>(kind - kinds.begin()),
+         real_in(attribute("intervalDecimal")), real_in(attribute("shiftDecimal"))});
   }
 
   void read_type(Element element, Element typed, Variable& variable) const {
@@ -171,6 +201,8 @@ class VariableReader {
     const bool is_input = variable.causality == Causality::input;
     const bool is_parameter = variable.causality == Causality::parameter;
     variable.takes_start = variability != "constant" && (!start.empty() || is_input || is_parameter);
+    variable.continuous =
+        variable.kind() == Kind::real && is_input && (variability.empty() || variability == "continuous");
     variable.takes_signals = is_input || (is_parameter && variability == "tunable");
   }
 
@@ -224,6 +256,9 @@ void read_interface(Element root, Description& description) {
   description.once_per_process = interface.attribute("canBeInstantiatedOnlyOncePerProcess").as_bool();
   description.needs_tool = interface.attribute("needsExecutionTool").as_bool();
   description.variable_step = interface.attribute("canHandleVariableCommunicationStepSize").as_bool();
+  description.has_event_mode = interface.attribute("hasEventMode").as_bool();
+  const std::optional<double> internal = real_in(interface.attribute("fixedInternalStepSize"));
+  if (internal > 0.0 && std::isfinite(*internal)) description.internal_step = internal;
 }
 
 }  // namespace
@@ -264,8 +299,10 @@ Description read_description(const Archive& archive) {
   description.token = root.attribute(description.version == 2 ? "guid" : "instantiationToken").value();
   read_interface(root, description);
   const Element experiment = root.child("DefaultExperiment");
-  description.step_seconds = real_in(experiment.attribute("stepSize"));
-  description.stop_seconds = real_in(experiment.attribute("stopTime"));
+  description.suggested_step = real_in(experiment.attribute("stepSize"));
+  description.start_time = real_in(experiment.attribute("startTime")).value_or(0);
+  if (!std::isfinite(description.start_time)) faulty("its startTime is not finite");
+  description.stop_time = real_in(experiment.attribute("stopTime"));
   description.tolerance = real_in(experiment.attribute("tolerance"));
   VariableReader reader(root, description);
   for (const Element element : root.child("ModelVariables").children()) {

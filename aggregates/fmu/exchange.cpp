@@ -3,7 +3,7 @@
 #include <aggsim/v1/types.pb.h>
 #include <fmt/format.h>
 
-#include <bit>
+#include "aggregates/fmu/settling.hpp"
 
 namespace aggsim::fmu {
 
@@ -12,22 +12,32 @@ class Exchange::Inlet {
   virtual ~Inlet() = default;
   // Writes the held value into the variable's, if a signal has come since the last call.
   virtual bool latch(Values& values) = 0;
+  virtual bool linked() const = 0;
 };
 
 class Exchange::Outlet {
  public:
   virtual ~Outlet() = default;
   virtual bool linked() const = 0;
-  // `before` is what was last sent, if only a change is wanted.
-  virtual void send(const Values& values, const Values* before) = 0;
+  virtual void send(const Values& values) = 0;
+  // Of the variable's values, those that the port carries.
+  virtual std::span<const Scalar> part_of(const Values& values) const = 0;
+
+  Settling settling;
 };
 
 struct Exchange::Slot {
+  // False if no one needs it.
+  bool read(Instance& instance) {
+    if (std::ranges::none_of(outlets, &Outlet::linked)) return false;
+    instance.get(*variable, values);
+    return true;
+  }
+
   const Variable* variable;
   std::vector<std::unique_ptr<Inlet>> inlets;
   std::vector<std::unique_ptr<Outlet>> outlets;
   Values values;
-  Values before;
   bool unset = false;  // The FMU has yet to be given `values`.
 };
 
@@ -52,13 +62,6 @@ T from_scalar(const Scalar& value) {
   }
 }
 
-// By bits, so that a loop that passes NaN round settles too.
-bool same(const Scalar& a, const Scalar& b) {
-  if (!std::holds_alternative<double>(a)) return a == b;
-  return std::bit_cast<std::uint64_t>(std::get<double>(a)) ==
-         std::bit_cast<std::uint64_t>(std::get<double>(b));
-}
-
 PortOptions options_of(const Binding& binding) {
   return {.about = binding.variable->about.c_str(), .unit = binding.variable->unit};
 }
@@ -79,6 +82,8 @@ class TypedInlet final : public Exchange::Inlet {
     }
     return true;
   }
+
+  bool linked() const override { return port.has_source(); }
 
   Held<Message> port;
 
@@ -111,19 +116,19 @@ class TypedOutlet final : public Exchange::Outlet {
 
   bool linked() const override { return port.linked(); }
 
-  void send(const Values& values, const Values* before) override {
+  std::span<const Scalar> part_of(const Values& values) const override {
+    return ArrayMessage<Message> ? std::span(values) : std::span(values).subspan(element, 1);
+  }
+
+  void send(const Values& values) override {
     Message message{};
     if constexpr (ArrayMessage<Message>) {
-      if (before != nullptr && std::ranges::equal(values, *before, same)) return;
       using Element = std::remove_cvref_t<decltype(message.values(0))>;
       for (const Scalar& value : values) message.add_values(from_scalar<Element>(value));
+    } else if constexpr (std::is_same_v<Message, Real>) {
+      message = from_scalar<Real>(values[element]);
     } else {
-      if (before != nullptr && same(values[element], (*before)[element])) return;
-      if constexpr (std::is_same_v<Message, Real>) {
-        message = from_scalar<Real>(values[element]);
-      } else {
-        message.set_value(from_scalar<std::remove_cvref_t<decltype(message.value())>>(values[element]));
-      }
+      message.set_value(from_scalar<std::remove_cvref_t<decltype(message.value())>>(values[element]));
     }
     port.send(std::move(message));
   }
@@ -182,6 +187,22 @@ void Exchange::start(Instance& instance) {
   }
 }
 
+bool Exchange::has_linked_input() const {
+  return std::ranges::any_of(
+      inputs, [](const Slot& slot) { return std::ranges::any_of(slot.inlets, &Inlet::linked); });
+}
+
+std::vector<std::string> Exchange::latch_changes() {
+  std::vector<Values> before;
+  std::ranges::transform(inputs, std::back_inserter(before), &Slot::values);
+  latch_inputs();
+  std::vector<std::string> changed;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!nearly_equal(before[i], inputs[i].values)) changed.push_back(quote(inputs[i].variable->name));
+  }
+  return changed;
+}
+
 void Exchange::latch_inputs() {
   for (Slot& slot : inputs) {
     for (const auto& inlet : slot.inlets) slot.unset = inlet->latch(slot.values) || slot.unset;
@@ -194,12 +215,19 @@ void Exchange::set_inputs(Instance& instance) {
   }
 }
 
-void Exchange::send(Instance& instance, bool only_changed) {
+void Exchange::send_outputs(Instance& instance) {
   for (Slot& slot : outputs) {
-    if (std::ranges::none_of(slot.outlets, &Outlet::linked)) continue;
-    slot.values.swap(slot.before);
-    instance.get(*slot.variable, slot.values);
-    for (const auto& outlet : slot.outlets) outlet->send(slot.values, only_changed ? &slot.before : nullptr);
+    if (!slot.read(instance)) continue;
+    for (const auto& outlet : slot.outlets) outlet->send(slot.values);
+  }
+}
+
+void Exchange::send_changed_outputs(Instance& instance) {
+  for (Slot& slot : outputs) {
+    if (!slot.read(instance)) continue;
+    for (const auto& outlet : slot.outlets) {
+      if (outlet->settling.is_change(outlet->part_of(slot.values))) outlet->send(slot.values);
+    }
   }
 }
 

@@ -17,12 +17,17 @@ class Exchange {
   const std::vector<Port*>& real_ports() const { return reals; }
   // Reads the input arrays: a port may set one element, but the FMU takes them only whole.
   void start(Instance& instance);
+  bool has_linked_input() const;
   // Takes the values that the inputs hold now as those that `set_inputs` will give to the FMU.
   void latch_inputs();
+  // The same, and names the variables that this changes by more than rounding.
+  std::vector<std::string> latch_changes();
   // An input that has had no signal is never set, and so keeps its start value.
   void set_inputs(Instance& instance);
-  void send_outputs(Instance& instance) { send(instance, false); }
-  void send_changed_outputs(Instance& instance) { send(instance, true); }
+  void send_outputs(Instance& instance);
+  // For time 0. A value that differs from the last by rounding alone, and has been sent before, is no change:
+  // a loop would otherwise go round for ever in its last bit.
+  void send_changed_outputs(Instance& instance);
 
   class Inlet;
   class Outlet;
@@ -30,8 +35,6 @@ class Exchange {
  private:
   // An FMU's variable with the ports that stand for it.
   struct Slot;
-
-  void send(Instance& instance, bool only_changed);
 
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;

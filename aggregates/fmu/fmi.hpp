@@ -63,6 +63,8 @@ inline constexpr Transfer<const Text> set_string{"fmi2SetString"};
 
 namespace fmi3 {
 
+enum class IntervalQualifier : int { not_yet_known, unchanged, changed };
+
 using Log = void (*)(void* environment, Status status, Text category, Text message);
 using IntermediateUpdate = void (*)(void*, double, bool, bool, bool, bool, bool*, double*);
 
@@ -83,8 +85,21 @@ inline constexpr Function<Status(Handle)> exit_initialisation{"fmi3ExitInitializ
 inline constexpr Function<Status(Handle, double from, double length, bool no_rollback, bool* event,
                                  bool* terminate, bool* returned_early, double* reached)>
     do_step{"fmi3DoStep"};
+inline constexpr Function<Status(Handle)> enter_event_mode{"fmi3EnterEventMode"};
+inline constexpr Function<Status(Handle, bool* again, bool* terminate, bool* nominals_changed,
+                                 bool* states_changed, bool* has_next_event, double* next_event)>
+    update_discrete_states{"fmi3UpdateDiscreteStates"};
+inline constexpr Function<Status(Handle)> enter_step_mode{"fmi3EnterStepMode"};
 inline constexpr Function<Status(Handle)> terminate{"fmi3Terminate"};
 inline constexpr Function<void(Handle)> free_instance{"fmi3FreeInstance"};
+
+template <class... T>
+using ClockTransfer = Function<Status(Handle, const Reference* references, std::size_t count, T*... values)>;
+
+inline constexpr ClockTransfer<const bool> set_clock{"fmi3SetClock"};
+inline constexpr ClockTransfer<double, IntervalQualifier> get_interval{"fmi3GetIntervalDecimal"};
+inline constexpr ClockTransfer<const double> set_interval{"fmi3SetIntervalDecimal"};
+inline constexpr ClockTransfer<double> get_shift{"fmi3GetShiftDecimal"};
 
 inline constexpr Transfer<float> get_float32{"fmi3GetFloat32"};
 inline constexpr Transfer<double> get_float64{"fmi3GetFloat64"};

@@ -19,18 +19,13 @@ std::string uri_of(const std::filesystem::path& path) {
   return uri;
 }
 
-void on_log(void* environment, Text, Status status, Text, Text format, ...) {
+void on_fmi2_log(void* environment, Text, Status status, Text, Text format, ...) {
   std::array<char, 8192> message{};
   va_list arguments;
   va_start(arguments, format);
   if (format != nullptr) std::vsnprintf(message.data(), message.size(), format, arguments);
   va_end(arguments);
-  if (environment != nullptr) {
-    static_cast<Instance*>(environment)->log(status, message.data());
-  } else {
-    // Some FMUs do not hand the environment back.
-    std::fprintf(stderr, "%s\n", message.data());
-  }
+  Instance::log_from(environment, status, message.data());
 }
 
 class Fmi2 final : public Instance {
@@ -48,10 +43,10 @@ class Fmi2 final : public Instance {
     throw Error("FMI 2 has no structural parameters");
   }
 
-  void enter_initialisation(std::optional<double> stop) override {
+  void enter_initialisation(const Span& span) override {
     const std::optional<double>& tolerance = description.tolerance;
-    call(fmi2::set_up_experiment, tolerance ? 1 : 0, tolerance.value_or(0), 0.0, stop ? 1 : 0,
-         stop.value_or(0));
+    call(fmi2::set_up_experiment, tolerance ? 1 : 0, tolerance.value_or(0), span.start, span.stop ? 1 : 0,
+         span.stop.value_or(0));
     call(fmi2::enter_initialisation);
   }
 
@@ -84,8 +79,9 @@ class Fmi2 final : public Instance {
     }
   }
 
-  std::optional<double> step(double from, double to) override {
-    const Status status = binary.call(fmi2::do_step, handle, from, to - from, 1);
+  std::optional<double> step(double from, double length) override {
+    const double to = from + length;
+    const Status status = binary.call(fmi2::do_step, handle, from, length, 1);
     if (status != Status::discard) {
       check(status, fmi2::do_step.symbol);
       return std::nullopt;
@@ -108,7 +104,7 @@ class Fmi2 final : public Instance {
 
   // The FMU may keep pointers to these.
   std::string resources = uri_of(binary.resources());
-  fmi2::Callbacks callbacks{&on_log, &std::calloc, &std::free, nullptr, static_cast<Instance*>(this)};
+  fmi2::Callbacks callbacks{&on_fmi2_log, &std::calloc, &std::free, nullptr, static_cast<Instance*>(this)};
 };
 
 }  // namespace

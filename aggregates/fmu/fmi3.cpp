@@ -1,10 +1,10 @@
-#include "aggregates/fmu/instance.hpp"
+#include "aggregates/fmu/fmi3.hpp"
 
 namespace aggsim::fmu {
 namespace {
 
-void on_log(void* environment, Status status, Text, Text message) {
-  static_cast<Instance*>(environment)->log(status, message);
+void on_fmi3_log(void* environment, Status status, Text, Text message) {
+  Instance::log_from(environment, status, message);
 }
 
 // Calls `use` with the getter and the setter for that storage.
@@ -38,67 +38,56 @@ void with_functions(Storage storage, const Use& use) {
   }
 }
 
-class Fmi3 final : public Instance {
- public:
-  Fmi3(Binary& loaded, const Description& described) : Instance(loaded, described) {}
-  ~Fmi3() override { release(fmi3::free_instance); }
-
- private:
-  // Without event mode and early return, the FMU deals with its events inside a step.
-  Handle instantiate(bool debug) override {
-    return binary.call(fmi3::instantiate, binary.aggregate().c_str(), description.token.c_str(),
-                       resources.c_str(), false, debug, false, false, nullptr, 0,
-                       static_cast<Instance*>(this), &on_log, nullptr);
-  }
-
-  void configure(const std::vector<Assignment>& start) override {
-    call(fmi3::enter_configuration);
-    set_all(start, {Causality::structural_parameter});
-    call(fmi3::exit_configuration);
-  }
-
-  void enter_initialisation(std::optional<double> stop) override {
-    const std::optional<double>& tolerance = description.tolerance;
-    call(fmi3::enter_initialisation, tolerance.has_value(), tolerance.value_or(0), 0.0, stop.has_value(),
-         stop.value_or(0));
-  }
-
-  void exit_initialisation() override { call(fmi3::exit_initialisation); }
-  void terminate() override { call(fmi3::terminate); }
-
-  void get(const Variable& variable, Values& values) override {
-    with_functions(variable.storage, [&]<class T>(fmi3::Transfer<T> getter, auto) {
-      read<T>(getter, variable, values, variable.count());
-    });
-  }
-
-  void set(const Variable& variable, const Values& values) override {
-    with_functions(variable.storage, [&]<class T>(fmi3::Transfer<T>, auto setter) {
-      write<T>(setter, variable, values, values.size());
-    });
-  }
-
-  std::optional<double> step(double from, double to) override {
-    bool event = false;
-    bool stop = false;
-    bool early = false;
-    double reached = to;
-    const Status status =
-        binary.call(fmi3::do_step, handle, from, to - from, true, &event, &stop, &early, &reached);
-    if (status != Status::discard) check(status, fmi3::do_step.symbol);
-    if (stop) return reached;
-    // Otherwise `reached` may differ from `to`: a solver with a fixed step lands where it can.
-    if (status == Status::discard || (early && reached < to)) fail_step(from, to);
-    return std::nullopt;
-  }
-
-  // The FMU may keep a pointer to it.
-  std::string resources = binary.resources() / "";
-};
-
 }  // namespace
 
+Handle Fmi3::instantiate_with(bool debug, bool event_mode, bool early_return) {
+  return binary.call(fmi3::instantiate, binary.aggregate().c_str(), description.token.c_str(),
+                     resources.c_str(), false, debug, event_mode, early_return, nullptr, 0,
+                     static_cast<Instance*>(this), &on_fmi3_log, nullptr);
+}
+
+void Fmi3::configure(const std::vector<Assignment>& start) {
+  call(fmi3::enter_configuration);
+  set_all(start, {Causality::structural_parameter});
+  call(fmi3::exit_configuration);
+}
+
+void Fmi3::enter_initialisation(const Span& span) {
+  const std::optional<double>& tolerance = description.tolerance;
+  call(fmi3::enter_initialisation, tolerance.has_value(), tolerance.value_or(0), span.start,
+       span.stop.has_value(), span.stop.value_or(0));
+}
+
+void Fmi3::get(const Variable& variable, Values& values) {
+  with_functions(variable.storage, [&]<class T>(fmi3::Transfer<T> getter, auto) {
+    read<T>(getter, variable, values, variable.count());
+  });
+}
+
+void Fmi3::set(const Variable& variable, const Values& values) {
+  with_functions(variable.storage, [&]<class T>(fmi3::Transfer<T>, auto setter) {
+    write<T>(setter, variable, values, values.size());
+  });
+}
+
+Fmi3::StepOutcome Fmi3::do_step(double from, double length) {
+  StepOutcome outcome{from + length};
+  const Status status = binary.call(fmi3::do_step, handle, from, length, true, &outcome.event, &outcome.stop,
+                                    &outcome.early, &outcome.reached);
+  if (status != Status::discard) check(status, fmi3::do_step.symbol);
+  if (status == Status::discard && !outcome.stop) fail_step(from, from + length);
+  return outcome;
+}
+
+std::optional<double> Fmi3::step(double from, double length) {
+  const StepOutcome outcome = do_step(from, length);
+  if (outcome.stop) return outcome.reached;
+  if (outcome.early && outcome.reached < from + length) fail_step(from, from + length);
+  return std::nullopt;
+}
+
 std::unique_ptr<Instance> make_fmi3_instance(Binary& binary, const Description& description) {
+  if (description.has_clocks) return make_clocked_instance(binary, description);
   return std::make_unique<Fmi3>(binary, description);
 }
 

@@ -5,6 +5,7 @@
 #include <aggsim/event.hpp>
 
 #include "aggregates/fmu/exchange.hpp"
+#include "aggregates/fmu/own_time.hpp"
 #include "aggregates/fmu/start_values.hpp"
 #include "aggregates/library/real_ports.hpp"
 
@@ -16,6 +17,8 @@ constexpr Duration nanosecond = Duration::from_ns(1);
 class Fmu : public Aggregate {
   Param<Path> file{this, "file", "an .fmu file, for co-simulation by FMI 2 or 3"};
   Param<Period> period{this, "period", "length of a step, if not the one that the FMU suggests", optional};
+  Param<Setting> start_time{this, "start_time", "the FMU's own time at model time 0, if not its startTime",
+                            optional};
   Param<Setting> start_values{this, "start", "map of variables to their starting values", optional};
   Param<Setting> ports{this, "ports", "map of further ports to variables, like {speed: der(x)}", optional};
   Param<Names> as_real{this, "as_real", "integer and boolean ports that are to carry reals", optional};
@@ -24,6 +27,7 @@ class Fmu : public Aggregate {
   MorePorts more{this, "a held input or an output for each of the FMU's; see aggsim describe FILE.fmu"};
   Output<Real> terminated{
       this, stop_port, {.about = "stops the run when the FMU asks to", .stops_run = true}};
+  LateEvent settled{this, "settled", &Fmu::leave_initialisation, Band::initialisation};
   Event step_due{this, "step", &Fmu::step};
 
   // Each of these refers to those above it.
@@ -35,11 +39,16 @@ class Fmu : public Aggregate {
 
   std::optional<Period> step_length;
   bool debugging = false;
-  Time reached;  // The FMU's own time. It is in initialisation while this is 0.
+  std::optional<OwnTime> own_time;
+  bool initialising = true;
+  bool lags = false;
+  Time last_sample;
 
   void on_setup() override {
     if (!open()) return;
-    choose_step_length();
+    step_length = choose_period(*this, period, description);
+    if (step_length) own_time.emplace(description, *step_length, choose_start());
+    warn_of_what_is_not_followed();
     assignments = read_start_values(start_values, description);
     exchange.emplace(this, bind_ports(description, ports, as_real));
     units.apply(exchange->real_ports());
@@ -53,57 +62,108 @@ class Fmu : public Aggregate {
   // Gives whether the description could be read: then the other parameters can be checked.
   bool open() {
     const std::filesystem::path path = locate(file().text);
+    reads_file(*this, path);
     try {
       const Archive archive(path);
       description = read_description(archive);
-      if (binary.emplace(archive, description, name()).stays_loaded()) retire_process_after_run(*this);
+      if (binary.emplace(archive, description, name(), stream("rand")).stays_loaded())
+        retire_process_after_run(*this);
     } catch (const Error& error) {
       file.refuse(fmt::format("names {}, which {}", path.lexically_normal().string(), error.what()));
     }
     return description.version != 0;
   }
 
-  void choose_step_length() {
-    const double suggested = description.step_seconds.value_or(0);
-    if (period.has_value()) {
-      step_length = period();
-    } else if (suggested >= 1e-9 && suggested < 1e18) {
-      step_length = Period(std::chrono::duration<long double>(suggested));
-    } else if (!period.given()) {
-      period.refuse("is missing, and the FMU suggests none; give the length of a step, like 0.1 s");
+  double choose_start() const {
+    if (!start_time.given()) return description.start_time;
+    try {
+      if (start_time().kind != Setting::Kind::text) throw Error("one value is needed, not a list or a map");
+      const Unit own(Duration::nearest(description.time_unit.seconds * 1e9L));
+      return parse_number(start_time().formula(), own);
+    } catch (const Error& error) {
+      start_time.refuse(fmt::format("is wrong: {}", error.what()));
+      return 0;
     }
   }
 
+  void warn_of_what_is_not_followed() {
+    if (!description.time_unit.is_time) {
+      warn("the FMU's independent variable is in " + quote(description.time_unit.name) +
+           ", which is no known unit of time; it is taken for seconds");
+    }
+    std::vector<std::string> idle;
+    for (const InputClock& one : description.input_clocks) {
+      if (one.kind == InputClock::Kind::triggered) idle.push_back(quote(one.name));
+    }
+    if (!idle.empty()) warn("a triggered clock has no port, so nothing activates " + list_names(idle));
+  }
+
   void on_start() override {
-    const std::optional<Time>& until = clock().until;
     instance = (description.version == 2 ? make_fmi2_instance : make_fmi3_instance)(*binary, description);
-    instance->initialise(assignments, until ? std::optional(until->seconds()) : std::nullopt, debugging);
+    binary->note_time(own_time->at(now()));
+    instance->initialise(assignments, own_time->span(clock().until), debugging);
     exchange->start(*instance);
-    exchange->send_outputs(*instance);
     schedule_step();
+    if (!exchange->has_linked_input()) return leave_initialisation();
+    exchange->send_changed_outputs(*instance);
+    settled.at_end_of_instant();
+  }
+
+  // Some FMUs compute their outputs only here.
+  void leave_initialisation() {
+    instance->exit_initialisation();
+    initialising = false;
+    exchange->send_changed_outputs(*instance);
+    promise_quiet();
   }
 
   // A step uses the inputs held after the last microstep of its starting time. Later ones wait for the next.
   void on_inputs() override {
-    if (now() != reached) return;
+    if (now() != last_sample) return;
+    if (now() == Time() && !initialising) return latch_late_inputs();
     exchange->latch_inputs();
-    if (now() > Time()) return;
+    if (!initialising) return;
     exchange->set_inputs(*instance);
     exchange->send_changed_outputs(*instance);
   }
 
+  void latch_late_inputs() {
+    const std::vector<std::string> changed = exchange->latch_changes();
+    if (changed.empty()) return;
+    warn(list_names(changed) +
+         " changed at time 0 after the FMU had left initialisation, since an FMU upstream sets its outputs "
+         "only "
+         "on leaving it; this one was initialised with the earlier value, and shows the change at its next "
+         "sample");
+  }
+
   void step() {
-    if (reached == Time()) instance->exit_initialisation();
     exchange->set_inputs(*instance);
-    const std::optional<double> stopped_at = instance->step(reached.seconds(), now().seconds());
-    reached = now();
-    binary->note_time(reached.seconds());
+    std::optional<double> stopped_at;
+    while (!stopped_at) {
+      const std::optional<OwnTime::Step> next = own_time->step_towards(now());
+      if (!next) break;
+      stopped_at = instance->step(next->from, next->length);
+      binary->note_time(own_time->at(own_time->reached()));
+    }
+    last_sample = now();
     exchange->send_outputs(*instance);
     if (stopped_at) return stop(*stopped_at);
+    if (own_time->reached() != now()) warn_of_lag();
     exchange->latch_inputs();
     schedule_step();
-    quiet_until(step_due.pending() ? Tag(step_due.due()) : Tag::never());
+    promise_quiet();
   }
+
+  void warn_of_lag() {
+    if (std::exchange(lags, true)) return;
+    warn(
+        "the FMU takes steps of one length only, and they do not end on the clock's \"step\", so its outputs "
+        "are "
+        "sent late; make \"period\" a multiple of the step");
+  }
+
+  void promise_quiet() { quiet_until(step_due.pending() ? Tag(step_due.due()) : Tag::never()); }
 
   void schedule_step() {
     // This skips the samples that a longer fixed step has passed.
@@ -115,10 +175,10 @@ class Fmu : public Aggregate {
     warn(fmt::format("the FMU takes steps of one length only, so its last was at {}", unit().show(now())));
   }
 
-  void stop(double seconds) {
-    if (seconds + nanosecond.seconds() < now().seconds()) {
-      warn(fmt::format("the FMU asked to stop at {:.9g} s, and the run went on to the end of that step",
-                       seconds));
+  void stop(double time) {
+    if (time < own_time->at(Time::from_ns(now().ns() - 1))) {
+      warn(fmt::format("the FMU asked to stop at {:.9g} {}, and the run went on to the end of that step",
+                       time, description.time_unit.name));
     }
     terminated.send(1);
     quiet_until(Tag::never());
@@ -126,7 +186,7 @@ class Fmu : public Aggregate {
 
   // A stop link may have ended the run between two steps. The FMU then stays at the earlier one.
   void on_end() override {
-    if (reached == Time()) instance->exit_initialisation();
+    if (initialising) instance->exit_initialisation();
     instance->terminate();
   }
 };

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 #include <sstream>
 
 namespace aggsim::fmu {
@@ -22,9 +23,33 @@ std::string prefix_for(const std::string& aggregate) {
   return host != nullptr && host == aggregate ? "" : aggregate + ": ";
 }
 
+std::mutex instances_guard;
+std::set<Instance*> instances;
+
 }  // namespace
 
-void Instance::initialise(const std::vector<Assignment>& start, std::optional<double> stop, bool debug) {
+Instance::Instance(Binary& loaded, const Description& described) : binary(loaded), description(described) {
+  const std::lock_guard lock(instances_guard);
+  instances.insert(this);
+}
+
+Instance::~Instance() {
+  const std::lock_guard lock(instances_guard);
+  instances.erase(this);
+}
+
+void Instance::log_from(void* environment, Status status, Text message) noexcept {
+  const std::lock_guard lock(instances_guard);
+  auto sender = instances.find(static_cast<Instance*>(environment));
+  if (sender == instances.end()) {
+    sender = std::ranges::find(instances, ForeignCall::aggregate(),
+                               [](const Instance* one) { return one->binary.aggregate().c_str(); });
+  }
+  if (sender != instances.end()) return (*sender)->log(status, message);
+  if (message != nullptr) std::fprintf(stderr, "%s\n", message);
+}
+
+void Instance::initialise(const std::vector<Assignment>& start, const Span& span, bool debug) {
   using enum Causality;
   handle = instantiate(debug);
   if (handle == nullptr) fail("the FMU refused to be instantiated");
@@ -33,7 +58,7 @@ void Instance::initialise(const std::vector<Assignment>& start, std::optional<do
     configure(start);
   }
   set_all(start, {parameter, output, other});
-  enter_initialisation(stop);
+  enter_initialisation(span);
   set_all(start, {input});
 }
 
@@ -76,8 +101,8 @@ void Instance::fail(const std::string& what) {
 }
 
 void Instance::fail_step(double from, double to) {
-  fail(fmt::format("the FMU could not finish its step from {} s to {} s (try a shorter \"period\")", from,
-                   to));
+  fail(fmt::format("the FMU could not finish its step from {0} {2} to {1} {2} (try a shorter \"period\")",
+                   from, to, description.time_unit.name));
 }
 
 }  // namespace aggsim::fmu

@@ -16,35 +16,42 @@ struct Assignment {
   Values values;
 };
 
-// A running FMU, of either version. Times are in seconds. Call, in this order: initialise; get and set;
+// When an FMU's run starts and stops.
+struct Span {
+  double start;
+  std::optional<double> stop;
+};
+
+// A running FMU, of either version. Times are its own. Call, in this order: initialise; get and set;
 // exit_initialisation; then set, step and get in turn; terminate. Each throws Error if the FMU fails, after
 // which it can only be destroyed.
 class Instance {
  public:
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
-  virtual ~Instance() = default;
+  virtual ~Instance();
 
   // Instantiates it, sets those start values, and leaves it in initialisation.
-  void initialise(const std::vector<Assignment>& start, std::optional<double> stop, bool debug);
+  void initialise(const std::vector<Assignment>& start, const Span& span, bool debug);
   virtual void exit_initialisation() = 0;
   virtual void get(const Variable& variable, Values& values) = 0;
   virtual void set(const Variable& variable, const Values& values) = 0;
   // If the FMU asks to end the run, gives the time that it reached.
-  virtual std::optional<double> step(double from, double to) = 0;
+  virtual std::optional<double> step(double from, double length) = 0;
   virtual void terminate() = 0;
 
-  // Prints a message of the FMU, from any thread.
-  void log(Status status, Text message) noexcept;
+  // Prints a message of an FMU, from any thread. `environment` should be its instance, but some FMUs hand
+  // back null or another pointer.
+  static void log_from(void* environment, Status status, Text message) noexcept;
 
  protected:
   // Both must outlive it.
-  Instance(Binary& loaded, const Description& described) : binary(loaded), description(described) {}
+  Instance(Binary& loaded, const Description& described);
 
   virtual Handle instantiate(bool debug) = 0;
   // Sets structural parameters, of which there is at least one.
   virtual void configure(const std::vector<Assignment>& start) = 0;
-  virtual void enter_initialisation(std::optional<double> stop) = 0;
+  virtual void enter_initialisation(const Span& span) = 0;
   // For the destructor of a derived class.
   void release(Function<void(Handle)> free_instance) noexcept;
   void set_all(const std::vector<Assignment>& start, std::initializer_list<Causality> causalities);
@@ -83,6 +90,8 @@ class Instance {
   Handle handle = nullptr;
 
  private:
+  void log(Status status, Text message) noexcept;
+
   template <class T>
   static Scalar from_raw(T value, const Variable& variable) {
     if constexpr (std::is_same_v<T, Text>) {

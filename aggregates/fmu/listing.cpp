@@ -44,8 +44,12 @@ void print_variable(const Variable& variable) {
 void print_heading(const Archive& archive, const Description& description) {
   fmt::print("{}{}{}\nFMI {} co-simulation", cell(description.model_name),
              description.about.empty() ? "" : ": ", cell(description.about), description.version);
-  if (description.step_seconds) fmt::print("; suggested period {} s", *description.step_seconds);
-  if (description.stop_seconds) fmt::print("; suggested until {} s", *description.stop_seconds);
+  const std::string unit = cell(description.time_unit.name);
+  if (description.suggested_step) fmt::print("; suggested period {} {}", *description.suggested_step, unit);
+  if (description.internal_step) fmt::print("; internal step {} {}", *description.internal_step, unit);
+  if (description.start_time != 0) fmt::print("; starts at its time {} {}", description.start_time, unit);
+  if (description.stop_time)
+    fmt::print("; suggested until {} {}", *description.stop_time - description.start_time, unit);
   fmt::print("\n");
   try {
     find_binary(archive, description);

@@ -76,6 +76,7 @@ struct Variable {
   std::shared_ptr<const Items> items;  // Of an enumeration.
   bool takes_start = false;
   bool takes_signals = false;         // It can be set between steps.
+  bool continuous = false;            // Of an input: a change is no event.
   bool is_alias = false;              // A further name for the variable before it.
   const char* unsupported = nullptr;  // If it cannot be used, what it is: "a clock".
 };

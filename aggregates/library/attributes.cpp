@@ -1,17 +1,19 @@
 #include "aggregates/library/attributes.hpp"
 
 #include <aggsim/any_case.hpp>
+#include <aggsim/attribute_flow.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 namespace aggsim::library {
 namespace {
 
 // None for a text that is no expression.
-std::vector<Symbol> names_in(std::string_view text) {
+std::vector<Symbol> names_in(std::string_view text, const Clock& clock = {}) {
   try {
-    const Expression expression = Expression::parse(text, {});
+    const Expression expression = Expression::parse(text, clock.unit, clock.origin);
     return {expression.names().begin(), expression.names().end()};
   } catch (const Error&) {
     return {};
@@ -29,6 +31,7 @@ std::string fault_of_name(std::string_view name) {
 }
 
 void Attributes::read(Aggregate* owner, const Param<Setting>& parameter) {
+  sets_attributes(*owner, {});
   if (!parameter.given()) return;
   if (parameter().kind != Setting::Kind::map) {
     return parameter.refuse("must map names to expressions, like {weight: 2}");
@@ -37,15 +40,30 @@ void Attributes::read(Aggregate* owner, const Param<Setting>& parameter) {
     if (const std::string fault = fault_of_name(item.key); !fault.empty()) parameter.refuse(item, fault);
     const std::string label = parameter.name().str() + "." + item.key;
     assignments.push_back({item.key, Formula(owner, item, label, Formula::Sees::entity)});
+    sets_attributes(*owner, {item.key});
   }
+  choose_placeholders(parameter(), owner->clock());
 }
 
-void Attributes::check_names(const Param<Setting>& parameter, std::vector<std::string> present) {
+void Attributes::choose_placeholders(const Setting& map, const Clock& clock) {
+  constexpr std::size_t many = 32;
+  if (map.items.size() < many) return;
+  std::unordered_set<std::string> read;  // In lower case, since a name finds an attribute in any.
+  for (const Setting& item : map.items) {
+    for (const Symbol used : names_in(item.formula(), clock)) read.insert(lower(used.str()));
+    if (!read.contains(lower(item.key))) placeholders.push_back({item.key, {}});
+  }
+  std::ranges::sort(placeholders, {}, [](const auto& one) -> const std::string& { return one.name.str(); });
+}
+
+void Attributes::check_names(const Param<Setting>& parameter, std::vector<std::string> present,
+                             const Clock& clock) {
   if (!parameter.given() || parameter().kind != Setting::Kind::map) return;
+  std::unordered_set<std::string> known(present.begin(), present.end());
   for (const Setting& item : parameter().items) {
-    for (const Symbol used : names_in(item.formula())) {
+    for (const Symbol used : names_in(item.formula(), clock)) {
       const std::string& name = used.str();
-      if (name == "age" || std::ranges::count(present, name) > 0) continue;
+      if (name == "age" || known.contains(name)) continue;
       if (only_in_any_case(present, name) != nullptr) continue;
       const std::string nearest = suggest(name, present);
       parameter.refuse(item,
@@ -54,6 +72,7 @@ void Attributes::check_names(const Param<Setting>& parameter, std::vector<std::s
                            (nearest.ends_with('?') ? nearest : "; a text is written \"'" + name + "'\""));
     }
     present.push_back(item.key);
+    known.insert(item.key);
   }
 }
 

@@ -11,12 +11,15 @@ std::string fault_of_name(std::string_view name);
 // The parameter `attributes`: names with expressions, each of which sees those before it.
 class Attributes {
  public:
-  // From on_setup. Reports the mistakes in the parameter, which need not have been given.
+  // From on_setup. Reports the mistakes in the parameter, which need not have been given, and declares the
+  // attributes as set.
   void read(Aggregate* owner, const Param<Setting>& parameter);
   // From on_setup, where entities are known to have no attributes but `present`: reports other names.
-  static void check_names(const Param<Setting>& parameter, std::vector<std::string> present);
+  static void check_names(const Param<Setting>& parameter, std::vector<std::string> present,
+                          const Clock& clock);
 
   void apply(Entity& entity) {
+    if (!placeholders.empty()) entity.set_all(placeholders);
     for (Assignment& assignment : assignments) assignment.apply(entity);
   }
 
@@ -28,7 +31,12 @@ class Attributes {
     Formula formula;
   };
 
+  void choose_placeholders(const Setting& map, const Clock& clock);
+
   std::vector<Assignment> assignments;
+  // Of many, those that nothing reads before they are assigned. Inserting each in its place by itself would
+  // take quadratic time.
+  std::vector<Entity::Attribute> placeholders;
 };
 
 }  // namespace aggsim::library

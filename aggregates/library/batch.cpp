@@ -26,6 +26,7 @@ class Batch : public Aggregate {
   bool keeps_members = true;
 
   void on_setup() override {
+    sets_attributes(*this, {"size"});
     sizes.check(size);
     keeps_members = !permanent();
   }

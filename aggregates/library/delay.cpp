@@ -12,6 +12,8 @@ class Delay : public Aggregate {
   Level inside{this, "inside", "entities being held"};
   Events<Entity> departures{this, "leave", &Delay::leave};
 
+  void on_setup() override { sets_attributes(*this, {}); }
+
   void arrive(Entity entity) {
     const Duration stay = time(entity);
     departures.after(stay, std::move(entity));

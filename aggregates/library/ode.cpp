@@ -97,7 +97,7 @@ class Ode : public Aggregate {
 
   Expression read_rate(const Setting& item) {
     try {
-      const Expression rate = Expression::parse(formula_of(item), unit());
+      const Expression rate = Expression::parse(formula_of(item), unit(), clock().origin);
       if (rate.is_random())
         throw Error("a derivative cannot be random; draw in a formula, and take it as an input");
       for (const Symbol used : rate.names()) {
@@ -117,7 +117,10 @@ class Ode : public Aggregate {
     return item.formula();
   }
 
-  void on_start() override { send_states(); }
+  void on_start() override {
+    on_inputs();
+    send_states();
+  }
 
   // The old values hold up to this instant, and the new ones from it on.
   void on_inputs() override {

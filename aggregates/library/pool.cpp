@@ -44,10 +44,13 @@ class Pool : public Aggregate {
   Bounds amounts() const { return {1, total, ", the pool's size"}; }
 
   void on_setup() override {
+    sets_attributes(*this, {"wait"});
     total = Bounds{1}.read(size);
     amounts().check(amount);
-    line.follow(discipline);
+    line.follow(*this, discipline);
   }
+
+  void on_end() override { line.warn_if_unranked(*this); }
 
   void seize(Entity entity) {
     Request& request = requests.begin(this, std::move(entity));

@@ -12,7 +12,9 @@ class RealInputs {
  public:
   explicit RealInputs(Aggregate* aggregate)
       : owner(aggregate),
-        names(aggregate, "inputs", "names of held real inputs, which expressions may use", optional),
+        names(aggregate, "inputs",
+              "held real inputs for expressions: their names, or a map of names to starting values",
+              optional),
         more(aggregate, "a held real input for each name in inputs") {}
 
   // From on_setup. Reports names that cannot be used.
@@ -21,8 +23,10 @@ class RealInputs {
   const std::vector<std::unique_ptr<Held<Real>>>& ports() const { return held; }
 
  private:
+  double start_of(const Setting& entry) const;
+
   Aggregate* owner;
-  Param<Names> names;
+  Param<Setting> names;
   MorePorts more;
   std::vector<std::unique_ptr<Held<Real>>> held;
 };

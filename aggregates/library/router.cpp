@@ -54,6 +54,7 @@ class Router : public Aggregate {
   std::size_t turn = 0;
 
   void on_setup() override {
+    sets_attributes(*this, {});
     const std::vector<const Setting*> entries = make_routes();
     method = static_cast<By>(by());
     if (entries.empty() || !routes_suit_method()) return;

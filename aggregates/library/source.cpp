@@ -1,6 +1,7 @@
 #include <aggsim/sdk.hpp>
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "aggregates/library/alternatives.hpp"
 #include "aggregates/library/attributes.hpp"
@@ -15,8 +16,7 @@ namespace {
 class Source : public Aggregate {
   Output<Entity> out{this, "out", {.expects_link = true}};
   Param<Duration> interval{this, "interval", "time from one entity to the next", optional};
-  Param<Duration> first{this, "first", "with interval: time of the first entity; default one interval",
-                        optional};
+  TimeParam first{this, "first", "with interval: time of the first entity; default one interval", optional};
   Param<Setting> times{this, "times", "list of the times at which entities come", optional};
   Param<Path> file{this, "file", "CSV table with a column time; the other columns become attributes",
                    optional};
@@ -36,20 +36,32 @@ class Source : public Aggregate {
   std::unique_ptr<csv::TableFile> table;
   std::unique_ptr<PoissonArrivals> poisson;
   std::size_t listed_taken = 0;
+  std::vector<std::size_t> columns_by_name;  // In this order, each attribute is appended.
 
   void on_setup() override {
-    assignments.read(this, attributes);
     refuse_without(first, interval);
     refuse_without(columns, file);
     refuse_without(repeat, rates);
     if (one_is_given({&interval, &times, &file, &rates})) {
       if (times.given()) listed = read_times(times, clock());
-      if (file.given()) table = csv::TableFile::open(this, file, columns);
+      if (file.given()) open_table();
       if (rates.given()) read_rates();
     }
-    if (table || !file.given()) Attributes::check_names(attributes, column_names());
+    assignments.read(this, attributes);
+    if (table || !file.given()) Attributes::check_names(attributes, column_names(), clock());
     if (limit.given()) left = limit();
     if (left < 0) limit.refuse("cannot be negative");
+  }
+
+  void open_table() {
+    table = csv::TableFile::open(this, file, columns);
+    if (!table) return;
+    for (const Symbol name : table->names()) sets_attributes(*this, {name});
+    locate_entities(*this, [this](std::uint64_t serial) { return table->describe_row(serial); });
+    columns_by_name.resize(table->names().size());
+    std::iota(columns_by_name.begin(), columns_by_name.end(), 0);
+    std::ranges::sort(columns_by_name, {},
+                      [&](std::size_t i) -> const auto& { return table->names()[i].str(); });
   }
 
   void read_rates() {
@@ -73,7 +85,7 @@ class Source : public Aggregate {
 
   void on_start() override {
     if (left == 0) return;
-    if (interval.given()) return arrival.after(first.given() ? first() : interval());
+    if (interval.given()) return arrival.at(first.given() ? first() : Time(interval()));
     if (const std::optional<Time> time = next_time()) arrival.at(*time);
   }
 
@@ -99,7 +111,7 @@ class Source : public Aggregate {
 
   void send() {
     Entity entity = create_entity();
-    for (std::size_t i = 0; table && i < table->names().size(); ++i) {
+    for (const std::size_t i : columns_by_name) {
       if (const std::optional<Value>& value = table->values()[i]) entity.set(table->names()[i], *value);
     }
     assignments.apply(entity);

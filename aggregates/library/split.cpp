@@ -15,7 +15,10 @@ class Split : public Aggregate {
   EntityParam<std::int64_t> copies{
       this, "copies", "entities that leave for each that comes; without it, a batch is undone", optional};
 
-  void on_setup() override { copy_counts.check(copies); }
+  void on_setup() override {
+    sets_attributes(*this, {});
+    copy_counts.check(copies);
+  }
 
   void arrive(Entity entity) { copies.given() ? copy(entity) : undo(std::move(entity)); }
 

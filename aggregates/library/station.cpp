@@ -68,11 +68,12 @@ class Station : public Aggregate {
   bool ever_freed = false;
 
   void on_setup() override {
+    sets_attributes(*this, {"wait"});
     open = Bounds{1}.read(channels);
     capacity.start_from(static_cast<Real>(open));
     queue_limit = Bounds{0}.read(queue);
     place_limit = Bounds{1}.read(places);
-    line.follow(discipline);
+    line.follow(*this, discipline);
     preemptive = preempt();
     if (preemptive && line.discipline() != Discipline::priority) {
       preempt.refuse("works only by priority; add \"discipline: priority\"");
@@ -82,6 +83,7 @@ class Station : public Aggregate {
   void on_start() override { weigh_utilization(); }
 
   void on_end() override {
+    line.warn_if_unranked(*this);
     if (!finished.empty() && !ever_freed)
       warn("it ended blocked, and no signal ever came to \"freed\" to give one of its \"places\" back");
   }

@@ -1,4 +1,7 @@
+#include <utf8proc.h>
+
 #include <aggsim/sdk.hpp>
+#include <cstdlib>
 #include <unordered_map>
 
 #include "aggregates/library/types.hpp"
@@ -9,6 +12,13 @@ namespace {
 // Far more than anyone reads. It stops a `by` that differs for every entity from filling the memory.
 constexpr std::size_t max_classes = 10'000;
 
+// The same for texts that differ only in letter case or Unicode form.
+std::string folded(const std::string& text) {
+  const std::unique_ptr<void, decltype(&std::free)> result(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), &std::free);
+  return result ? static_cast<const char*>(result.get()) : text;
+}
+
 class Observer : public Aggregate {
   Input<Entity> in{this, "in", &Observer::arrive, {.about = "entities to measure"}};
   Output<Entity> out{this, "out", {.about = "the same entities, at once", .expects_link = true}};
@@ -16,6 +26,9 @@ class Observer : public Aggregate {
   EntityParam<Value> by{this, "by", "an entity's class; each class has a tally value[CLASS]", optional};
   Tally all{this, "value", "the value of every entity"};
   std::unordered_map<std::string, Tally> classes;
+  std::unordered_map<std::string, std::string> first_spellings;  // By folded text.
+
+  void on_setup() override { sets_attributes(*this, {}); }
 
   void arrive(Entity entity) {
     const double measured = value(entity);
@@ -30,6 +43,11 @@ class Observer : public Aggregate {
     if (classes.size() == max_classes) {
       throw Error("\"by\" gives more than " + std::to_string(max_classes) +
                   " classes; make them wider, as floor(age / 10) does");
+    }
+    if (const auto [first, is_new] = first_spellings.try_emplace(folded(label), label); !is_new) {
+      warn("the classes " + quote(first->second) + " and " + quote(label) +
+           " differ only in letter case or Unicode form, and are counted apart; spell them alike if they are "
+           "one");
     }
     return classes.try_emplace(label, this, "value[" + label + "]", "the values of one class").first->second;
   }

@@ -3,49 +3,29 @@
 #include <fmt/format.h>
 
 #include <aggsim/dates.hpp>
-#include <aggsim/text.hpp>
 #include <algorithm>
 
 namespace aggsim::library {
 namespace {
 
-constexpr Nanoseconds day_ns = Duration(std::chrono::days(1)).ns();
-
-// "2026-01-05" would pass as an expression too, but nobody means 2020 by it.
-bool is_date(std::string_view text) {
-  const auto three_numbers = [&](char sign) {
-    return std::ranges::count(text, sign) == 2 &&
-           std::ranges::all_of(text, [&](char c) { return c == sign || (c >= '0' && c <= '9'); });
-  };
-  const std::string word = lower(text);
-  return text.find(':') != std::string_view::npos || word.ends_with(" am") || word.ends_with(" pm") ||
-         (text.size() >= 8 && std::ranges::any_of(std::string_view("-/."), three_numbers));
-}
-
 Time read_time(std::string_view text, std::string_view formula, const Clock& clock) {
-  return is_date(trim(text)) ? time_of_date(text, clock) : Time(parse_duration(formula, clock.unit));
+  return is_date(text, clock) ? time_of_date(text, clock) : parse_time(formula, clock);
 }
 
 }  // namespace
 
-Time time_of_date(std::string_view text, const Clock& clock) {
-  const Origin real = parse_origin(text);
-  if (!clock.origin || (real.has_date && !clock.origin->has_date)) {
-    throw Error(real.has_date ? quote(text) +
-                                    " is a date, so the clock needs an origin with a date, like "
-                                    "origin: 2026-01-05 08:00"
-                              : quote(text) +
-                                    " is a time of day, so the clock needs an origin, like origin: "
-                                    "08:00; a duration is written like 8 h 30 min");
+void TimeParam::assign(const Setting& setting) {
+  const Clock& clock = owner->clock();
+  if (setting.kind != Setting::Kind::text || !is_date(setting.text, clock)) {
+    formula = Formula(owner, setting, name().str());
+    if (formula.is_constant()) formula.duration();
+    return;
   }
-  Nanoseconds start = clock.origin->since_epoch.ns();
-  if (!real.has_date) start = (start % day_ns + day_ns) % day_ns;
-  if (real.since_epoch.ns() < start) {
-    throw Error(fmt::format("{} is before the clock's origin, {}; set an earlier origin{}", quote(text),
-                            real_time(*clock.origin, Time()),
-                            real.has_date ? "" : ", or add dates if the times pass midnight"));
+  try {
+    date = next_time_of_date(setting.text, clock);
+  } catch (const Error& error) {
+    refuse(fmt::format("is wrong: {}", error.what()));
   }
-  return Time::from_ns(real.since_epoch.ns() - start);
 }
 
 std::vector<Time> read_times(const Param<Setting>& list, const Clock& clock) {

@@ -8,8 +8,21 @@
 // times of day.
 namespace aggsim::library {
 
-// The model time of a date, or of a time of day on the origin's day. Throws Error if it has none.
-Time time_of_date(std::string_view text, const Clock& clock);
+// A parameter that is one time: a duration from the start, which may be drawn, a date, or a time of day.
+class TimeParam final : public Parameter {
+ public:
+  TimeParam(Aggregate* aggregate, Symbol name, const char* about, Fallback fallback)
+      : Parameter(aggregate, name, about, fallback) {}
+
+  Time operator()() { return date ? *date : Time(formula.duration()); }
+  std::string kind() const override { return "time"; }
+
+ private:
+  void assign(const Setting& setting) override;
+
+  Formula formula;
+  std::optional<Time> date;
+};
 
 struct Point {
   Time time;

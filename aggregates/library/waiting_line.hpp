@@ -29,12 +29,14 @@ inline Duration stamp_wait(Visit& visit, const Aggregate& owner) {
 // reverse, and log n otherwise.
 class WaitingLine {
  public:
-  // Before anyone joins.
-  void follow(const Choice& parameter) { order = static_cast<Discipline>(parameter()); }
+  // From on_setup.
+  void follow(Aggregate& owner, const Choice& parameter);
+  // From on_end.
+  void warn_if_unranked(Aggregate& owner) const;
   Discipline discipline() const { return order; }
 
   // Gives a new visit the rank that it keeps. `need` is what `shortest` compares.
-  void rank(Visit& visit, double need) const {
+  void rank(Visit& visit, double need) {
     if (by_rank()) visit.rank = order == Discipline::shortest ? need : -priority_of(visit.entity);
   }
 
@@ -59,14 +61,16 @@ class WaitingLine {
 
  private:
   bool by_rank() const { return order >= Discipline::priority; }
-  static double priority_of(const Entity& entity);
+  double priority_of(const Entity& entity);
   static void start_patience(Visit& visit, Duration patience);
   static void stop_patience(Visit& visit);
 
   Discipline order = Discipline::fifo;
+  bool saw_priority = false;
   std::size_t count = 0;
   VisitList arrivals;
   VisitHeap<goes_before> ranked;
+  std::optional<Entity> first_unranked;
 };
 
 }  // namespace aggsim::library

@@ -1,5 +1,6 @@
 #include <aggsim/sdk.hpp>
 
+#include "aggregates/library/deferred_failure.hpp"
 #include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 
@@ -20,7 +21,7 @@ class SteadyCondition final : public Parameter {
   void assign(const Setting& setting) override {
     formula = Formula(owner, setting, name().str());
     if (formula.is_constant()) return;
-    const Expression expression = Expression::parse(setting.formula(), owner->unit());
+    const Expression expression = Expression::parse(setting.formula(), owner->unit(), owner->clock().origin);
     timed = expression.uses_now();
     if (expression.is_random())
       refuse("cannot be random, as each test would draw anew; draw in a formula, and take that as an input");
@@ -38,10 +39,12 @@ class Watch : public Aggregate {
   Count fired{this, "fired", "times that the condition turned true"};
   Event turn{this, "turn", &Watch::follow};
   When changed{this, "changed", turn, [this] { return has_changed(); }};
+  DeferredFailure at_start{this};
   bool holds = false;
   Time last_test;
 
   void on_setup() override {
+    sets_attributes(*this, {});
     inputs.make();
     units.apply({}, &inputs);
   }
@@ -53,7 +56,8 @@ class Watch : public Aggregate {
 
   bool has_changed() {
     last_test = now();
-    return when() != holds;
+    if (inputs.ports().empty()) return when() != holds;
+    return at_start.attempt([this] { return when(); }).value_or(holds) != holds;
   }
 
   void follow() {
@@ -63,7 +67,8 @@ class Watch : public Aggregate {
     out.send(create_entity());
     if (tag() == Tag() && !inputs.ports().empty()) {
       warn(
-          "it fired at the start, when every input is still 0; to avoid that, add \"and now > 0\" to "
+          "it fired at the start, when every input is still 0 or its starting value; to avoid that, add "
+          "\"and now > 0\" to "
           "\"when\"");
     }
   }

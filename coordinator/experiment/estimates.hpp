@@ -78,6 +78,7 @@ struct ExperimentResult {
   std::vector<Precision> precisions;
   std::vector<ScenarioResult> scenarios;  // At least one. The last sweep varies fastest.
   Ending ending = Ending::complete;
+  std::string error;    // What interrupted it, unless the user did.
   std::string command;  // Repeats the experiment, in a shell.
   double machine_seconds = 0;
   std::uint64_t resumed = 0;  // Runs that were read from the folder, not made again.

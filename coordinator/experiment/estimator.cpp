@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "coordinator/results/classes.hpp"
 #include "coordinator/results/columns.hpp"
 
 namespace aggsim::coordinator {
@@ -73,6 +74,7 @@ std::vector<StatisticEstimate> Estimator::estimates_of(std::size_t scenario) con
       estimates.back().figures.push_back(
           {figure.name, figure.value.estimate(), figure.difference.estimate()});
   }
+  sort_classes(estimates, &StatisticEstimate::name);
   return estimates;
 }
 

@@ -23,13 +23,16 @@ void check_is_empty(const fs::path& folder) {
 
 }  // namespace
 
-Folder::Folder(const std::string& folder_path, const Subject& subject, bool overwrite) : path(folder_path) {
+Folder::Folder(const std::string& folder_path, const Subject& subject, bool overwrite,
+               const std::function<void(SavedRuns&)>& confirm)
+    : path(folder_path) {
   const std::string folder = "--out: the folder " + quote(folder_path);
   std::error_code missing;
   if (fs::exists(path, missing) && !fs::is_directory(path, missing))
     throw FolderRefused("--out takes a folder, and " + quote(folder_path) + " is a file");
   try {
     open(subject, overwrite);
+    confirm(*saved);
   } catch (const FolderRefused& refusal) {
     throw FolderRefused(folder + " " + refusal.what());
   } catch (const fs::filesystem_error& error) {
@@ -39,7 +42,20 @@ Folder::Folder(const std::string& folder_path, const Subject& subject, bool over
   }
 }
 
+fs::path Folder::draft_of(const char* name) const { return path / fmt::format(".{}.part", name); }
+
+std::vector<fs::path> Folder::own_files() const {
+  std::vector<fs::path> files{path / out_file::saved_runs};
+  for (const char* name : out_file::all) files.insert(files.end(), {path / name, draft_of(name)});
+  return files;
+}
+
 void Folder::open(const Subject& subject, bool overwrite) {
+  for (const fs::path& file : own_files()) {
+    if (!subject.inputs.includes(file)) continue;
+    throw FolderRefused("holds " + quote(file.filename().string()) +
+                        ", which the model reads and the results would replace; name another folder");
+  }
   fs::create_directories(path);
   if (!fs::exists(path / out_file::saved_runs)) check_is_empty(path);
   saved = std::make_unique<SavedRuns>(path / out_file::saved_runs, subject);
@@ -59,8 +75,14 @@ void Folder::open(const Subject& subject, bool overwrite) {
 
 bool Folder::owns(const fs::path& file) const {
   std::error_code missing;
-  return fs::equivalent(fs::absolute(file).parent_path(), path, missing) &&
-         (file.filename() == out_file::saved_runs || std::ranges::count(out_file::all, file.filename()) > 0);
+  // A link may lead to a file that is yet to be written.
+  fs::path target = fs::absolute(file);
+  for (int links = 0; links < 40 && fs::is_symlink(target, missing); ++links)
+    target = target.parent_path() / fs::read_symlink(target, missing);
+  const bool is_inside = fs::equivalent(target.parent_path(), path, missing);
+  return std::ranges::any_of(own_files(), [&](const fs::path& own) {
+    return (is_inside && own.filename() == target.filename()) || fs::equivalent(file, own, missing);
+  });
 }
 
 void Folder::write(const char* name, std::string_view text) {
@@ -78,7 +100,7 @@ void Folder::remove_stale_files() {
 Folder::File::File(Folder& owner, const char* file_name)
     : folder(owner),
       name(file_name),
-      draft(owner.path / fmt::format(".{}.part", file_name)),
+      draft(owner.draft_of(file_name)),
       stream(std::fopen(draft.c_str(), "we"), &std::fclose) {
   if (!stream) fail();
 }

@@ -24,13 +24,15 @@ inline constexpr const char* saved_runs = "runs.saved";
 // The folder of --out, held for one run or experiment.
 class Folder {
  public:
-  // Makes it if need be. Throws FolderRefused if it has other files or other results, is in use, or cannot
-  // be written. With `overwrite`, other results of aggsim's are discarded.
-  Folder(const std::string& folder_path, const Subject& subject, bool overwrite);
+  // Makes it if need be. Throws FolderRefused if it has other files, other results or an input, is in use, or
+  // cannot be written. With `overwrite`, other results of aggsim's are discarded. Without, `confirm` is
+  // called with the saved runs, and may refuse them too.
+  Folder(const std::string& folder_path, const Subject& subject, bool overwrite,
+         const std::function<void(SavedRuns&)>& confirm);
 
   SavedRuns& runs() { return *saved; }
   std::filesystem::path path_of(const char* name) const { return path / name; }
-  // Whether that is one of the files that it may write.
+  // Whether that is one of the files that it may write, by any path or link.
   bool owns(const std::filesystem::path& file) const;
 
   // Appears under its name, whole, when it is closed. Every method throws Error if it cannot be written.
@@ -55,6 +57,8 @@ class Folder {
   void remove_stale_files();
 
  private:
+  std::filesystem::path draft_of(const char* name) const;
+  std::vector<std::filesystem::path> own_files() const;
   void open(const Subject& subject, bool overwrite);
 
   std::filesystem::path path;

@@ -3,20 +3,13 @@
 #include <fmt/format.h>
 
 #include <aggsim/error.hpp>
-#include <fstream>
 
 #include "coordinator/experiment/digest.hpp"
-#include "coordinator/launch/spawn.hpp"
-#include "coordinator/results/columns.hpp"
 
 namespace aggsim::coordinator {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string from_folder_of(const Model& model, const fs::path& path) {
-  return path.lexically_normal().lexically_proximate(model.file->folder);
-}
 
 class ModelDigest {
  public:
@@ -63,6 +56,7 @@ class ModelDigest {
     add(relative(aggregate.place.file->folder));
     for (const std::string& word : aggregate.command) add(relative(word));
     if (aggregate.step) add("step", aggregate.step->whole().ns(), aggregate.step->fraction());
+    for (const std::string& variable : aggregate.environment) add("env", variable);
     add_settings(aggregate.params);
   }
 
@@ -76,16 +70,11 @@ std::string show(const Setting& setting) {
   return setting.kind == Setting::Kind::list ? "[...]" : "{...}";
 }
 
-std::uint64_t digest_of_file(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string block(std::size_t{1} << 16, '\0');
-  Digest digest;
-  while (file.read(block.data(), std::ssize(block)).gcount() > 0)
-    digest.add_bytes({block.data(), static_cast<std::size_t>(file.gcount())});
-  return digest.value();
-}
-
 }  // namespace
+
+std::string from_folder_of(const Model& model, const fs::path& path) {
+  return path.lexically_normal().lexically_proximate(model.file->folder);
+}
 
 std::uint64_t digest_of(const Model& model) { return ModelDigest(model).value(); }
 
@@ -98,7 +87,6 @@ Identity identity_of(const Model& model) {
 
 std::string difference(const Identity& saved, const Identity& wanted) {
   if (saved.model != wanted.model) return "another model, " + quote(saved.model);
-  if (saved.version != wanted.version) return "another version of aggsim, " + printable(saved.version);
   if (saved.seed != wanted.seed) return fmt::format("another seed, {}", saved.seed);
   if (saved.parameters != wanted.parameters) return "other parameters, " + quote(saved.parameters);
   if (saved.digest != wanted.digest) return "another model of this name, or of it with another clock";
@@ -108,51 +96,6 @@ std::string difference(const Identity& saved, const Identity& wanted) {
       return "this model before " + quote(path) + " was changed";
   }
   return "";
-}
-
-void InputFiles::add(const fs::path& path, const Model& model, bool may_be_output) {
-  const auto [place, is_new] = files.try_emplace(path);
-  std::error_code missing;
-  if (!is_new || !fs::is_regular_file(path, missing)) return;
-  const fs::file_time_type written = fs::last_write_time(path, missing);
-  place->second = File{from_folder_of(model, path), digest_of_file(path), written, may_be_output};
-}
-
-void InputFiles::add(const Setting& setting, const AggregateSpec& aggregate, const Model& model) {
-  for (const Setting& item : setting.items) add(item, aggregate, model);
-  if (setting.text.empty()) return;
-  const fs::path folder = setting.folder.empty() ? aggregate.place.file->folder : setting.folder;
-  add(folder / setting.text, model, aggregate.attach || !aggregate.command.empty());
-}
-
-void InputFiles::add_command(const std::vector<std::string>& command, const Model& model) {
-  try {
-    add(find_executable(command.front()), model, false);
-  } catch (const Error&) {
-    // It may be on another machine. If not, the check of the model will say so.
-    return;
-  }
-  for (const std::string& word : command) {
-    const std::size_t start = word.starts_with("--") ? word.find('=') + 1 : 0;
-    add(fs::path(model.file->folder) / word.substr(start), model, true);
-  }
-}
-
-void InputFiles::add_those_of(const Model& model) {
-  for (const AggregateSpec& aggregate : model.aggregates) {
-    for (const Setting& setting : aggregate.params) add(setting, aggregate, model);
-    if (!aggregate.command.empty()) add_command(aggregate.command, model);
-  }
-}
-
-std::map<std::string, std::uint64_t> InputFiles::digests() const {
-  std::map<std::string, std::uint64_t> found;
-  for (const auto& [path, file] : files) {
-    std::error_code missing;
-    if (file && !(file->may_be_output && fs::last_write_time(path, missing) != file->written))
-      found[file->name] = file->digest;
-  }
-  return found;
 }
 
 }  // namespace aggsim::coordinator

@@ -27,28 +27,10 @@ std::uint64_t digest_of(const Model& model);
 Identity identity_of(const Model& model);
 
 // How the results of `saved` come from something else than `wanted`, such as "seed 1"; empty if they do not.
+// The version does not count.
 std::string difference(const Identity& saved, const Identity& wanted);
 
-// The files that models name in commands and parameters: tables, FMUs, scripts and executables.
-class InputFiles {
- public:
-  void add_those_of(const Model& model);
-  // A command's file that has changed since it was added is left out: the model writes that one.
-  std::map<std::string, std::uint64_t> digests() const;
-
- private:
-  struct File {
-    std::string name;
-    std::uint64_t digest;
-    std::filesystem::file_time_type written;
-    bool may_be_output;
-  };
-
-  void add(const std::filesystem::path& path, const Model& model, bool may_be_output);
-  void add(const Setting& setting, const AggregateSpec& aggregate, const Model& model);
-  void add_command(const std::vector<std::string>& command, const Model& model);
-
-  std::map<std::string, std::optional<File>> files;  // By path. Absent for a text that names no file.
-};
+// A path as an identity has it.
+std::string from_folder_of(const Model& model, const std::filesystem::path& path);
 
 }  // namespace aggsim::coordinator

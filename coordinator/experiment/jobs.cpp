@@ -9,17 +9,20 @@
 #include "coordinator/experiment/detail.hpp"
 #include "coordinator/experiment/ledger.hpp"
 #include "coordinator/experiment/progress_bar.hpp"
+#include "coordinator/launch/threads.hpp"
 #include "coordinator/run/interrupt.hpp"
 
 namespace aggsim::coordinator {
 namespace {
 
 constexpr std::chrono::milliseconds tick{100};
+constexpr int most_attempts = 5;
 
 class Jobs {
  public:
-  Jobs(const Plan& asked, SavedRuns* store, ExperimentResult& target)
+  Jobs(const Plan& asked, InputFiles& files, SavedRuns* store, ExperimentResult& target)
       : plan(asked),
+        inputs(files),
         saved(store),
         result(target),
         samples(store != nullptr ? sampled_scenarios(target.scenarios) : 0),
@@ -29,7 +32,10 @@ class Jobs {
     ProgressBar bar;
     {
       const std::uint64_t count = std::min(plan.jobs, plan.most_replications * result.scenarios.size());
-      if (count > 1) reserve_descriptors(most_hosts(), count);
+      if (count > 1) {
+        reserve_descriptors(most_hosts(), count);
+        reserve_threads(count);
+      }
       std::vector<std::jthread> threads;
       threads.emplace_back([&] { work(first); });
       while (threads.size() < count) {
@@ -42,6 +48,7 @@ class Jobs {
     }
     if (fault) std::rethrow_exception(fault);
     ledger.close();
+    if (ledger.enough()) result.error.clear();
     result.machine_seconds = bar.seconds();
   }
 
@@ -70,6 +77,11 @@ class Jobs {
     std::exception_ptr thrown;
     try {
       while (const std::optional<std::uint64_t> run = claim()) obtain(*run, session);
+    } catch (const InputChanged& change) {
+      const std::lock_guard lock(guard);
+      result.error = fmt::format(
+          "{}, so the experiment stopped; no run that may have read the change is counted or saved",
+          change.what());
     } catch (...) {
       thrown = std::current_exception();
     }
@@ -81,7 +93,7 @@ class Jobs {
 
   std::optional<std::uint64_t> claim() {
     std::unique_lock lock(guard);
-    while (!ledger.enough() && !interrupted() && !fault) {
+    while (!ledger.enough() && !interrupted() && !fault && result.error.empty()) {
       if (const std::optional<std::uint64_t> run = ledger.claim()) return run;
       run_entered.wait_for(lock, tick);
     }
@@ -93,8 +105,8 @@ class Jobs {
     const std::uint64_t replication = run / result.scenarios.size();
     const Model& model = result.scenarios[scenario].model;
     const bool is_saved = saved != nullptr && saved->has(scenario, replication);
-    RunResult outcome = is_saved ? saved->read(scenario, replication, model)
-                                 : make(model, replication, run < samples, session);
+    RunResult outcome =
+        is_saved ? saved->read(scenario, replication, model) : make_on_steady_inputs(run, session);
     // A host may die of the signal that interrupts, which is no fault of the replication.
     if (outcome.ending == Ending::interrupted || (outcome.ending == Ending::failed && interrupted())) return;
     if (saved != nullptr && !is_saved && outcome.ending != Ending::failed) saved->add(scenario, outcome);
@@ -103,6 +115,17 @@ class Jobs {
     if (outcome.ending == Ending::failed) ++failed;
     ledger.enter(run, std::move(outcome));
     run_entered.notify_all();
+  }
+
+  RunResult make_on_steady_inputs(std::uint64_t run, Session& session) const {
+    const std::size_t scenario = run % result.scenarios.size();
+    for (int attempt = 0; attempt < most_attempts; ++attempt) {
+      const std::uint64_t generation = inputs.generation();
+      RunResult outcome =
+          make(result.scenarios[scenario].model, run / result.scenarios.size(), run < samples, session);
+      if (inputs.review(scenario, generation)) return outcome;
+    }
+    throw InputChanged("a file that the model reads was written again and again");
   }
 
   RunResult make(const Model& model, std::uint64_t replication, bool is_sample, Session& session) const {
@@ -115,6 +138,7 @@ class Jobs {
   }
 
   const Plan& plan;
+  InputFiles& inputs;
   SavedRuns* saved;
   ExperimentResult& result;
   std::size_t samples;
@@ -131,9 +155,9 @@ class Jobs {
 
 }  // namespace
 
-void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, SavedRuns* saved,
-              ExperimentResult& result) {
-  Jobs(plan, saved, result).run(session, launch);
+void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, InputFiles& inputs,
+              SavedRuns* saved, ExperimentResult& result) {
+  Jobs(plan, inputs, saved, result).run(session, launch);
 }
 
 }  // namespace aggsim::coordinator

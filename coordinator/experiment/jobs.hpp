@@ -8,8 +8,9 @@ namespace aggsim::coordinator {
 
 // Makes the runs of an experiment, a job to a thread, and fills in `result`, which has its scenarios.
 // The first job uses `session`, and each other one its own. With `saved`, runs that it has are not made
-// again, and new ones are added to it. Throws Error if that fails.
-void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, SavedRuns* saved,
-              ExperimentResult& result);
+// again, and new ones are added to it. Throws Error if that fails. If an input changes, the experiment ends
+// there.
+void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, InputFiles& inputs,
+              SavedRuns* saved, ExperimentResult& result);
 
 }  // namespace aggsim::coordinator

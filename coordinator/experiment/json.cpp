@@ -1,10 +1,6 @@
 #include "coordinator/experiment/json.hpp"
 
 #include <array>
-#include <filesystem>
-#include <fstream>
-#include <set>
-#include <sstream>
 
 #include "coordinator/results/json.hpp"
 
@@ -56,6 +52,7 @@ void write_members(const ExperimentResult& result, JsonWriter& json) {
   json.key("model").value(model.name);
   json.key("seed").value(model.seed);
   json.key("ended").value(endings.at(static_cast<std::size_t>(result.ending)));
+  if (!result.error.empty()) json.key("error").value(result.error);
   json.key("unit_seconds").value(model.clock.unit.one().seconds());
   json.key("swept").begin_list();
   for (const Sweep& sweep : result.sweeps) json.value(sweep.parameter);
@@ -66,16 +63,11 @@ void write_members(const ExperimentResult& result, JsonWriter& json) {
   json.end();
 }
 
-void write_origin(const std::string& command, const std::set<std::string>& model_files,
-                  const std::string& model_folder, JsonWriter& json) {
+void write_origin(const std::string& command, const InputFiles& inputs, JsonWriter& json) {
   json.key("version").value(AGGSIM_VERSION);
   json.key("command").value(command);
   json.key("sources").begin_object();
-  for (const std::filesystem::path path : model_files) {
-    std::ostringstream text;
-    if (std::error_code gone; is_regular_file(path, gone)) text << std::ifstream(path).rdbuf();
-    json.key(path.lexically_proximate(model_folder).string()).value(text.view());
-  }
+  for (const auto& [path, text] : inputs.sources()) json.key(path).value(text);
   json.end();
 }
 
@@ -92,25 +84,22 @@ std::string to_json(const ExperimentResult& result) {
   return text;
 }
 
-std::string results_file(const ExperimentResult& result) {
-  std::set<std::string> files;
-  for (const ScenarioResult& scenario : result.scenarios)
-    files.insert(scenario.model.files.begin(), scenario.model.files.end());
+std::string results_file(const ExperimentResult& result, const InputFiles& inputs) {
   std::string text;
   JsonWriter json(text, experiment_depth);
   json.begin_object();
   write_members(result, json);
-  write_origin(result.command, files, result.scenarios.front().model.file->folder, json);
+  write_origin(result.command, inputs, json);
   json.end();
   return text;
 }
 
-std::string results_file(const RunResult& run, const Model& model, const std::string& command) {
+std::string results_file(const RunResult& run, const std::string& command, const InputFiles& inputs) {
   std::string text;
   JsonWriter json(text);
   json.begin_object();
   write_members(run, json);
-  write_origin(command, {model.files.begin(), model.files.end()}, model.file->folder, json);
+  write_origin(command, inputs, json);
   json.end();
   return text;
 }

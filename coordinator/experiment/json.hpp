@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coordinator/experiment/estimates.hpp"
+#include "coordinator/experiment/input_files.hpp"
 
 namespace aggsim::coordinator {
 
@@ -8,7 +9,7 @@ namespace aggsim::coordinator {
 std::string to_json(const ExperimentResult& result);
 
 // The text of results.json: what `--json` prints, and what it takes to repeat the run.
-std::string results_file(const ExperimentResult& result);
-std::string results_file(const RunResult& run, const Model& model, const std::string& command);
+std::string results_file(const ExperimentResult& result, const InputFiles& inputs);
+std::string results_file(const RunResult& run, const std::string& command, const InputFiles& inputs);
 
 }  // namespace aggsim::coordinator

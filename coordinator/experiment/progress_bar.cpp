@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "coordinator/results/columns.hpp"
-#include "coordinator/run/console.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -37,10 +35,6 @@ void ProgressBar::show(std::uint64_t done, std::uint64_t expected, std::uint64_t
   const std::string text = progress_text(done, expected, made, seconds()) +
                            (failed > 0 ? "; " + show_count(failed) + " failed" : "");
   progress.working(text);
-  if (console::is_terminal() || seconds() < next_plain_line) return;
-  constexpr double longest_gap = 300;
-  next_plain_line = seconds() + std::min(seconds(), longest_gap);
-  console::say(text);
 }
 
 }  // namespace aggsim::coordinator

@@ -21,7 +21,6 @@ class ProgressBar {
  private:
   Progress progress;
   Progress::Moment start = std::chrono::steady_clock::now();
-  double next_plain_line = 5;
 };
 
 }  // namespace aggsim::coordinator

@@ -1,5 +1,7 @@
 #include "coordinator/experiment/saved_runs.hpp"
 
+#include <algorithm>
+
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/experiment/saved_form.hpp"
 #include "coordinator/run/console.hpp"
@@ -29,14 +31,29 @@ void SavedRuns::load() {
       stored = decode_identity(journal.read(offset));
     } else if (offsets.contains(key.scenario)) {
       note(key.replication, offset, offsets[key.scenario]);
+      if (stored) versions[key.scenario] = stored->version;
     }
   });
   if (!stored) return;
+  // Those are a part of the version.
+  if (stored->version != wanted.version) {
+    for (const std::string& program : inputs.shipped()) stored->inputs.erase(program);
+  }
   if (const std::string other = difference(*stored, wanted); !other.empty()) {
     throw FolderRefused("holds the results of " + other +
                         "; name another folder, or add --overwrite to discard them");
   }
   if (!whole) console::say("warning: some of the saved runs are damaged, and will be made again");
+}
+
+std::optional<SavedRuns::Unconfirmed> SavedRuns::unconfirmed(std::size_t scenario) const {
+  const std::lock_guard lock(guard);
+  const auto version = versions.find(digests[scenario]);
+  if (version == versions.end() || version->second == wanted.version) return std::nullopt;
+  const std::vector<Journal::Offset>& known = offsets.at(digests[scenario]);
+  const auto first = std::ranges::find_if(known, [](Journal::Offset offset) { return offset != 0; });
+  if (first == known.end()) return std::nullopt;
+  return Unconfirmed{static_cast<std::uint64_t>(first - known.begin()), version->second};
 }
 
 bool SavedRuns::has(std::size_t scenario, std::uint64_t replication) const {

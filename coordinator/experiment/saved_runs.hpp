@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "coordinator/experiment/identity.hpp"
+#include "coordinator/experiment/input_files.hpp"
 #include "coordinator/experiment/journal.hpp"
 #include "coordinator/results/result.hpp"
 
@@ -14,7 +15,7 @@ namespace aggsim::coordinator {
 struct Subject {
   const Model& unswept;  // With no sweep applied.
   std::vector<const Model*> scenarios;
-  InputFiles inputs;  // As they were before any host started.
+  InputFiles& inputs;
 };
 
 // The finished runs of one model, kept in a journal. A scenario is known there by the digest of its
@@ -36,6 +37,14 @@ class SavedRuns {
   // Records whose results the folder holds, as the first `add` does.
   void sign();
 
+  // A run that another version of aggsim saved, and that version.
+  struct Unconfirmed {
+    std::uint64_t replication;
+    std::string version;
+  };
+  // One of the scenario's runs, unless this version has saved or confirmed any.
+  std::optional<Unconfirmed> unconfirmed(std::size_t scenario) const;
+
   // For one thread to call often.
   void flush_now_and_then();
   void flush() const { journal.flush(); }
@@ -43,13 +52,14 @@ class SavedRuns {
  private:
   Journal journal;
   Identity wanted;
-  InputFiles inputs;
+  const InputFiles& inputs;
   std::vector<std::uint64_t> digests;
   std::chrono::steady_clock::time_point flushed = std::chrono::steady_clock::now();
 
   mutable std::mutex guard;  // Of all that follows, and of appending.
   std::optional<Identity> stored;
   bool is_signed = false;
+  std::unordered_map<std::uint64_t, std::string> versions;  // That saved each scenario's latest run.
   // By the scenario's digest, and then by replication; 0 for a run that is not there.
   std::unordered_map<std::uint64_t, std::vector<Journal::Offset>> offsets;
 };

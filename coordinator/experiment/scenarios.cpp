@@ -104,9 +104,18 @@ void find_figure(Precision& precision, const Kinds& kinds) {
   precision.figure = figure;
 }
 
-void check_scenario(const Model& model, Plan& plan, Session& session, Mistakes& mistakes) {
-  if (plan.precisions.empty()) return session.check(model, plan.options, mistakes);
-  const Kinds kinds = kinds_in(session.preview(model, plan.options, mistakes));
+void check_scenario(const Model& model, Plan& plan, Session& session, InputFiles& inputs,
+                    Mistakes& mistakes) {
+  inputs.add_those_of(model);
+  RunOptions options = plan.options;
+  options.on_files = [&](const std::set<std::string>& paths, Mistakes&) {
+    inputs.add_declared(paths, model);
+  };
+  if (plan.precisions.empty()) {
+    session.check(model, options, mistakes);
+    return;
+  }
+  const Kinds kinds = kinds_in(session.preview(model, options, mistakes));
   if (!mistakes.empty()) return;
   for (Precision& precision : plan.precisions) {
     try {
@@ -119,7 +128,7 @@ void check_scenario(const Model& model, Plan& plan, Session& session, Mistakes& 
 
 }  // namespace
 
-std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles* inputs) {
+std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles& inputs) {
   std::vector<std::vector<std::string>> points = grid_points(plan.sweeps);
   std::vector<ScenarioResult> scenarios;
   Findings findings;
@@ -137,8 +146,7 @@ std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, Inpu
                       "sweep fewer values",
                       show_count(limits::swept_aggregates)));
     }
-    if (inputs != nullptr && mistakes.empty()) inputs->add_those_of(scenario.model);
-    check_scenario(scenario.model, plan, session, mistakes);
+    check_scenario(scenario.model, plan, session, inputs, mistakes);
     findings.add(mistakes, scenario.label);
   }
   findings.throw_if_any();

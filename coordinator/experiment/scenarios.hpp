@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/experiment/identity.hpp"
+#include "coordinator/experiment/input_files.hpp"
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/run/session.hpp"
 
@@ -12,8 +12,8 @@ struct WrongScenarios : Error {
 };
 
 // Loads the model of each point of the grid, has its hosts check it, and finds the figure that each of the
-// plan's precisions means. Adds the files that they name to `inputs`, if given. Throws WrongScenarios, and
+// plan's precisions means. Adds the files that they name to `inputs`. Throws WrongScenarios, and
 // what Session::check does.
-std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles* inputs);
+std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles& inputs);
 
 }  // namespace aggsim::coordinator

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "coordinator/experiment/plan.hpp"
+#include "coordinator/results/classes.hpp"
 #include "coordinator/results/columns.hpp"
 
 namespace aggsim::coordinator {
@@ -24,7 +25,6 @@ struct Block {
   std::string figure;
   std::string unit;
   Figures::Kind kind;
-  std::size_t order;                         // In the model.
   bool asked_for = false;                    // By --precision.
   std::vector<const FigureEstimate*> found;  // For each scenario; null where it has no such statistic.
 
@@ -53,8 +53,7 @@ std::vector<Block> blocks_of(const ExperimentResult& result) {
         const bool asked_for = is_asked_for(statistic.name, figure.name, result);
         if (!asked_for && name != "mean" && statistic.kind != Figures::Kind::count) continue;
         const auto [place, is_new] = places.try_emplace({statistic.name, name}, blocks.size());
-        if (is_new)
-          blocks.push_back({statistic.name, figure.name, "", statistic.kind, blocks.size(), asked_for});
+        if (is_new) blocks.push_back({statistic.name, figure.name, "", statistic.kind, asked_for});
         Block& block = blocks[place->second];
         if (statistic.of_durations && name != "count") block.unit = unit.name();
         block.found.resize(result.scenarios.size());
@@ -62,9 +61,10 @@ std::vector<Block> blocks_of(const ExperimentResult& result) {
       }
     }
   }
-  std::ranges::sort(blocks, {}, [](const Block& block) {
+  sort_classes(blocks, &Block::statistic);
+  std::ranges::stable_sort(blocks, {}, [](const Block& block) {
     return std::tuple(!block.asked_for, block.kind == Figures::Kind::count,
-                      block.kind == Figures::Kind::level, block.order);
+                      block.kind == Figures::Kind::level);
   });
   return blocks;
 }

@@ -50,7 +50,10 @@ bool Launcher::make_room(Need need, const Process::LineSink& say) {
   if (options.kind != LauncherKind::slurm) return true;
   const std::lock_guard lock(guard);
   need.processors *= options.sessions;
-  if (!allocation) allocation.emplace(need, options.salloc, say);
+  if (!allocation) {
+    check_slurm_version(options.srun, say);
+    allocation.emplace(need, options.salloc, say);
+  }
   if (!allocation->granted()) allocation->wait();
   return allocation->granted();
 }

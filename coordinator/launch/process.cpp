@@ -41,14 +41,14 @@ void Process::end_line() {
 }
 
 void Process::read_output() {
-  if (!pipe) return;
+  if (drained) return;
   std::array<char, read_size> bytes;
   const ssize_t count = read(pipe.get(), bytes.data(), bytes.size());
   for (ssize_t i = 0; i < count; ++i) {
     if (bytes[i] != '\n') line += bytes[i];
     if (bytes[i] == '\n' || line.size() == longest_line) end_line();
   }
-  if (count == 0) pipe = Descriptor();
+  drained = count == 0;
   if ((count == 0 || ended) && !line.empty()) end_line();
 }
 
@@ -64,8 +64,8 @@ std::optional<int> Process::status() {
 std::optional<int> Process::wait_until(std::chrono::steady_clock::time_point deadline) {
   while (!status() && std::chrono::steady_clock::now() < deadline) {
     // A process is reaped a moment after its output ends. Its children may keep the pipe open for longer.
-    const timespec pause{0, pipe ? 5'000'000 : 100'000};
-    pollfd readable{pipe.get(), POLLIN, 0};
+    const timespec pause{0, drained ? 100'000 : 5'000'000};
+    pollfd readable{drained ? -1 : pipe.get(), POLLIN, 0};
     if (ppoll(&readable, 1, &pause, nullptr) > 0) read_output();
   }
   return ended;

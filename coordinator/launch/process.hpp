@@ -20,8 +20,9 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  // Becomes readable when `read_output` has something to do. -1 once the output has ended.
+  // Becomes readable when `read_output` has something to do. It is open for as long as this object lives.
   int output() const { return pipe.get(); }
+  bool output_has_ended() const { return drained; }
   // Passes on the lines that have come, without waiting.
   void read_output();
   // The last few.
@@ -39,6 +40,7 @@ class Process {
   pid_t id;
   std::optional<int> ended;
   Descriptor pipe;
+  bool drained = false;
   LineSink on_line;
   std::string line;
   std::deque<std::string> tail;

@@ -1,7 +1,7 @@
 #include "coordinator/launch/python.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -12,13 +12,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name, const char* otherwise = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
+// Takes a variable out of the command's own environment, or else gives this process's.
+std::string take_variable(Command& command, const std::string& name, const char* otherwise = "") {
+  const auto own = std::ranges::find_if(
+      command.environment, [&](const std::string& entry) { return entry.starts_with(name + "="); });
+  if (own == command.environment.end()) return environment_variable(name.c_str(), otherwise);
+  std::string value = own->substr(name.size() + 1);
+  command.environment.erase(own);
+  return value;
 }
 
 // Read here and not by the system, which would take a byte order mark or a carriage return for a mistake.
-std::vector<std::string> interpreter_of(const std::string& script) {
+std::vector<std::string> interpreter_of(const std::string& script, const std::string& usual) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::array<char, 4096> first{};
   std::ifstream(script).getline(first.data(), first.size());
@@ -26,7 +31,7 @@ std::vector<std::string> interpreter_of(const std::string& script) {
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   std::istringstream text{std::string(line.starts_with("#!") ? line.substr(2) : "")};
   std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
-  if (words.empty()) words = {variable("AGGSIM_PYTHON", "python3")};
+  if (words.empty()) words = {usual};
   return words;
 }
 
@@ -39,15 +44,18 @@ bool is_python_script(const std::string& path) {
 
 Command with_python(Command command) {
   const fs::path packages = fs::path(own_folder()).parent_path() / "lib/aggsim/python";
-  const std::string inherited = variable("PYTHONPATH");
+  const std::string inherited = take_variable(command, "PYTHONPATH");
   command.environment.push_back("PYTHONPATH=" + packages.string() +
                                 (inherited.empty() ? "" : ":" + inherited));
   // No __pycache__ appears beside the model or in an installed tree.
+  take_variable(command, "PYTHONDONTWRITEBYTECODE");
   command.environment.emplace_back("PYTHONDONTWRITEBYTECODE=1");
   // The order of a set of texts would otherwise differ from run to run.
-  command.environment.push_back("PYTHONHASHSEED=" + variable("PYTHONHASHSEED", "0"));
+  const std::string hash_seed = take_variable(command, "PYTHONHASHSEED", "0");
+  command.environment.push_back("PYTHONHASHSEED=" + hash_seed);
   if (is_python_script(command.words.front())) {
-    std::vector<std::string> runner = interpreter_of(command.words.front());
+    std::vector<std::string> runner =
+        interpreter_of(command.words.front(), take_variable(command, "AGGSIM_PYTHON", "python3"));
     runner.push_back(packages / "aggsim_script.py");
     command.words.insert(command.words.begin(), runner.begin(), runner.end());
   }

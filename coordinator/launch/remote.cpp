@@ -20,27 +20,28 @@ constexpr int not_found = 127;
 
 // It is one command, so the shell reads all of it first, and leaves the rest of its input to the watcher.
 // sshd and Slurm make the shell the leader of a process group, which is how the host's children go too.
+// Only the host gets the variables, since a model's own could upset the shell and its helpers.
 constexpr const char* script = R"({{
 exec 2>&1 3<&0 </dev/null
-export {variables}
-origin="{origin}"
+connect={address} origin="{origin}"
 case $origin in *:*) origin="[$origin]";; esac
-[ {port} = 0 ] || [ -z "$origin" ] || AGGSIM_CONNECT="tcp://$origin:{port}"
-echo "aggsim-started $AGGSIM_CONNECT {node}"
+[ {port} = 0 ] || [ -z "$origin" ] || connect="tcp://$origin:{port}"
+echo "aggsim-started $connect {node}"
 missing() {{ printf '%s; nothing is copied, so it must be on this machine too\n' "$1"; exit 127; }}
 folder={folder} beside={beside} program={program}
 cd "$folder" 2>/dev/null || missing "the folder \"$folder\" does not exist, or cannot be entered"
 case $program in
   */*) [ -f "$program" ] && [ -x "$program" ] || missing "the command \"$program\" is missing, or not executable";;
   *) if [ -f "$beside/$program" ] && [ -x "$beside/$program" ]; then program=$beside/$program
-     else command -v -- "$program" >/dev/null || missing "the command \"$program\" is neither in \"$beside\" nor on PATH"
+     elif found=$(command -v -- "$program"); then program=$found
+     else missing "the command \"$program\" is neither in \"$beside\" nor on PATH"
      fi;;
 esac
 {{
   while timeout {silence} sh -c 'read -r _' <&3; do :; done
   trap '' TERM; kill -TERM -$$; sleep 1; kill -KILL -$$
 }} >/dev/null 2>&1 &
-(exec "$program" {arguments}) 3<&-
+(set -- "$program" {arguments}; export {variables} AGGSIM_CONNECT="$connect"; exec "$@") 3<&-
 status=$?
 trap '' TERM; kill -TERM -$$ $! 2>/dev/null
 exit $status
@@ -57,9 +58,9 @@ std::string shell_words(Iterator first, Iterator last) {
 std::string script_for(const Errand& errand, const ShellTemplate& shell) {
   const auto& [words, folder, variables] = errand.command;
   return fmt::format(script, fmt::arg("variables", shell_words(variables.begin(), variables.end())),
-                     fmt::arg("origin", shell.origin), fmt::arg("node", shell.node),
-                     fmt::arg("port", errand.port_at_origin), fmt::arg("folder", shell_word(folder)),
-                     fmt::arg("beside", shell_word(own_folder())),
+                     fmt::arg("address", shell_word(errand.address)), fmt::arg("origin", shell.origin),
+                     fmt::arg("node", shell.node), fmt::arg("port", errand.port_at_origin),
+                     fmt::arg("folder", shell_word(folder)), fmt::arg("beside", shell_word(own_folder())),
                      fmt::arg("program", shell_word(words.front())),
                      fmt::arg("arguments", shell_words(words.begin() + 1, words.end())),
                      fmt::arg("silence", errand.silence_seconds));

@@ -6,7 +6,8 @@ namespace aggsim::coordinator {
 
 // A host to be started on another machine.
 struct Errand {
-  Command command;  // A first word without a slash is sought beside aggsim, and then on PATH there.
+  Command command;      // A first word without a slash is sought beside aggsim, and then on PATH there.
+  std::string address;  // To connect to.
   // If not 0, the host connects to this port at the address that its machine sees this one by.
   std::uint16_t port_at_origin = 0;
   double silence_seconds = 0;  // With no sign of the coordinator for so long, the host is killed.

@@ -4,6 +4,7 @@
 
 #include <aggsim/error.hpp>
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <sstream>
 
@@ -19,13 +20,8 @@ constexpr const char* holder =
 
 auto in(std::chrono::milliseconds time) { return std::chrono::steady_clock::now() + time; }
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string partition_in(const std::vector<std::string>& options) {
-  std::string partition = variable("SALLOC_PARTITION");
+  std::string partition = environment_variable("SALLOC_PARTITION");
   for (const std::string& option : options) {
     for (const std::string_view start : {"--partition=", "-p"}) {
       if (option.starts_with(start)) partition = option.substr(start.size());
@@ -56,13 +52,36 @@ bool sets_size(const std::string& option) {
 
 }  // namespace
 
-bool Allocation::surrounds_this_process() { return !variable("SLURM_JOB_ID").empty(); }
+void check_slurm_version(const std::vector<std::string>& srun_options, const Process::LineSink& say) {
+  constexpr std::pair least(22, 5);
+  std::pair<int, int> version;
+  std::string shown;
+  // "slurm-wlm 22.05.8".
+  const auto read = [&](std::string_view line) {
+    const std::string last_word(line.substr(line.rfind(' ') + 1));
+    if (line.starts_with("slurm") &&
+        std::sscanf(last_word.c_str(), "%d.%d", &version.first, &version.second) == 2)
+      shown = last_word;
+  };
+  Process({{"srun", "--version"}}, 0, read).wait_until(in(5s));
+  if (shown.empty() || version >= least) return;
+  const std::string problem = fmt::format(
+      "this is Slurm {}, and before 22.05 the steps of a job do not share its memory, so a host can wait for "
+      "ever to start",
+      shown);
+  if (std::ranges::none_of(srun_options, [](const std::string& one) { return one.starts_with("--mem"); }))
+    throw Error(problem +
+                "; use a later Slurm or --launcher ssh, or give each host its part, as in --srun mem=200M");
+  say("warning: " + problem + " if the job has too little for all");
+}
+
+bool Allocation::surrounds_this_process() { return !environment_variable("SLURM_JOB_ID").empty(); }
 
 Allocation::Allocation(const Need& need, const std::vector<std::string>& options,
                        const Process::LineSink& say) {
   if (surrounds_this_process()) {
     if (!options.empty()) say("warning: --salloc has no effect, since aggsim already runs in a Slurm job");
-    take(variable("SLURM_JOB_ID"), variable("SLURM_JOB_CPUS_PER_NODE"));
+    take(environment_variable("SLURM_JOB_ID"), environment_variable("SLURM_JOB_CPUS_PER_NODE"));
     return;
   }
   const pid_t group = scratch.emplace().group();

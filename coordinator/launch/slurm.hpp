@@ -14,6 +14,10 @@ struct Need {
   std::set<std::string> machines;  // Those that the model names.
 };
 
+// Throws Error for a Slurm under which hosts could wait for each other's memory, unless the options of srun
+// give each its own.
+void check_slurm_version(const std::vector<std::string>& srun_options, const Process::LineSink& say);
+
 // The Slurm job whose nodes the hosts run on: the one that aggsim was started in, or else one that it asks
 // for. That one is given up with this object, or when the coordinator is killed.
 class Allocation {

@@ -106,6 +106,11 @@ std::string describe_exit(int wait_status) {
   return fmt::format("was killed by signal {} ({})", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
 }
 
+std::string environment_variable(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
 std::string own_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
 std::string find_executable(const std::string& word) {
@@ -118,8 +123,7 @@ std::string find_executable(const std::string& word) {
     throw Error("the command " + quote(word) + " is not executable; allow it with chmod +x");
   }
   if (const fs::path beside = fs::path(own_folder()) / word; is_executable(beside)) return beside;
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
+  std::istringstream folders(environment_variable("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (is_executable(fs::path(folder) / word)) return fs::absolute(fs::path(folder) / word);
   }

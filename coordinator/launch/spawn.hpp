@@ -31,6 +31,9 @@ pid_t spawn(const Command& command, Streams streams, pid_t group);
 // "exited with status 3", or "was killed by signal 9 (Killed)".
 std::string describe_exit(int wait_status);
 
+// The value of one of this process's environment variables; `otherwise` if it is unset or empty.
+std::string environment_variable(const char* name, const char* otherwise = "");
+
 // The folder of the running executable.
 std::string own_folder();
 

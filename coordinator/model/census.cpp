@@ -86,8 +86,12 @@ class Census {
       }
     }
     add((total - before) * static_cast<double>(members - distinct), place);
-    add({.bytes = (total.aggregates - aggregates_before) * static_cast<double>(aggregate.name->text.size())},
-        place);
+    // Each aggregate below it gets a copy of these.
+    std::size_t inherited = aggregate.name->text.size();
+    if (aggregate.env != nullptr && members > 0)
+      inherited += coordinator::bytes_of(
+          instance.reader(aggregate, 0).setting(*aggregate.env, "env").value_or(Setting()));
+    add({.bytes = (total.aggregates - aggregates_before) * static_cast<double>(inherited)}, place);
   }
 
   void count_submodel(const Instance& inner, const Place& place) {

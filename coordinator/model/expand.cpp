@@ -55,6 +55,9 @@ class Expander {
     spec.step = inherited.step;
     spec.group = std::move(inherited.group);
     if (!spec.attach) spec.machine = std::move(inherited.machine);
+    for (const auto& [variable, value] : inherited.environment)
+      spec.environment.push_back(fmt::format("{}={}", variable, value));
+    std::ranges::sort(spec.environment);
     model.aggregates.push_back(std::move(spec));
     return static_cast<std::uint32_t>(model.aggregates.size() - 1);
   }
@@ -122,6 +125,11 @@ void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& 
                  "the ports of `self` lead nowhere, since no other model uses this file through `model`");
   }
   warn_of_repeats(model.links, model, warnings);
+  for (const AggregateSpec& aggregate : model.aggregates) {
+    if (aggregate.attach && !aggregate.environment.empty())
+      warnings.add(aggregate.place,
+                   "`env` has no effect on an attached aggregate; set the variables where you attach it");
+  }
   model.warnings = warnings.lines();
 }
 

@@ -20,6 +20,29 @@ std::string parse_machine(const Setting& setting) {
   return name;
 }
 
+void check_variable(const Setting& variable) {
+  const std::string& name = variable.key;
+  const auto is_plain = [](unsigned char c) { return c < 0x80 && (std::isalnum(c) != 0 || c == '_'); };
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ||
+      !std::ranges::all_of(name, is_plain))
+    throw Error(quote(name) + " cannot name an environment variable; use A to Z, digits and \"_\"");
+  if (name.starts_with("AGGSIM_") && name != "AGGSIM_PYTHON")
+    throw Error("aggsim sets " + name + " and the like itself; choose another name");
+  if (variable.kind != Setting::Kind::text || variable.text.find('\0') != std::string::npos)
+    throw Error("the environment variable " + name + " takes one text");
+}
+
+void read_environment(Reader& reader, const YamlNode& map, std::map<std::string, std::string>& environment) {
+  for (const YamlNode::Entry entry : map.entries) {
+    const std::optional<Setting> variable = reader.entry(entry);
+    if (!variable) continue;
+    reader.inclusion.attempt(*entry.key, [&] {
+      check_variable(*variable);
+      return environment[variable->key] = variable->text;
+    });
+  }
+}
+
 // Hosts start in the top model's folder, so an argument that names a file in another one is made absolute.
 std::string argument_of(const Setting& word, const Reader& reader) {
   const Inclusion* top = &reader.inclusion;
@@ -149,6 +172,7 @@ Inherited read_inherited(Reader& reader, const AggregateOutline& aggregate, Inhe
     outer.group = reader.value(*aggregate.group, "group", parse_word).value_or("");
   if (aggregate.host != nullptr)
     outer.machine = reader.value(*aggregate.host, "host", parse_machine).value_or("");
+  if (aggregate.env != nullptr) read_environment(reader, *aggregate.env, outer.environment);
   return outer;
 }
 

@@ -26,6 +26,7 @@ struct Inherited {
   std::optional<Period> step;
   std::string group;
   std::string machine;
+  std::map<std::string, std::string> environment;
 };
 
 // The values of a link's `for`; one nameless value if it has none.

@@ -11,8 +11,6 @@
 namespace aggsim::coordinator {
 namespace {
 
-using Kind = Terminal::Kind;
-
 enum class Side { from, to };
 
 // `name.port`, `name[3].port` or `name[*].port`.
@@ -199,8 +197,8 @@ class Linker {
   }
 
   static Terminal terminal_of(const Member& member, const Address& address, Side side) {
-    if (member.aggregate) return {Kind::port, *member.aggregate, address.port};
-    if (member.submodel) return {Kind::junction, outer_port(*member.submodel, address, side)};
+    if (member.aggregate) return {Terminal::Kind::port, *member.aggregate, address.port};
+    if (member.submodel) return {Terminal::Kind::junction, outer_port(*member.submodel, address, side)};
     return {};
   }
 
@@ -210,14 +208,14 @@ class Linker {
         throw Error(
             "the run has one port, the input run.stop; link an output to it, as in exit.reached -> run.stop");
       }
-      return {Kind::stop};
+      return {Terminal::Kind::stop};
     }
     if (address.index || !is_name(address.port)) {
       throw Error("an outer port is written self.NAME, with a name of letters, digits and \"_\"");
     }
     const auto [port, fresh] = (side == Side::from ? own.inputs : own.outputs).try_emplace(address.port);
     if (fresh) port->second = links.add_junction();
-    return {Kind::junction, port->second};
+    return {Terminal::Kind::junction, port->second};
   }
 
   [[noreturn]] void no_such_aggregate(std::string_view name) {

@@ -102,12 +102,17 @@ Clock read_clock(Reader& reader, const Overrides& overrides) {
     clock.max_microsteps = reader.value(*keys.max_microsteps, "max_microsteps", parse_max_microsteps)
                                .value_or(clock.max_microsteps);
   }
-  std::optional<Duration> until;
-  if (keys.until != nullptr) until = reader.duration(*keys.until, "until");
-  if (overrides.until) until = read_option("--until", *overrides.until, reader, parse_duration);
-  if (until) clock.until = Time(*until);
+  const auto time_of = [&](const Setting& text) {
+    return is_date(text.text, clock) ? next_time_of_date(text.text, clock)
+                                     : parse_time(text.formula(), clock);
+  };
+  if (keys.until != nullptr) clock.until = reader.value(*keys.until, "until", time_of);
+  if (overrides.until) {
+    clock.until = read_option("--until", *overrides.until, reader,
+                              [&](std::string_view text, Unit) { return time_of({"", std::string(text)}); });
+  }
   if (keys.warmup == nullptr) return clock;
-  clock.warmup = Time(reader.duration(*keys.warmup, "warmup").value_or(Duration()));
+  clock.warmup = reader.value(*keys.warmup, "warmup", time_of).value_or(Time());
   if (clock.until && clock.warmup > *clock.until) {
     reader.inclusion.report(
         keys.warmup->line,

@@ -22,10 +22,11 @@ struct AggregateSpec {
   std::vector<Setting> params;
   std::optional<Period> step;  // Its own, an inherited one, or the model's.
   std::string group;
-  std::string machine;   // The `host` key; empty for this machine.
-  Place place;           // Of its name.
-  int type_line = 0;     // Of `type`, or else of its name.
-  int command_line = 0;  // Of `command`, or else of its name.
+  std::string machine;                   // The `host` key; empty for this machine.
+  std::vector<std::string> environment;  // "NAME=value", sorted.
+  Place place;                           // Of its name.
+  int type_line = 0;                     // Of `type`, or else of its name.
+  int command_line = 0;                  // Of `command`, or else of its name.
   // A mistake has been reported that leaves its type or command unknown. It is not started, and nothing
   // more is said about its links.
   bool broken = false;

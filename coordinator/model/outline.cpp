@@ -157,7 +157,8 @@ class Outliner {
                                {"count", &one.count},
                                {"step", &one.step},
                                {"group", &one.group},
-                               {"host", &one.host}},
+                               {"host", &one.host},
+                               {"env", &one.env}},
                               ", or put it under `params`");
     if (is_absent(one.params)) {
       one.params = nullptr;
@@ -165,6 +166,7 @@ class Outliner {
       one.params = nullptr;
       one.doubtful = true;
     }
+    if (is_absent(one.env) || !is_map(one.env, "`env`", "of variables and values")) one.env = nullptr;
     one.uses_index = one.count != nullptr && mentions(node, "index");
     const bool is_leaf = one.type != nullptr || one.command != nullptr || one.attach != nullptr;
     one.broken = is_leaf == (one.model != nullptr);

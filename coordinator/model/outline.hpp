@@ -31,6 +31,7 @@ struct AggregateOutline {
   const YamlNode* step = nullptr;
   const YamlNode* group = nullptr;
   const YamlNode* host = nullptr;
+  const YamlNode* env = nullptr;
   bool doubtful = false;
   bool broken = false;      // What it is cannot be told.
   bool uses_index = false;  // If not, all its members are alike.

@@ -12,13 +12,18 @@
 namespace aggsim::coordinator {
 namespace {
 
-std::string describe_launch(const AggregateSpec& aggregate) {
+std::string describe_launch(const AggregateSpec& aggregate, const AggregateSpec& other) {
   if (aggregate.attach) return "is attached";
-  return fmt::format("{} on {}",
+  std::vector<std::string> variables;
+  std::ranges::set_difference(aggregate.environment, other.environment, std::back_inserter(variables));
+  // Not their values, which may be secret.
+  for (std::string& variable : variables) variable.erase(variable.find('='));
+  return fmt::format("{} on {}{}",
                      aggregate.command.empty()
                          ? "is a standard type"
                          : "runs " + quote(fmt::format("{}", fmt::join(aggregate.command, " "))),
-                     aggregate.machine.empty() ? "this machine" : quote(aggregate.machine));
+                     aggregate.machine.empty() ? "this machine" : quote(aggregate.machine),
+                     variables.empty() ? "" : " with its own `env` for " + list_names(variables));
 }
 
 std::vector<HostPlan> place_as_written(const Model& model, Mistakes& mistakes) {
@@ -37,10 +42,11 @@ std::vector<HostPlan> place_as_written(const Model& model, Mistakes& mistakes) {
         continue;
       }
       if (reported.emplace(aggregate.place.file.get(), aggregate.place.line).second) {
-        mistakes.add(aggregate.place,
-                     fmt::format("group {} is one process, but {} {} and {} {}; put them in different groups",
-                                 quote(aggregate.group), quote(aggregate.name), describe_launch(aggregate),
-                                 quote(first.name), describe_launch(first)));
+        mistakes.add(
+            aggregate.place,
+            fmt::format("group {} is one process, but {} {} and {} {}; put them in different groups",
+                        quote(aggregate.group), quote(aggregate.name), describe_launch(aggregate, first),
+                        quote(first.name), describe_launch(first, aggregate)));
       }
     }
     hosts.push_back({.name = aggregate.name, .aggregates = {index}});
@@ -116,7 +122,7 @@ std::vector<HostPlan> join(const Model& model, std::vector<HostPlan> written, co
 }  // namespace
 
 Launch launch_of(const AggregateSpec& aggregate) {
-  return {aggregate.attach, aggregate.command, aggregate.machine};
+  return {aggregate.attach, aggregate.command, aggregate.machine, aggregate.environment};
 }
 
 std::vector<std::optional<std::uint32_t>> hosts_of_aggregates(const Model& model,

@@ -22,16 +22,17 @@ struct HostPlan {
   bool optional = false;
 };
 
-// Places every aggregate that is not broken. A written group whose members differ in command or machine
-// is a mistake.
+// Places every aggregate that is not broken. A written group whose members differ in their Launch is a
+// mistake.
 std::vector<HostPlan> place_aggregates(const Model& model, Grouping grouping, Mistakes& mistakes);
 
 // For each aggregate, the index of its host; absent for a broken one.
 std::vector<std::optional<std::uint32_t>> hosts_of_aggregates(const Model& model,
                                                               const std::vector<HostPlan>& hosts);
 
-// What aggregates must agree in to share a host: being attached, command and machine.
-using Launch = std::tuple<bool, const std::vector<std::string>&, const std::string&>;
+// What aggregates must agree in to share a host: being attached, command, machine and environment.
+using Launch =
+    std::tuple<bool, const std::vector<std::string>&, const std::string&, const std::vector<std::string>&>;
 Launch launch_of(const AggregateSpec& aggregate);
 
 // Names the loop or stop link that makes this placement take many round trips, and says what would help.

@@ -7,8 +7,6 @@
 
 namespace aggsim::coordinator {
 
-using Kind = Terminal::Kind;
-
 void WrittenLinks::add(Terminal from, Terminal to, Duration delay,
                        const std::shared_ptr<const SourceFile>& file) {
   if (std::ssize(wires) >= limits::links) throw TooLarge{TooLarge::Of::links, {file, from.line}};
@@ -27,20 +25,21 @@ class WrittenLinks::Resolver {
 
   void resolve() {
     for (const Wire& wire : wires) {
-      if (wire.from.kind == Kind::junction) junctions[wire.from.index].ways.push_back({&wire, wire.delay});
+      if (wire.from.kind == Terminal::Kind::junction)
+        junctions[wire.from.index].ways.push_back({&wire, wire.delay});
     }
     for (Junction& junction : junctions) survey_from(junction);
     std::int64_t links = 0;
     for (const Wire& wire : wires) {
-      if (wire.from.kind == Kind::port) links += ends_of(wire);
+      if (wire.from.kind == Terminal::Kind::port) links += ends_of(wire);
       if (links > limits::links) throw TooLarge{TooLarge::Of::links, {wire.file, wire.from.line}};
     }
     model.links.reserve(links);
     for (const Wire& wire : wires) {
-      if (wire.from.kind == Kind::port) follow(wire);
+      if (wire.from.kind == Terminal::Kind::port) follow(wire);
     }
     for (const Wire& wire : wires) {
-      if (wire.to.kind == Kind::port && !delivered[&wire - wires.data()])
+      if (wire.to.kind == Terminal::Kind::port && !delivered[&wire - wires.data()])
         model.loose_inputs.push_back(port_of(wire, wire.to));
     }
   }
@@ -64,12 +63,12 @@ class WrittenLinks::Resolver {
   }
 
   Junction* target_of(const Wire& wire) {
-    return wire.to.kind == Kind::junction ? &junctions[wire.to.index] : nullptr;
+    return wire.to.kind == Terminal::Kind::junction ? &junctions[wire.to.index] : nullptr;
   }
 
   std::int64_t ends_of(const Wire& wire) {
     if (const Junction* junction = target_of(wire)) return junction->ends;
-    return wire.to.kind == Kind::nowhere ? 0 : 1;
+    return wire.to.kind == Terminal::Kind::nowhere ? 0 : 1;
   }
 
   void survey_from(Junction& start) {
@@ -134,9 +133,10 @@ class WrittenLinks::Resolver {
     }
     const Wire& last = *way.wire;
     delivered[&last - wires.data()] = true;
-    model.links.push_back({port_of(first, first.from),
-                           last.to.kind == Kind::stop ? std::nullopt : std::optional(port_of(last, last.to)),
-                           way.delay});
+    model.links.push_back(
+        {port_of(first, first.from),
+         last.to.kind == Terminal::Kind::stop ? std::nullopt : std::optional(port_of(last, last.to)),
+         way.delay});
   }
 
   const std::vector<Wire>& wires;

@@ -15,7 +15,7 @@ namespace {
 using nlohmann::json;
 using Row = std::vector<std::string>;
 
-constexpr std::size_t most_rows = 40;
+constexpr std::size_t most_listed = 40;
 
 std::string shortened(std::string_view text, std::size_t width) {
   const std::string whole = printable(text.substr(0, 8 * width));
@@ -38,7 +38,7 @@ class Differences {
     };
     if (a != nullptr && b != nullptr && *a == *b) return;
     if (a == nullptr || b == nullptr || a->type() != b->type() || a->is_primitive()) {
-      if (++count <= most_rows) rows.push_back({"  " + place, show(a), show(b)});
+      if (++count <= most_listed) rows.push_back({"  " + place, show(a), show(b)});
     } else if (a->is_object()) {
       for (const auto& [key, value] : a->items()) walk(inner(key), &value, member(*b, key));
       for (const auto& [key, value] : b->items()) {
@@ -64,7 +64,7 @@ class Differences {
     std::vector<Row> all{{"", first.name(), second.name()}};
     all.insert(all.end(), rows.begin(), rows.end());
     return align(all, 3) +
-           (count > most_rows ? fmt::format("  and {} more\n", show_count(count - most_rows)) : "");
+           (count > most_listed ? fmt::format("  and {} more\n", show_count(count - most_listed)) : "");
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <aggsim/error.hpp>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -145,6 +146,23 @@ void warn_of_growth(RunResult& result) {
                        " without bound");
   }
   result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
+}
+
+void warn_of_thinning(RunResult& result) {
+  const auto is_joined = [](const Figures::Stretch& stretch) { return stretch.min != stretch.max; };
+  std::vector<std::string> names;
+  for (const AggregateResult& aggregate : result.aggregates) {
+    for (const auto& [name, figures] : aggregate.statistics) {
+      if (std::ranges::any_of(figures.series, is_joined))
+        names.push_back(aggregate.name + "." + printable(name));
+    }
+  }
+  if (names.empty()) return;
+  result.warnings.push_back(
+      fmt::format("the series of {} {} thinned: a row of series.csv gives the mean, least and greatest value "
+                  "over its stretch of "
+                  "time. The statistics count every change",
+                  list_names(names, 3), names.size() == 1 ? "was" : "were"));
 }
 
 }  // namespace aggsim::coordinator

@@ -31,4 +31,7 @@ std::vector<GrowingQueue> growing_queues(const RunResult& result);
 // Adds a warning for each of the first few of those.
 void warn_of_growth(RunResult& result);
 
+// Adds one warning, if any series had more changes than rows.
+void warn_of_thinning(RunResult& result);
+
 }  // namespace aggsim::coordinator

@@ -5,26 +5,12 @@
 
 #include <aggsim/error.hpp>
 #include <array>
-#include <system_error>
 
 #include "coordinator/results/json_writer.hpp"
 
 namespace aggsim::coordinator {
 
-Trace::Trace(std::string file_path, Unit clock_unit, std::vector<TracedOutput> traced)
-    : path(std::move(file_path)),
-      unit(clock_unit),
-      outputs(std::move(traced)),
-      file(std::fopen(path.c_str(), "we"), &std::fclose) {
-  if (!file) fail();
-}
-
-void Trace::fail() const {
-  const std::string cause = std::generic_category().message(errno);
-  throw Error(fmt::format("cannot write the trace to {}: {}", quote(path), cause));
-}
-
-void Trace::write(const Signals& signals) {
+std::string_view Trace::lines_of(const Signals& signals) {
   lines.clear();
   const char* bytes = signals.payloads.data();
   std::array<char, 96> numbers;
@@ -45,11 +31,7 @@ void Trace::write(const Signals& signals) {
     }
     lines += "}\n";
   }
-  if (std::fwrite(lines.data(), 1, lines.size(), file.get()) != lines.size()) fail();
-}
-
-void Trace::close() {
-  if (std::fclose(file.release()) != 0) fail();
+  return lines;
 }
 
 }  // namespace aggsim::coordinator

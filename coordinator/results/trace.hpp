@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <vector>
 
 #include "coordinator/results/message_kind.hpp"
@@ -15,22 +13,18 @@ struct TracedOutput {
   const MessageKind* kind;
 };
 
-// Writes a JSON line for each signal. Every method throws Error if the file cannot take it.
+// Makes a JSON line of each signal.
 class Trace {
  public:
-  Trace(std::string file_path, Unit clock_unit, std::vector<TracedOutput> traced);
+  Trace(Unit clock_unit, std::vector<TracedOutput> traced) : unit(clock_unit), outputs(std::move(traced)) {}
 
-  // Each signal's `port` is an index into the outputs.
-  void write(const Signals& signals);
-  void close();
+  // Each signal's `port` is an index into the outputs. The text lasts until the next call. Throws Error for a
+  // malformed signal.
+  std::string_view lines_of(const Signals& signals);
 
  private:
-  [[noreturn]] void fail() const;
-
-  std::string path;
   Unit unit;
   std::vector<TracedOutput> outputs;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file;
   std::string lines;
 };
 

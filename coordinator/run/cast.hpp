@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "coordinator/model/placement.hpp"
@@ -52,6 +53,19 @@ struct Role {
   std::uint32_t first_output = 0;
 };
 
+// What one aggregate does with the attributes of entities.
+struct AttributeFacts {
+  struct Use {
+    std::string name;
+    std::string parameter;
+    int line;
+  };
+
+  std::vector<Use> uses;
+  std::vector<std::string> sets;
+  bool sets_no_others = false;
+};
+
 struct CastHost {
   HostPlan plan;
   bool routes_links = false;  // Between its own aggregates.
@@ -61,8 +75,11 @@ struct CastHost {
 // Who plays what: all that the hosts have said about a model's aggregates.
 struct Cast {
   std::vector<CastHost> hosts;
-  std::vector<Role> roles;     // For each of Model::aggregates.
-  bool has_absentees = false;  // Hosts that were not waited for.
+  std::vector<Role> roles;                 // For each of Model::aggregates.
+  bool has_absentees = false;              // Hosts that were not waited for.
+  std::vector<AttributeFacts> attributes;  // For each aggregate, if they were asked for.
+  std::set<std::string> files;             // Those that the aggregates say they read.
+  Mistakes warnings;
   std::deque<PortSet> port_sets;
   MessageKinds kinds;
 };

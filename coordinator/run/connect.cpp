@@ -36,6 +36,7 @@ Connected connect_hosts(const Model& model, const Cast& cast, const Links& links
         add_inner_link(output.port, route, message);
       } else {
         output.routes.push_back(route);
+        envelopes[receiver.host].mutable_connect()->add_linked_inputs(route.input);
       }
     }
     v1::Connect::Output& entry = *message.add_outputs();

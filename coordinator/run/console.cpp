@@ -3,11 +3,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <mutex>
 #include <string>
 
 #include "coordinator/results/columns.hpp"
+#include "coordinator/run/output.hpp"
 
 namespace aggsim::coordinator::console {
 namespace {
@@ -18,7 +18,7 @@ std::string progress;
 // Clears the progress line, prints `lines`, and draws the new one.
 void redraw(const std::string& lines, std::string new_progress) {
   const std::string text = (progress.empty() ? "" : "\r\033[K") + lines + new_progress;
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  write_all(STDERR_FILENO, text);
   progress = std::move(new_progress);
 }
 

@@ -19,7 +19,7 @@ void CoreKeeper::change_over() {
   if (together) {
     together.reset();
   } else {
-    together.emplace();
+    together.emplace(scratch);
   }
 }
 

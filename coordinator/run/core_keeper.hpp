@@ -13,6 +13,9 @@ class CoreKeeper {
  public:
   using Moment = std::chrono::steady_clock::time_point;
 
+  // `hosts` must outlive it.
+  explicit CoreKeeper(const Scratch& hosts) : scratch(hosts) {}
+
   void note_report(std::size_t signals) {
     ++reports;
     routed += signals;
@@ -28,6 +31,7 @@ class CoreKeeper {
   void end_epoch(Moment now);
   void change_over();
 
+  const Scratch& scratch;
   std::optional<OneCore> together;
   Moment epoch_start = std::chrono::steady_clock::now();
   std::size_t reports = 0;

@@ -51,7 +51,7 @@ void Fleet::make_room(const std::vector<Member*>& fresh) {
   reserve_descriptors(fresh.size() + (need.processors + 1) / 2);
   if (by_tcp && listener.gate() == nullptr) {
     listener.open_port(options.listen.value_or(TcpAddress()), vigil);
-    poller.watch(listener.gate()->descriptor(), &by_connection);
+    socket_watches.push_back(poller.watch(listener.gate()->descriptor(), &by_connection));
     note_closed_connections();
   }
   const auto since = MachineClock::now();
@@ -87,10 +87,11 @@ bool Fleet::start(Member& member) {
     if (spec.start == Start::attached) {
       offer_ticket(member, invitation);
     } else {
-      Command command = with_python({spec.command, spec.folder, invitation.variables()});
-      turn ? start_remote(member, std::move(command), std::move(turn))
+      Command command = with_python({spec.command, spec.folder, spec.environment});
+      std::ranges::copy(invitation.variables(), std::back_inserter(command.environment));
+      turn ? start_remote(member, std::move(command), invitation.address, std::move(turn))
            : start_here(member, std::move(command));
-      poller.watch(member.process->output(), &member);
+      member.output_watch = poller.watch(member.process->output(), &member);
     }
   } catch (const Error& error) {
     blame(member, fmt::format("did not start ({})", error.what()));
@@ -106,9 +107,9 @@ void Fleet::start_here(Member& member, Command command) {
       command, scratch.group(), [name = member.spec.name](std::string_view line) { pass_on(name, line); });
 }
 
-void Fleet::start_remote(Member& member, Command command, Launcher::Turn turn) {
+void Fleet::start_remote(Member& member, Command command, const std::string& address, Launcher::Turn turn) {
   const TcpAddress& port = listener.port();
-  const Errand errand{std::move(command), port.host.empty() ? port.port : std::uint16_t{0},
+  const Errand errand{std::move(command), address, port.host.empty() ? port.port : std::uint16_t{0},
                       options.link_seconds + watcher_margin_seconds};
   member.machine = member.spec.machine;
   member.remote.emplace(options.launcher->shell_on(member.machine, member.spec.name), errand,

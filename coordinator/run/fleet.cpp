@@ -27,6 +27,8 @@ HostFault reported_fault(HostId host, const v1::Failure& failure) {
   if (failure.has_tag()) fault.tag = wire::read(failure.tag());
   fault.restless.assign(failure.restless().begin(), failure.restless().end());
   if (failure.has_sender()) fault.sender = failure.sender();
+  fault.entity = failure.entity();
+  fault.origin = failure.origin();
   return fault;
 }
 
@@ -102,7 +104,9 @@ void Fleet::wait(std::chrono::milliseconds longest) {
     if (owner == &by_connection) {
       note_closed_connections();
     } else if (owner != &listener) {
-      static_cast<Member*>(owner)->process->read_output();
+      Member& member = *static_cast<Member*>(owner);
+      member.process->read_output();
+      if (member.process->output_has_ended()) member.output_watch = {};
     }
   }
   last_wait = MachineClock::now();
@@ -125,6 +129,11 @@ void Fleet::check_links() {
           fmt::format("has not answered for {} s (--link-timeout); its machine or the link may be down",
                       options.link_seconds));
   }
+}
+
+void Fleet::retire(Member& member) {
+  member.retired = true;
+  if (gone == &member) gone = nullptr;
 }
 
 void Fleet::note_gone(Member& member) {

@@ -23,7 +23,7 @@ inline double seconds_between(MachineClock::time_point from, MachineClock::time_
 }
 
 // The hosts of a run: starts them, carries their messages, notices their death, and leaves none behind.
-// After a HostFault it is fit only to be destroyed.
+// After a HostFault it makes no further run, but once that host is retired, the others can still be asked.
 class Fleet {
  public:
   explicit Fleet(const LaunchOptions& launch);
@@ -33,9 +33,11 @@ class Fleet {
   // been retired. Throws HostFault or Interrupted.
   void muster(const std::vector<HostSpec>& specs);
   // It may exit from now on, and the next `muster` replaces it.
-  void retire(HostId host) { members[host]->retired = true; }
+  void retire(HostId host) { retire(*members[host]); }
 
   Launcher& launcher() const { return *options.launcher; }
+  // The folder and the process group of its hosts on this machine.
+  const Scratch& local_scratch() const { return scratch; }
   std::size_t size() const { return members.size(); }
   const HostSpec& spec(HostId host) const { return members[host]->spec; }
   const v1::Hello& hello(HostId host) const { return *members[host]->hello; }
@@ -69,6 +71,7 @@ class Fleet {
     bool by_tcp = false;
     std::optional<Remote> remote;
     std::unique_ptr<Process> process;  // The host, or its ssh or srun. Null for an attached one.
+    Poller::Watch output_watch;
     MachineClock::time_point started;
     std::optional<v1::Hello> hello;
     std::string peer;
@@ -76,12 +79,13 @@ class Fleet {
     bool retired = false;
   };
 
+  void retire(Member& member);
   void make_room(const std::vector<Member*>& fresh);
   // False if it must wait for its turn.
   bool start(Member& member);
   wire::Invitation invite(Member& member);
   void start_here(Member& member, Command command);
-  void start_remote(Member& member, Command command, Launcher::Turn turn);
+  void start_remote(Member& member, Command command, const std::string& address, Launcher::Turn turn);
   void offer_ticket(const Member& member, const wire::Invitation& invitation);
 
   void await_hellos(std::vector<Member*> unstarted);
@@ -105,6 +109,7 @@ class Fleet {
   wire::Vigil vigil;
   Listener listener;
   Poller poller;
+  std::vector<Poller::Watch> socket_watches;
   std::vector<std::unique_ptr<Member>> members;
   std::unordered_map<std::string, Member*> awaited;  // By name.
   std::unordered_map<std::string, Member*> by_peer;

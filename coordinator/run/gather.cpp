@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "coordinator/results/classes.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/series.hpp"
 #include "coordinator/run/answers.hpp"
@@ -107,6 +108,7 @@ AggregateResult read_findings(const v1::Results::Aggregate& message) {
   for (const v1::Statistic& statistic : message.statistics()) {
     result.statistics.push_back({statistic.name(), wire::read(statistic)});
   }
+  sort_classes(result.statistics, &NamedFigures::name);
   return result;
 }
 
@@ -145,6 +147,7 @@ bool gather_results(const Model& model, const Cast& cast, const Links& links, co
   count_signals(links, outcomes, result);
   add_warnings(model, outcomes, result);
   warn_of_growth(result);
+  warn_of_thinning(result);
   advise_on_round_trips(model, cast, result);
   return unheard == 0;
 }

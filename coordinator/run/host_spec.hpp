@@ -24,7 +24,8 @@ struct HostSpec {
   std::vector<std::string> command;
   std::string folder;
   Start start = Start::here;
-  std::string machine;  // For a remote one. Slurm chooses if it is empty.
+  std::string machine;                   // For a remote one. Slurm chooses if it is empty.
+  std::vector<std::string> environment;  // "NAME=value".
 
   friend auto operator<=>(const HostSpec&, const HostSpec&) = default;
 };
@@ -48,6 +49,8 @@ struct HostFault : Error {
   std::optional<Tag> tag;
   std::vector<std::string> restless;
   std::optional<std::uint32_t> sender;  // The rank of the aggregate whose signal it could not parse.
+  std::uint64_t entity = 0;             // The id of the one that it was dealing with, if any.
+  std::string origin;                   // Where that came from, if it is known.
   std::string last_output;              // Lines, each beginning with a line break.
 };
 

@@ -22,8 +22,8 @@ constexpr const char* hello_comes_first = "its first message must be a Hello, nu
 
 Fleet::Fleet(const LaunchOptions& launch)
     : options(launch), vigil(launch.link_seconds), listener(scratch.folder()) {
-  poller.watch(listener.message_descriptor(), &listener);
-  poller.watch(listener.event_descriptor(), &by_connection);
+  socket_watches.push_back(poller.watch(listener.message_descriptor(), &listener));
+  socket_watches.push_back(poller.watch(listener.event_descriptor(), &by_connection));
   note_closed_connections();
 }
 
@@ -149,7 +149,7 @@ void Fleet::dismiss(std::vector<std::unique_ptr<Member>> leaving) {
   v1::Envelope goodbye;
   goodbye.mutable_goodbye();
   for (const auto& member : leaving) {
-    member->retired = true;
+    retire(*member);
     by_peer.erase(member->peer);
     const bool told = member->hello && listener.send(member->peer, member->channel.seal(goodbye));
     if (!told && member->process) member->process->terminate();

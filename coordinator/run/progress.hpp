@@ -6,7 +6,7 @@
 namespace aggsim::coordinator {
 
 // Tells the user what a slow step is doing: in the progress line on a terminal, and elsewhere in a plain
-// line now and then while it waits. A quick step shows nothing.
+// line now and then. A quick step shows nothing.
 class Progress {
  public:
   using Moment = std::chrono::steady_clock::time_point;
@@ -26,7 +26,11 @@ class Progress {
   static void mute_this_thread();
 
  private:
-  Moment next = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
+  void show(const std::string& text);
+
+  Moment start = std::chrono::steady_clock::now();
+  Moment next_plain_line = start + std::chrono::seconds(5);
+  Moment next = start + std::chrono::milliseconds(300);
   std::chrono::seconds silence{10};
   bool shown = false;
 };

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "coordinator/model/placement.hpp"
@@ -13,8 +15,11 @@ struct RunOptions {
   std::uint64_t replication = 0;
   std::string trace_path;          // Empty for no trace.
   std::optional<double> realtime;  // Model seconds to a second of the wall clock.
-  // Whether other runs of this process are under way, whose hosts must not be moved between cores.
-  bool shares_process = false;
+  // Whether all processes may be moved to one core. Not while other runs of this process are under way.
+  bool may_pin = true;
+  bool describes_attributes = false;  // For the warnings of a check.
+  // Called once the hosts are set up, with the files that they say they read. It may add mistakes.
+  std::function<void(const std::set<std::string>&, Mistakes&)> on_files;
   // The most rows of a level's series, and of a probe's. With 0 there are no series and no histograms.
   std::uint32_t series_rows = 0;
   std::uint32_t detailed_rows = 0;

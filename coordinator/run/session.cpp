@@ -5,11 +5,16 @@
 #include <aggsim/dates.hpp>
 #include <algorithm>
 
+#include "coordinator/launch/threads.hpp"
+#include "coordinator/results/columns.hpp"
 #include "coordinator/run/casting.hpp"
 #include "coordinator/run/connect.hpp"
 #include "coordinator/run/gather.hpp"
 #include "coordinator/run/interrupt.hpp"
+#include "coordinator/run/output.hpp"
+#include "coordinator/run/unset_attributes.hpp"
 #include "coordinator/run/windows.hpp"
+#include "proto/core/entity_ids.hpp"
 #include "proto/core/restless.hpp"
 
 namespace aggsim::coordinator {
@@ -29,6 +34,8 @@ class Session::Attempt {
     if (model.aggregates.empty() && !mistakes.empty()) return;
     try {
       reserve_descriptors(0);
+      // Further sessions are jobs, which are reserved for all at once.
+      [[maybe_unused]] static const bool reserved = (reserve_threads(1), true);
       const bool is_first = !fleet;
       if (is_first) fleet = std::make_unique<Fleet>(launch);
       // Whatever can be found at once is found before anyone is kept waiting.
@@ -38,11 +45,17 @@ class Session::Attempt {
         retire_used_hosts();
       }
       cast_roles(patience, mistakes);
+      if (options.on_files) options.on_files(cast.files, mistakes);
     } catch (const HostFault& fault) {
       if (mistakes.empty()) throw Error(describe(fault));
     } catch (const Error&) {
       if (mistakes.empty()) throw;
     }
+  }
+
+  std::vector<std::string> warnings() {
+    if (!cast.attributes.empty()) warn_of_unset_attributes(model, cast, links, cast.warnings);
+    return cast.warnings.lines();
   }
 
   // After a check that no run follows.
@@ -70,22 +83,23 @@ class Session::Attempt {
       result.hosts.push_back({fleet->spec(host).name, fleet->machine(host)});
     }
     Connected connected = connect_hosts(model, cast, links, !options.trace_path.empty(), *fleet);
-    std::optional<Trace> trace;
+    Trace trace(model.clock.unit, std::move(connected.traced));
     TraceSink sink;
     if (!options.trace_path.empty()) {
-      trace.emplace(options.trace_path, model.clock.unit, std::move(connected.traced));
-      sink = [&](const Signals& signals) { trace->write(signals); };
+      trace_file.emplace(options.trace_path, "the trace");
+      sink = [&](const Signals& signals) { trace_file->write(trace.lines_of(signals)); };
     }
     Synchroniser sync(connected.wiring, model.clock, sink);
     try {
       run_windows(sync, result);
-      if (trace) trace->close();
+      flush_trace();
       std::vector<bool> busy(fleet->size());
       for (HostId host = 0; host < fleet->size(); ++host) busy[host] = sync.works(host);
       hosts_at_rest = gather_results(model, cast, links, busy, *fleet, result);
       if (!hosts_at_rest) result.ending = Ending::interrupted;
-    } catch (const HostFault& fault) {
+    } catch (HostFault& fault) {
       result.end = time_reached(sync);
+      if (fault.origin.empty()) fault.origin = ask_for_origin(fault);
       throw Error(describe(fault, &sync));
     }
   }
@@ -109,6 +123,32 @@ class Session::Attempt {
     }
   }
 
+  void flush_trace() {
+    if (trace_file) trace_file->flush();
+  }
+
+  // Of the entity that a host failed over, from the host that made it. Empty if that cannot say in good time.
+  std::string ask_for_origin(const HostFault& fault) {
+    const std::uint64_t creator = entity_ids::rank_of(fault.entity);
+    if (creator >= cast.roles.size()) return "";
+    const HostId host = cast.roles[creator].host;
+    if (host == fault.host || !fleet->can(host, v1::ORIGINS)) return "";
+    fleet->retire(fault.host);
+    v1::Envelope envelope;
+    envelope.mutable_find_origin()->set_entity(fault.entity);
+    fleet->send(host, envelope);
+    for (const auto end = MachineClock::now() + std::chrono::seconds(3);
+         MachineClock::now() < end && !interrupted();) {
+      try {
+        if (fleet->receive(envelope) == host && envelope.has_origin()) return envelope.origin().place();
+      } catch (const HostFault& another) {
+        if (another.host == host) break;
+        fleet->retire(another.host);
+      }
+    }
+    return "";
+  }
+
   static Time time_reached(const Synchroniser& sync) {
     return sync.over() ? sync.end_time()
                        : std::min(sync.global().time(), sync.until().value_or(sync.end_time()));
@@ -116,7 +156,7 @@ class Session::Attempt {
 
   void run_windows(Synchroniser& sync, RunResult& result) {
     Windows windows(model, *fleet, sync, options);
-    const bool ended = windows.run();
+    const bool ended = windows.run([this] { flush_trace(); });
     windows.account(result);
     result.end = ended ? sync.end_time() : std::min(time_reached(sync), windows.paced_time());
     if (!ended) {
@@ -170,8 +210,9 @@ class Session::Attempt {
     }
     if (fault.reported) {
       const bool has_sender = fault.sender && *fault.sender < model.aggregates.size();
-      return fmt::format("{} failed{}: {}{}", subject_of(fault), when, fault.what(),
-                         has_sender ? "; it came from " + quote(model.aggregates[*fault.sender].name) : "");
+      return fmt::format("{} failed{}: {}{}{}", subject_of(fault), when, fault.what(),
+                         has_sender ? "; it came from " + quote(model.aggregates[*fault.sender].name) : "",
+                         fault.origin.empty() ? "" : "\n  The entity is from " + printable(fault.origin));
     }
     return fmt::format("{} {}{}{}{}", subject_of(fault), fault.what(), when.empty() ? "" : "," + when,
                        fault.last_output.empty() ? "" : ". Its last output:", fault.last_output);
@@ -183,6 +224,7 @@ class Session::Attempt {
   const RunOptions& options;
   Cast cast;
   Links links;
+  std::optional<OutputFile> trace_file;
   bool hosts_at_rest = false;
 };
 
@@ -190,10 +232,12 @@ Session::Session(LaunchOptions launch_options) : launch(std::move(launch_options
 
 Session::~Session() = default;
 
-void Session::check(const Model& model, const RunOptions& options, Mistakes& mistakes) {
+std::vector<std::string> Session::check(const Model& model, const RunOptions& options, Mistakes& mistakes) {
   Attempt attempt(*this, model, options);
   attempt.check(mistakes, Patience::queued);
-  if (mistakes.empty()) attempt.rest();
+  if (!mistakes.empty()) return {};
+  attempt.rest();
+  return attempt.warnings();
 }
 
 std::vector<AggregateResult> Session::preview(const Model& model, const RunOptions& options,

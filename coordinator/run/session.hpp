@@ -20,8 +20,8 @@ class Session {
 
   // Starts the model's hosts, and adds what they find wrong to `mistakes`, which may already hold the
   // loader's. Throws Error if a host fails and the model has no mistake, and throws Interrupted.
-  // Attached aggregates are left out.
-  void check(const Model& model, const RunOptions& options, Mistakes& mistakes);
+  // Attached aggregates are left out. Gives warnings, each with its file and line.
+  std::vector<std::string> check(const Model& model, const RunOptions& options, Mistakes& mistakes);
 
   // Checks the model, and if it has no mistakes gives its aggregates as they are before the first event,
   // with the statistics that they then have. Throws as `check` does.

@@ -3,9 +3,11 @@
 #include <aggsim/text.hpp>
 #include <set>
 
+#include "coordinator/results/columns.hpp"
 #include "coordinator/run/answers.hpp"
 #include "coordinator/run/casting.hpp"
 #include "coordinator/run/interrupt.hpp"
+#include "proto/core/digraph.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator {
@@ -16,8 +18,17 @@ class SettingUp {
   SettingUp(const Model& checked, Fleet& hosts, Cast& target, Mistakes& found)
       : model(checked), fleet(hosts), cast(target), mistakes(found), asked(hosts.size()) {}
 
+  void choose_types() {
+    for (HostId host = 0; host < fleet.size(); ++host) {
+      for (const std::uint32_t index : cast.hosts[host].plan.aggregates) {
+        if (choose_type(host, index)) asked[host].push_back(index);
+      }
+    }
+  }
+
   // False if none of the host's aggregates can be set up.
   bool ask(HostId host, const RunOptions& options) {
+    if (asked[host].empty()) return false;
     v1::Envelope envelope;
     v1::Setup& setup = *envelope.mutable_setup();
     wire::write(model.clock, *setup.mutable_clock());
@@ -25,14 +36,15 @@ class SettingUp {
     setup.set_replication(options.replication);
     setup.set_series_rows(options.series_rows);
     setup.set_detailed_rows(options.detailed_rows);
+    setup.set_describe_attributes(options.describes_attributes);
+    // Such a host would take a late microstep for an endless loop. The run loop applies the limit for it.
+    if (!fleet.can(host, v1::BANDS) && late_signals_reach(host))
+      setup.mutable_clock()->set_max_microsteps(UINT32_MAX);
     bool steps = false;
-    for (const std::uint32_t index : cast.hosts[host].plan.aggregates) {
-      if (!choose_type(host, index)) continue;
-      asked[host].push_back(index);
+    for (const std::uint32_t index : asked[host]) {
       describe(index, *setup.add_aggregates());
       steps = steps || model.aggregates[index].step;
     }
-    if (asked[host].empty()) return false;
     if (asked[host].size() > 1) setup.add_required(v1::GROUPS);
     if (steps) setup.add_required(v1::STEPS);
     fleet.send(host, envelope);
@@ -54,6 +66,8 @@ class SettingUp {
     for (int i = 0; i < ready.aggregates_size(); ++i) {
       const v1::Ready::Aggregate& answer = ready.aggregates(i);
       note_mistakes(asked[host][i], answer);
+      cast.files.insert(answer.files().begin(), answer.files().end());
+      if (!cast.attributes.empty()) cast.attributes[asked[host][i]] = facts_in(answer.attributes());
       if (answer.ports() >= sets.size()) {
         if (answer.mistakes().empty()) throw Error("its Ready gives an aggregate no ports");
         continue;
@@ -68,6 +82,24 @@ class SettingUp {
   }
 
  private:
+  static AttributeFacts facts_in(const v1::Ready::Attributes& message) {
+    AttributeFacts facts{{}, {message.sets().begin(), message.sets().end()}, message.sets_no_others()};
+    for (const v1::Ready::Attributes::Use& use : message.uses())
+      facts.uses.push_back({use.name(), use.parameter(), static_cast<int>(use.line())});
+    return facts;
+  }
+
+  bool late_signals_reach(HostId host) {
+    if (reached_late.empty()) {
+      Digraph undelayed(model.aggregates.size());
+      for (const LinkSpec& link : model.links) {
+        if (link.to && link.delay == Duration()) undelayed[link.from.aggregate].push_back(link.to->aggregate);
+      }
+      reached_late = reached_from(undelayed, late_senders);
+    }
+    return std::ranges::any_of(asked[host], [&](std::uint32_t index) -> bool { return reached_late[index]; });
+  }
+
   bool choose_type(HostId host, std::uint32_t index) {
     const AggregateSpec& aggregate = model.aggregates[index];
     const auto& types = fleet.hello(host).types();
@@ -78,7 +110,8 @@ class SettingUp {
                    quote(aggregate.name) + " has a fixed step, which its command cannot follow");
       return false;
     }
-    if (std::ranges::find(types, wanted, &v1::Hello::Type::name) != types.end()) {
+    if (const auto type = std::ranges::find(types, wanted, &v1::Hello::Type::name); type != types.end()) {
+      if (type->sends_late()) late_senders.push_back(index);
       cast.roles[index].type = wanted;
       return true;
     }
@@ -107,15 +140,19 @@ class SettingUp {
 
   void note_mistakes(std::uint32_t index, const v1::Ready::Aggregate& answer) {
     const AggregateSpec& aggregate = model.aggregates[index];
+    const auto note = [&](Mistakes& list, int line, const std::string& what) {
+      // One line of a model may make thousands of aggregates, and the first speaks for them all.
+      if (!said.emplace(aggregate.place.file->path, aggregate.place.line, line, what).second) return;
+      list.add({aggregate.place.file, line},
+               fmt::format("{} {}: {}", cast.roles[index].type, quote(aggregate.name), what));
+    };
     for (const v1::Ready::Mistake& mistake : answer.mistakes()) {
       if (mistake.missing() && aggregate.params_incomplete && !mistakes.empty()) continue;
-      const int line = mistake.line() > 0 ? static_cast<int>(mistake.line()) : aggregate.place.line;
-      // One line of a model may make thousands of aggregates, and the first speaks for them all.
-      if (!said.emplace(aggregate.place.file->path, aggregate.place.line, line, mistake.what()).second)
-        continue;
-      mistakes.add({aggregate.place.file, line},
-                   fmt::format("{} {}: {}", cast.roles[index].type, quote(aggregate.name), mistake.what()));
+      note(mistakes, mistake.line() > 0 ? static_cast<int>(mistake.line()) : aggregate.place.line,
+           mistake.what());
     }
+    for (const std::string& warning : answer.warnings())
+      note(cast.warnings, aggregate.place.line, printable(warning));
   }
 
   const Model& model;
@@ -123,6 +160,8 @@ class SettingUp {
   Cast& cast;
   Mistakes& mistakes;
   std::vector<std::vector<std::uint32_t>> asked;  // For each host, the aggregates in its Setup.
+  std::vector<std::uint32_t> late_senders;
+  std::vector<bool> reached_late;
   std::set<std::tuple<std::string, int, int, std::string>> said;
 };
 
@@ -131,7 +170,9 @@ class SettingUp {
 void set_up_aggregates(const Model& model, const RunOptions& options, Fleet& fleet, Cast& cast,
                        Mistakes& mistakes) {
   cast.roles.assign(model.aggregates.size(), {});
+  if (options.describes_attributes) cast.attributes.resize(model.aggregates.size());
   SettingUp exchange(model, fleet, cast, mistakes);
+  exchange.choose_types();
   Answers answers(fleet, v1::Envelope::kReady, "to set up");
   for (HostId host = 0; host < fleet.size(); ++host) {
     if (exchange.ask(host, options)) answers.expect(host);

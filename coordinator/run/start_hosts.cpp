@@ -27,7 +27,7 @@ class Specs {
   // Empty if its command is a mistake.
   std::optional<HostSpec> of(const HostPlan& plan, Start start) {
     const AggregateSpec& first = model.aggregates[plan.aggregates.front()];
-    HostSpec spec{plan.name, first.command, model.file->folder, start};
+    HostSpec spec{plan.name, first.command, model.file->folder, start, "", first.environment};
     if (start == Start::attached) return spec;
     if (spec.command.empty()) spec.command = {standard_host};
     if (start == Start::remote) {

@@ -64,14 +64,14 @@ Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser,
   sync.set_window_bytes(std::max(sync.bytes_a_window(), window_for(hosts.round_trip(), hosts.size())));
   if (options.realtime) {
     pacer.emplace(*options.realtime);
-  } else if (!options.shares_process && hosts.size() <= most_hosts_on_one_core) {
-    cores.emplace();
+  } else if (options.may_pin && hosts.size() <= most_hosts_on_one_core) {
+    cores.emplace(hosts.local_scratch());
   }
 }
 
 bool Windows::over() const { return sync.over() && (!pacer || pacer->reached(now) >= sync.end_time()); }
 
-bool Windows::run() {
+bool Windows::run(const std::function<void()>& flush) {
   v1::Envelope incoming;
   std::optional<HostId> reporter;
   for (; !over() && !interrupted(); now = MachineClock::now()) {
@@ -79,6 +79,7 @@ bool Windows::run() {
     if (cores) cores->review(now);
     give_windows();
     if (reporter && !sync.works(*reporter)) timesheets[*reporter].waits_for = sync.waits_for(*reporter);
+    if (progress.due(now) || (pacer && !sync.anyone_works())) flush();
     if (progress.due(now)) show_progress();
     reporter = fleet.receive(incoming, pacer ? keep_pace() : Fleet::patience);
     if (reporter) take_report(*reporter, incoming);
@@ -131,7 +132,7 @@ void Windows::take_report(HostId host, v1::Envelope& envelope) {
     throw std::move(fault);
   }
   // A host of our own finds this for itself. Another might go round for ever.
-  if (sync.last(host).microstep() > model.clock.max_microsteps) {
+  if (sync.last(host).microstep_in_band() > model.clock.max_microsteps) {
     HostFault fault(host, "");
     fault.tag = sync.last(host);
     fault.restless = {fleet.spec(host).name};

@@ -18,8 +18,9 @@ class Windows {
  public:
   Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, const RunOptions& options);
 
-  // Until the run is over, or is interrupted, which gives false. Throws HostFault, or Error for the trace.
-  bool run();
+  // Until the run is over, or is interrupted, which gives false. It calls `flush` a few times a second, and
+  // before it waits for the wall clock. Throws HostFault, or Error for the trace.
+  bool run(const std::function<void()>& flush);
   // The model time that the wall clock allows.
   Time paced_time() const { return pacer ? pacer->reached(now) : Time::from_ns(max_nanoseconds); }
   // Adds the round trips, the hosts' times and the worst lag.

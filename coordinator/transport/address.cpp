@@ -4,6 +4,7 @@
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <netdb.h>
+#include <unistd.h>
 
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
@@ -22,6 +23,17 @@ TcpAddress numeric(const sockaddr* address, socklen_t size) {
     return {};
   }
   return {host.data(), static_cast<std::uint16_t>(std::stoi(port.data()))};
+}
+
+// Debian gives a machine's own name a loopback address, which no other machine can reach it by.
+bool is_own_name_on_loopback(const std::string& name, const std::string& number) {
+  if (name == number || lower(name).starts_with("localhost") ||
+      !(number.starts_with("127.") || number == "::1"))
+    return false;
+  std::array<char, NI_MAXHOST> own{};
+  gethostname(own.data(), own.size() - 1);
+  const auto first_label = [](std::string_view text) { return lower(text.substr(0, text.find('.'))); };
+  return number == "127.0.1.1" || first_label(name) == first_label(own.data());
 }
 
 }  // namespace
@@ -57,7 +69,8 @@ TcpAddress TcpAddress::resolved() const {
   while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
   if (chosen == nullptr) chosen = first;
   const std::string number = numeric(chosen->ai_addr, chosen->ai_addrlen).host;
-  return {number == "0.0.0.0" || number == "::" ? "" : number, port};
+  const bool every = number == "0.0.0.0" || number == "::" || is_own_name_on_loopback(host, number);
+  return {every ? "" : number, port};
 }
 
 std::string TcpAddress::endpoint() const {

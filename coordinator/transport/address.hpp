@@ -12,7 +12,7 @@ struct TcpAddress {
   // Reads "node7:5000", "[::1]:0" or "*:5000". Throws Error, with the remedy.
   static TcpAddress parse(std::string_view text);
 
-  // With a numeric host. Throws Error.
+  // With a numeric host, or none if this machine's own name has only a loopback address. Throws Error.
   TcpAddress resolved() const;
   bool is_ipv6() const { return host.find(':') != std::string::npos; }
   // "tcp://[::1]:5000".

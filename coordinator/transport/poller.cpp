@@ -11,10 +11,15 @@ Poller::Poller() : epoll(epoll_create1(EPOLL_CLOEXEC)) {
   if (!epoll) system_failure("cannot wait for hosts", errno);
 }
 
-void Poller::watch(int descriptor, void* owner) {
+Poller::Watch::~Watch() {
+  if (descriptor >= 0) epoll_ctl(epoll, EPOLL_CTL_DEL, descriptor, nullptr);
+}
+
+Poller::Watch Poller::watch(int descriptor, void* owner) {
   epoll_event event{.events = EPOLLIN, .data = {.ptr = owner}};
   if (epoll_ctl(epoll.get(), EPOLL_CTL_ADD, descriptor, &event) != 0)
     system_failure("cannot wait for a host", errno);
+  return {epoll.get(), descriptor};
 }
 
 const std::vector<void*>& Poller::wait(std::chrono::milliseconds longest) {

@@ -4,6 +4,7 @@
 #include <aggsim/dates.hpp>
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <sstream>
@@ -115,7 +116,96 @@ date::sys_days read_date(std::string_view part, std::string_view text) {
   return day_first ? *day_first : *month_first;
 }
 
+// Three runs of digits with one kind of mark between them, such as "2026-01-05", at the start of a text.
+struct DateFigures {
+  explicit DateFigures(std::string_view text) {
+    for (std::string_view& part : parts) {
+      part = text.substr(length, text.find_first_not_of(digits, length) - length);
+      length += part.size();
+      if (part.empty() || part.size() > 4) break;
+      found = &part == &parts.back();
+      if (found || length == text.size() || std::string_view("-/.").find(text[length]) == text.npos) break;
+      if (mark != 0 && mark != text[length]) break;
+      mark = text[length++];
+    }
+  }
+
+  bool has_year() const {
+    const auto is_year = [](std::string_view part) {
+      return part.size() == 4 && part >= "1900" && part < "3000";
+    };
+    return parts[1].size() <= 2 &&
+           ((is_year(parts[0]) && parts[2].size() <= 2) || (is_year(parts[2]) && parts[0].size() <= 2));
+  }
+  bool has_leading_zero() const {
+    return std::ranges::any_of(parts,
+                               [](std::string_view part) { return part.size() == 2 && part[0] == '0'; });
+  }
+  bool is_short() const { return std::max({parts[0].size(), parts[1].size(), parts[2].size()}) <= 2; }
+
+  std::array<std::string_view, 3> parts;
+  std::size_t length = 0;
+  char mark = 0;
+  bool found = false;
+};
+
+bool names_month(std::string_view lowered) {
+  constexpr std::array months{"jan", "feb", "mar", "apr", "may", "jun",
+                              "jul", "aug", "sep", "oct", "nov", "dec"};
+  return lowered.find_first_of(digits) != lowered.npos &&
+         std::ranges::any_of(months, [&](const char* month) { return lowered.find(month) != lowered.npos; });
+}
+
+// From the origin, and so negative for what lies before it.
+Duration from_origin(const Origin& real, std::string_view text, const Clock& clock) {
+  if (!clock.origin || (real.has_date && !clock.origin->has_date)) {
+    refuse(text, real.has_date
+                     ? "is a date, so the clock needs an origin with a date, like origin: 2026-01-05 08:00"
+                     : "is a time of day, so the clock needs an origin, like origin: 08:00; a duration is "
+                       "written like 8 h 30 min");
+  }
+  const Nanoseconds start = clock.origin->since_epoch.ns();
+  return real.since_epoch - Duration::from_ns(real.has_date ? start : (start % day_ns + day_ns) % day_ns);
+}
+
 }  // namespace
+
+std::size_t date_length(std::string_view text) {
+  const DateFigures date(text);
+  if (!date.found || !(date.has_leading_zero() || (date.has_year() && date.mark != '/'))) return 0;
+  const std::string_view rest = text.substr(date.length);
+  const std::string_view time = rest.substr(0, rest.find_first_not_of("0123456789:.", 1));
+  if (time.find(':') != time.npos && (rest[0] == ' ' || rest[0] == 'T')) return date.length + time.size();
+  return rest.starts_with('.') ? 0 : date.length;
+}
+
+bool is_date(std::string_view text, const Clock& clock) {
+  const std::string word = lower(trim(text));
+  const DateFigures date(word);
+  if (date.found && date.length == word.size()) {
+    return date_length(word) > 0 || date.has_year() ||
+           (date.is_short() && clock.origin && clock.origin->has_date);
+  }
+  const bool is_formula =
+      word.find_first_of("(*") != word.npos || word.find(" + ") != word.npos || word.find(" - ") != word.npos;
+  return !is_formula &&
+         (word.find(':') != word.npos || word.ends_with("am") || word.ends_with("pm") || names_month(word));
+}
+
+Time time_of_date(std::string_view text, const Clock& clock) {
+  const Origin real = parse_origin(text);
+  const Duration offset = from_origin(real, text, clock);
+  if (offset >= Duration()) return Time(offset);
+  refuse(text, fmt::format("is before the clock's origin, {}; set an earlier origin{}",
+                           real_time(*clock.origin, Time()),
+                           real.has_date ? "" : ", or add dates if the times pass midnight"));
+}
+
+Time next_time_of_date(std::string_view text, const Clock& clock) {
+  const Origin real = parse_origin(text);
+  const Duration offset = from_origin(real, text, clock);
+  return offset < Duration() && !real.has_date ? Time(offset + 24h) : time_of_date(text, clock);
+}
 
 Origin parse_origin(std::string_view text) {
   if (text.size() > longest_text) not_a_date(text);

@@ -21,14 +21,6 @@ void flood(const Digraph& graph, std::uint32_t start, std::vector<std::uint32_t>
   }
 }
 
-Digraph reversed(const Digraph& graph) {
-  Digraph result(graph.size());
-  for (std::uint32_t from = 0; from < graph.size(); ++from) {
-    for (const std::uint32_t to : graph[from]) result[to].push_back(from);
-  }
-  return result;
-}
-
 // `start` lies on a loop.
 std::vector<std::uint32_t> shortest_loop(const Digraph& graph, std::uint32_t start) {
   std::vector<std::uint32_t> previous(graph.size(), none);
@@ -49,6 +41,27 @@ std::vector<std::uint32_t> shortest_loop(const Digraph& graph, std::uint32_t sta
 }
 
 }  // namespace
+
+Digraph reversed(const Digraph& graph) {
+  Digraph result(graph.size());
+  for (std::uint32_t from = 0; from < graph.size(); ++from) {
+    for (const std::uint32_t to : graph[from]) result[to].push_back(from);
+  }
+  return result;
+}
+
+std::vector<bool> reached_from(const Digraph& graph, std::vector<std::uint32_t> starts) {
+  std::vector<bool> reached(graph.size());
+  while (!starts.empty()) {
+    const std::uint32_t vertex = starts.back();
+    starts.pop_back();
+    for (const std::uint32_t next : graph[vertex]) {
+      if (!reached[next]) starts.push_back(next);
+      reached[next] = true;
+    }
+  }
+  return reached;
+}
 
 // The reverse of the order in which a depth-first search leaves them.
 std::vector<std::uint32_t> flow_order(const Digraph& graph) {

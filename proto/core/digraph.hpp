@@ -15,6 +15,11 @@ std::vector<std::uint32_t> flow_order(const Digraph& graph);
 // For each vertex, one that stands for all those which it can both reach and be reached from.
 std::vector<std::uint32_t> strong_components(const Digraph& graph);
 
+// For each vertex, whether a path of at least one edge leads to it from one of `starts`.
+std::vector<bool> reached_from(const Digraph& graph, std::vector<std::uint32_t> starts);
+
+Digraph reversed(const Digraph& graph);
+
 // The vertices of a shortest loop through the first vertex that lies on one, from it on. Empty if there is
 // none.
 std::vector<std::uint32_t> find_loop(const Digraph& graph);

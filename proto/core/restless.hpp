@@ -10,7 +10,8 @@ namespace aggsim {
 
 // Whether one that was last served at `last` is to blame for reaching `too_late`.
 inline bool keeps_firing(Tag last, Tag too_late) {
-  return last.time() == too_late.time() && last.microstep() > too_late.microstep() / 2;
+  return last.time() == too_late.time() && last.band() == too_late.band() &&
+         last.microstep_in_band() > too_late.microstep_in_band() / 2;
 }
 
 inline std::string describe_restless(std::uint32_t max_microsteps, std::vector<std::string> names) {

@@ -8,8 +8,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "proto/wire/channel.hpp"
-
 namespace aggsim::wire {
 namespace {
 

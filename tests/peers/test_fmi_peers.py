@@ -21,6 +21,7 @@ COMPARISON = """
     template <class S> struct Official<S, Status> { using type = S; };
     template <class S> struct Official<S, fmi2::Interface> { using type = fmi2Type; };
     template <class S> struct Official<S, fmi2::Question> { using type = fmi2StatusKind; };
+    template <class S> struct Official<S, fmi3::IntervalQualifier> { using type = fmi3IntervalQualifier; };
     template <class S>
     struct Official<S, const fmi2::Callbacks> { using type = const fmi2CallbackFunctions; };
     template <class S, class T> struct Official<S, T*> { using type = Of<S, T>*; };
@@ -46,6 +47,7 @@ COMPARISON = """
     VALUE(Status::error, fmi3Error) VALUE(Status::fatal, fmi3Fatal)
     VALUE(fmi2::Interface::co_simulation, fmi2CoSimulation) VALUE(fmi2::Question::terminated, fmi2Terminated)
     VALUE(fmi2::Question::last_successful_time, fmi2LastSuccessfulTime)
+    VALUE(fmi3::IntervalQualifier::changed, fmi3IntervalChanged)
     """
 
 TANK = """

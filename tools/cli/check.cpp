@@ -11,13 +11,14 @@ namespace {
 using namespace coordinator;
 
 int check(const Arguments& arguments) {
-  const RunOptions options{.grouping = grouping_of(arguments)};
+  const RunOptions options{.grouping = grouping_of(arguments), .describes_attributes = true};
   Session session(launching_of(arguments));
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
-  session.check(model, options, mistakes);
+  const std::vector<std::string> warnings = session.check(model, options, mistakes);
   if (!mistakes.empty()) return report_mistakes(mistakes);
   report_warnings(model.warnings);
+  report_warnings(warnings);
   std::vector<std::string> attached;
   for (const AggregateSpec& aggregate : model.aggregates) {
     if (aggregate.attach) attached.push_back(quote(aggregate.name));

@@ -55,21 +55,25 @@ Plan plan_of(const Arguments& arguments, const RunOptions& options) {
 }
 
 std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
-                                   const ExperimentResult& result, InputFiles inputs) {
+                                   const ExperimentResult& result, InputFiles& inputs, Session& session) {
   // It is not run, so it does no harm if a value that the sweep replaces is a mistake.
   Mistakes ignored;
   const Model unswept = load_model(plan.model_path, plan.overrides, ignored);
-  Subject subject{unswept, {}, std::move(inputs)};
+  Subject subject{unswept, {}, inputs};
   for (const ScenarioResult& scenario : result.scenarios) subject.scenarios.push_back(&scenario.model);
-  return open_folder(arguments, subject);
+  return open_folder(arguments, subject, plan.options, session);
 }
 
-int present(const Arguments& arguments, const ExperimentResult& result) {
-  print(arguments.has("json") ? to_json(result) : summarise(result));
+int conclude_experiment(const Arguments& arguments, const ExperimentResult& result) {
   report_warnings(result.warnings);
   if (const std::string failures = describe_failures(result); !failures.empty()) console::say(failures);
   if (result.ending != ExperimentResult::Ending::interrupted)
     return result.ending == ExperimentResult::Ending::failed ? run_failed : done;
+  if (!result.error.empty()) {
+    console::say("aggsim: " + result.error);
+    console::say("Run it again. If the model itself writes that file, delete the file first.");
+    return run_failed;
+  }
   console::say(arguments.has("out") ? "The finished replications are saved, and the same command resumes."
                                     : "With --out DIR, an interrupted experiment can be resumed.");
   return was_interrupted;
@@ -94,26 +98,29 @@ bool asks_for_experiment(const Arguments& arguments) {
 int run_experiment(const Arguments& arguments, const RunOptions& options, std::size_t jobs) {
   Plan plan = plan_of(arguments, options);
   plan.jobs = jobs;
-  plan.options.shares_process = jobs > 1;
+  plan.options.may_pin = options.may_pin && jobs == 1;
   const LaunchOptions launch = launching_of(arguments);
   Session session(launch);
   ExperimentResult result{.sweeps = plan.sweeps};
-  const bool saves = arguments.has("out");
-  InputFiles inputs;
+  InputFiles inputs(true);
   try {
-    result.scenarios = prepare_scenarios(plan, session, saves ? &inputs : nullptr);
+    result.scenarios = prepare_scenarios(plan, session, inputs);
   } catch (const WrongScenarios& wrong) {
     console::say(wrong.what());
     return wrong_input;
   }
   result.precisions = plan.precisions;
   result.command = command_with(arguments, join({model_options(), experiment_options()}));
+  Mistakes mistakes;
+  check_outputs(inputs, "", mistakes);
+  if (!mistakes.empty()) return report_mistakes(mistakes);
   const std::unique_ptr<Folder> folder =
-      saves ? folder_for(arguments, plan, result, std::move(inputs)) : nullptr;
-  run_jobs(plan, session, launch, folder ? &folder->runs() : nullptr, result);
-  const int status = present(arguments, result);
-  if (folder) save(result, *folder);
-  return status;
+      arguments.has("out") ? folder_for(arguments, plan, result, inputs, session) : nullptr;
+  run_jobs(plan, session, launch, inputs, folder ? &folder->runs() : nullptr, result);
+  return deliver(
+      folder.get(), [&] { save(result, inputs, *folder); },
+      arguments.has("json") ? to_json(result) : summarise(result),
+      [&] { return conclude_experiment(arguments, result); });
 }
 
 }  // namespace aggsim::cli

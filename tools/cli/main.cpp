@@ -1,13 +1,16 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <aggsim/text.hpp>
 #include <algorithm>
-#include <cstdio>
-#include <system_error>
+#include <csignal>
 
+#include "coordinator/launch/threads.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/console.hpp"
 #include "coordinator/run/interrupt.hpp"
+#include "coordinator/run/output.hpp"
 #include "tools/cli/command.hpp"
 
 namespace aggsim::cli {
@@ -74,26 +77,48 @@ int dispatch(std::vector<std::string> words) {
   return command->run(Arguments(command->options, words));
 }
 
+// A file that we open must not take the place of a standard stream. Writing to these fails, as it should.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+constexpr std::string_view out_of_memory =
+    "aggsim: out of memory; lower --jobs, or raise the limit of `ulimit -v` if there is one\n";
+
+// ZeroMQ aborts where an allocation fails.
+void explain_aborts() {
+  std::signal(SIGABRT, [](int) {
+    std::ignore = write(STDERR_FILENO, out_of_memory.data(), out_of_memory.size());
+    _exit(run_failed);
+  });
+}
+
 }  // namespace
 
 void print(std::string_view text) {
   coordinator::console::show_progress("");
+  const int code = coordinator::write_all(STDOUT_FILENO, text);
+  if (code == EINTR) throw coordinator::Interrupted();
   // A reader that has seen enough, as `head` has, is no error.
-  if ((std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) &&
-      errno != EPIPE) {
-    throw Error("cannot write to standard output: " + std::generic_category().message(errno));
-  }
+  if (code != 0 && code != EPIPE) coordinator::system_failure("cannot write to standard output", code);
 }
 
 }  // namespace aggsim::cli
 
 int main(int argc, char** argv) {
   using namespace aggsim::cli;
+  fill_closed_streams();
   aggsim::coordinator::catch_interrupts();
+  if (aggsim::coordinator::memory_is_limited()) explain_aborts();
   try {
     return dispatch({argv + 1, argv + argc});
   } catch (const aggsim::coordinator::Interrupted&) {
     return was_interrupted;
+  } catch (const std::bad_alloc&) {
+    aggsim::coordinator::write_all(STDERR_FILENO, out_of_memory);
+    return run_failed;
   } catch (const std::exception& error) {
     say(std::string("aggsim: ") + error.what());
     return dynamic_cast<const UsageError*>(&error) != nullptr ? wrong_input : run_failed;

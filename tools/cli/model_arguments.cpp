@@ -10,7 +10,7 @@ namespace aggsim::cli {
 std::vector<Option> model_options() {
   return {{"set", "NAME=VALUE", "Change one of the model's parameters; may be repeated", true},
           {"seed", "N", "Use this seed in place of the model's"},
-          {"until", "T", "End at this model time, such as 480 or 8h"},
+          {"until", "T", "End at this time, such as 480, 8h, 17:00 or 2026-01-06"},
           {"step", "T", "Move the clock in fixed steps of this length"},
           {"group", "all|auto", "Share processes: wherever possible, or where round trips would dominate"}};
 }

@@ -72,7 +72,7 @@ void make_folder(const fs::path& folder) {
   if (error) throw Error("cannot make the folder " + quote(folder.string()) + ": " + error.message());
 }
 
-void save(const fs::path& path, const std::string& text) {
+void save_text(const fs::path& path, const std::string& text) {
   std::ofstream file(path, std::ios::binary);
   file << text;
   file.close();
@@ -90,7 +90,7 @@ std::vector<std::string> write_files(const fs::path& folder, const std::string& 
     boost::replace_all(text, "@Name@", camel_case(name));
     boost::replace_all(text, "@version@", AGGSIM_VERSION);
     boost::replace_all(text, "@command@", python ? "./aggregate.py" : "build/" + name);
-    save(folder / files.emplace_back(one.file), text);
+    save_text(folder / files.emplace_back(one.file), text);
   }
   return files;
 }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "coordinator/experiment/earlier_version.hpp"
 #include "coordinator/experiment/json.hpp"
 #include "coordinator/experiment/tables.hpp"
 #include "coordinator/launch/shell.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/console.hpp"
+#include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/report/report.hpp"
 
@@ -19,7 +21,6 @@ void finish(const std::string& page, Folder& folder) {
   folder.write(out_file::report, page);
   folder.remove_stale_files();
   folder.runs().flush();
-  console::say("The report is " + printable(folder.path_of(out_file::report).string()));
 }
 
 }  // namespace
@@ -30,29 +31,61 @@ std::vector<Option> out_options() {
       {"overwrite", "", "Discard the results that the folder of --out holds"}};
 }
 
-std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Subject& subject) {
+void check_outputs(const InputFiles& inputs, const std::string& trace, Mistakes& mistakes) {
+  if (inputs.includes("/dev/stdout"))
+    mistakes.add({}, "standard output goes to a file that the model reads; send it to another");
+  if (!inputs.includes(trace)) return;
+  mistakes.add({},
+               "--trace would overwrite " + quote(trace) +
+                   ", which is a model file or something that the model reads; give the trace another name");
+}
+
+std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Subject& subject,
+                                    const RunOptions& options, Session& session) {
+  const auto confirm = [&](SavedRuns& saved) { confirm_saved_runs(subject, options, session, saved); };
   try {
-    return std::make_unique<Folder>(*arguments.text("out"), subject, arguments.has("overwrite"));
+    return std::make_unique<Folder>(*arguments.text("out"), subject, arguments.has("overwrite"), confirm);
   } catch (const FolderRefused& refusal) {
     throw UsageError(refusal.what());
   }
 }
 
-void save(const RunResult& run, const Model& model, const std::string& command, Folder& folder) {
+void save(const RunResult& run, const Model& model, const std::string& command, const InputFiles& inputs,
+          Folder& folder) {
   if (run.ending != Ending::failed) {
     SavedRuns& saved = folder.runs();
     saved.sign();
     if (run.ending != Ending::interrupted && !saved.has(0, run.replication)) saved.add(0, run);
     write_tables(run, folder);
   }
-  folder.write(out_file::results, results_file(run, model, command));
+  folder.write(out_file::results, results_file(run, command, inputs));
   finish(report::render_report(model, run, command), folder);
 }
 
-void save(const ExperimentResult& result, Folder& folder) {
+void save(const ExperimentResult& result, const InputFiles& inputs, Folder& folder) {
   if (std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) write_tables(result, folder);
-  folder.write(out_file::results, results_file(result));
+  folder.write(out_file::results, results_file(result, inputs));
   finish(report::render_report(result), folder);
+}
+
+int deliver(Folder* folder, const std::function<void()>& save_results, std::string_view text,
+            const std::function<int()>& conclude) {
+  std::vector<std::string> faults;
+  const auto attempt = [&](const std::function<void()>& step) {
+    try {
+      step();
+      return true;
+    } catch (const std::runtime_error& error) {
+      faults.emplace_back(error.what());
+      return false;
+    }
+  };
+  const bool saved = folder != nullptr && attempt(save_results);
+  attempt([&] { print(text); });
+  const int status = conclude();
+  if (saved) console::say("The report is " + printable(folder->path_of(out_file::report).string()));
+  for (const std::string& fault : faults) console::say("aggsim: " + fault);
+  return faults.empty() ? status : run_failed;
 }
 
 std::string command_with(const Arguments& arguments, const std::vector<Option>& options) {

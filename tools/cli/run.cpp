@@ -1,3 +1,4 @@
+#include <aggsim/text.hpp>
 #include <filesystem>
 
 #include "coordinator/experiment/detail.hpp"
@@ -19,29 +20,31 @@ namespace fs = std::filesystem;
 
 Option replication_option() { return {"replication", "K", "Run only the K-th replication, counted from 1"}; }
 
-void check_trace_path(const std::string& path, const Model& model, const Folder* folder) {
+void check_trace_path(const std::string& path, const Folder* folder) {
   std::error_code missing;
   if (fs::is_directory(path, missing) || !fs::is_directory(fs::absolute(path).parent_path(), missing)) {
     throw UsageError("--trace cannot write " + quote(path) + "; name a file in a folder that exists");
-  }
-  for (const std::string& file : model.files) {
-    if (fs::equivalent(path, file, missing))
-      throw UsageError("--trace would overwrite the model file " + quote(path));
   }
   if (folder != nullptr && folder->owns(path))
     throw UsageError("--trace names " + quote(path) + ", which --out writes; give it another name");
 }
 
-int present(const Arguments& arguments, const RunResult& result) {
-  const bool failed = result.ending == Ending::failed;
-  if (failed) console::say("aggsim: " + result.error);
-  if (arguments.has("json")) {
-    print(to_json(result));
-  } else if (!failed) {
-    print(summarise(result));
+// A run that may have read a change has no results.
+void review_inputs(InputFiles& inputs, RunResult& result) {
+  try {
+    if (!inputs.review(0, 0)) throw InputChanged("a file that the model reads was written while it ran");
+  } catch (const InputChanged& change) {
+    result.error = std::string(change.what()) + ", so the run has no results; run it again";
+    result.ending = Ending::failed;
+    result.aggregates.clear();
+    result.warnings.clear();
   }
+}
+
+int conclude_run(const RunResult& result) {
+  if (result.ending == Ending::failed) console::say("aggsim: " + result.error);
   report_warnings(result.warnings);
-  if (failed) return run_failed;
+  if (result.ending == Ending::failed) return run_failed;
   return result.ending == Ending::interrupted ? was_interrupted : done;
 }
 
@@ -51,27 +54,43 @@ int run_once(const Arguments& arguments, RunOptions options) {
   Session session(launching_of(arguments));
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
+  InputFiles inputs(arguments.has("out"));
+  inputs.add_those_of(model);
+  options.on_files = [&, trace = options.trace_path](const std::set<std::string>& paths, Mistakes& found) {
+    inputs.add_declared(paths, model);
+    check_outputs(inputs, trace, found);
+  };
   std::unique_ptr<Folder> folder;
   if (arguments.has("out")) {
-    Subject subject{model, {&model}};
-    if (mistakes.empty()) subject.inputs.add_those_of(model);
     // The folder is not touched for a model that has mistakes.
     session.check(model, options, mistakes);
     if (!mistakes.empty()) return report_mistakes(mistakes);
-    folder = open_folder(arguments, subject);
+    folder = open_folder(arguments, {model, {&model}, inputs}, options, session);
     options = with_series(options, model);
   }
-  if (!options.trace_path.empty()) check_trace_path(options.trace_path, model, folder.get());
-  const std::optional<RunResult> result = session.run(model, options, mistakes);
+  if (!options.trace_path.empty()) check_trace_path(options.trace_path, folder.get());
+  std::optional<RunResult> result = session.run(model, options, mistakes);
   if (!result) return report_mistakes(mistakes);
-  const int status = present(arguments, *result);
-  if (folder)
-    save(*result, model, command_with(arguments, join({model_options(), {replication_option()}})), *folder);
-  return status;
+  review_inputs(inputs, *result);
+  const std::string command = command_with(arguments, join({model_options(), {replication_option()}}));
+  const std::string text = arguments.has("json")              ? to_json(*result)
+                           : result->ending != Ending::failed ? summarise(*result)
+                                                              : "";
+  return deliver(
+      folder.get(), [&] { save(*result, model, command, inputs, *folder); }, text,
+      [&] { return conclude_run(*result); });
+}
+
+bool may_pin(const Arguments& arguments) {
+  const std::string word = lower(arguments.text("pin").value_or("auto"));
+  if (word != "auto" && word != "off") throw UsageError("--pin takes auto or off, not " + quote(word));
+  return word == "auto";
 }
 
 int run(const Arguments& arguments) {
-  const RunOptions options{.grouping = grouping_of(arguments), .realtime = arguments.positive("realtime")};
+  const RunOptions options{.grouping = grouping_of(arguments),
+                           .realtime = arguments.positive("realtime"),
+                           .may_pin = may_pin(arguments)};
   const std::size_t jobs = arguments.whole("jobs", 1, limits::jobs).value_or(1);
   if (arguments.has("overwrite") && !arguments.has("out"))
     throw UsageError("--overwrite goes with --out DIR");
@@ -87,7 +106,8 @@ Command run_command() {
       join({model_options(),
             {{"json", "", "Print the results as JSON"},
              {"trace", "FILE", "Write every signal as a line of JSON"},
-             {"realtime", "FACTOR", "Keep pace with the wall clock: 60 plays a model minute in a second"}},
+             {"realtime", "FACTOR", "Keep pace with the wall clock: 60 plays a model minute in a second"},
+             {"pin", "auto|off", "Whether a loop between processes may be tried on one core (default auto)"}},
             out_options(),
             experiment_options(),
             {{"jobs", "N", "Make N runs at a time (default 1); the results are the same"},

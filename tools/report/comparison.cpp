@@ -18,7 +18,7 @@ namespace {
 using namespace coordinator;
 
 constexpr std::size_t most_lines = 7;  // As many as charts.js has colours and markers.
-constexpr std::size_t most_points = 100;
+constexpr std::size_t most_compared_points = 100;
 
 std::optional<double> number_in(const std::string& text) {
   double number = 0;
@@ -181,7 +181,7 @@ std::optional<Curve> Comparison::curve_of(std::string_view statistic, std::strin
 Html Comparison::chart_of(const Curve& curve) const {
   const Grid grid(experiment);
   const std::vector<std::size_t> lines = spread_over(grid.lines(), most_lines);
-  const std::vector<std::size_t> steps = spread_over(grid.axis().values.size(), most_points);
+  const std::vector<std::size_t> steps = spread_over(grid.axis().values.size(), most_compared_points);
   const bool numeric = is_numeric(grid.axis());
   std::string text;
   JsonWriter json(text, 0);

@@ -140,6 +140,7 @@ std::vector<std::string> warnings_of(const ExperimentResult& experiment) {
   }
   if (experiment.ending == ExperimentResult::Ending::interrupted) {
     warnings.emplace_back("The experiment was interrupted, and these are the results so far.");
+    if (!experiment.error.empty()) warnings.push_back(experiment.error);
   }
   warnings.insert(warnings.end(), experiment.warnings.begin(), experiment.warnings.end());
   return warnings;

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <aggsim/dates.hpp>
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <aggsim/time_units.hpp>
 #include <algorithm>
 #include <charconv>
-
-#include "aggregates/library/timetable.hpp"
 
 namespace aggsim::library::csv {
 namespace {

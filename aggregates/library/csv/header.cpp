@@ -45,8 +45,9 @@ Texts filled(Texts cells) {
 // What the top of the file looks like with one separator.
 struct Survey {
   std::optional<Header> header;
-  Texts headings;     // Of the header, or else of the first widest row.
-  std::string fault;  // What stopped the reading.
+  Texts headings;          // Of the header, or else of the first widest row.
+  std::string fault;       // What stopped the reading.
+  bool too_large = false;  // That was a limit, and no slip that a wrong separator can cause.
   std::size_t widest_row = 0;
 
   auto merit() const { return std::tuple(header.has_value(), filled(headings).size(), headings.size()); }
@@ -74,6 +75,7 @@ Survey survey(const std::string& path, char separator, const std::vector<Setting
     }
   } catch (const Error& error) {
     found.fault = error.what();
+    found.too_large = dynamic_cast<const RowTooLarge*>(&error) != nullptr;
   }
   return found;
 }
@@ -135,10 +137,13 @@ void check(const std::string& path, const Survey& found, const std::vector<Setti
 
 Header find_header(const std::string& path, const std::vector<Setting>& renames) {
   std::optional<Survey> best;
+  std::string excess;
   for (const char separator : separators_of(path)) {
     Survey found = survey(path, separator, renames);
+    if (found.too_large && excess.empty()) excess = found.fault;
     if (!best || found.merit() > best->merit()) best = std::move(found);
   }
+  if (!best->header && !excess.empty()) throw Error(excess);
   if (!best->header) no_header(path, *best);
   check(path, *best, renames);
   return *best->header;

@@ -75,12 +75,14 @@ bool Rows::read_row() {
     }
     length += part.size();
     if (length > longest_row) {
-      fail(fmt::format("there are more than {} bytes; look for a quote that is never closed", longest_row));
+      throw RowTooLarge(locate(
+          fmt::format("there are more than {} bytes; look for a quote that is never closed", longest_row)));
     }
     if (csv_parse(&parser, part.data(), part.size(), on_cell, on_end, this) != part.size()) {
       fail("a quote is out of place; put the whole cell in quotes, and double each quote inside it");
     }
-    if (row_cells.size() > most_cells) fail(fmt::format("there are more than {} cells", most_cells));
+    if (row_cells.size() > most_cells)
+      throw RowTooLarge(locate(fmt::format("there are more than {} cells, which is the limit", most_cells)));
   }
   return true;
 }

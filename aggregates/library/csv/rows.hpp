@@ -2,12 +2,18 @@
 
 #include <csv.h>
 
+#include <aggsim/error.hpp>
 #include <fstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace aggsim::library::csv {
+
+// A row passes a limit of size.
+struct RowTooLarge : Error {
+  using Error::Error;
+};
 
 // The rows of a CSV file, one at a time, in memory that does not grow with the file.
 class Rows {
@@ -29,6 +35,8 @@ class Rows {
   const std::vector<std::string>& cells() const { return row_cells; }
   // As a spreadsheet counts, from 1.
   std::size_t number() const { return row; }
+  // Where it starts in the file.
+  std::size_t line_number() const { return line; }
   // The remark with the file and this row before it. It follows "in row 7, ".
   std::string locate(std::string_view remark) const;
   // Throws an Error with the problem so located.

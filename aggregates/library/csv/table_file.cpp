@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <aggsim/serve.hpp>
 #include <aggsim/text.hpp>
 #include <cmath>
 #include <iostream>
@@ -40,6 +41,7 @@ std::unique_ptr<TableFile> TableFile::open(Aggregate* aggregate, const Param<Pat
   const auto renames = read_renames(columns);
   if (!renames) return nullptr;
   const std::string& path = file().text;
+  reads_file(*aggregate, path);
   try {
     return std::make_unique<TableFile>(aggregate, path, find_header(path, *renames));
   } catch (const Error& error) {
@@ -86,6 +88,20 @@ bool TableFile::next() {
   }
   if (first) warn_of_date_numbers();
   return true;
+}
+
+std::string TableFile::describe_row(std::uint64_t nth) const {
+  Rows again(path, header.separator);
+  while (again.next(header.row)) continue;
+  for (; nth > 0; --nth) {
+    if (!again.next()) return "";
+  }
+  std::vector<std::string> empty;
+  for (std::size_t i = 0; i < other_columns.size(); ++i) {
+    if (again.cells().at(other_columns[i]).empty()) empty.push_back(quote(other_names[i].str()));
+  }
+  return fmt::format("row {} of {}:{}{}", again.number(), path, again.line_number(),
+                     empty.empty() ? "" : ", which has no value under " + list_names(empty));
 }
 
 // A date that has lost its format is saved as a plain number, which is a valid time too.
@@ -159,8 +175,8 @@ std::string TableFile::time_with_date() {
   return row_date + " " + time;
 }
 
-// Such a text is no fault until an expression needs a number, and by then its row is not known. The note
-// is not a warning, since a run that fails gathers none.
+// Such a text is no fault until an expression needs a number. The note is not a warning, since a run that
+// fails gathers none.
 void TableFile::note_kind(std::size_t index) {
   const std::optional<Value>& value = row_values[index];
   if (!value || seen[index] == Seen::mixed) return;

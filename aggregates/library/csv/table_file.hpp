@@ -29,6 +29,8 @@ class TableFile {
   const std::vector<std::optional<Value>>& values() const { return row_values; }
   // Throws an Error that names the file and this row.
   [[noreturn]] void fail(std::string_view problem) const { rows->fail(problem); }
+  // "row 7 of FILE" for the nth below the header, from 1, with its empty cells. It reads the file again.
+  std::string describe_row(std::uint64_t nth) const;
 
  private:
   enum class Seen { no_number, numbers, mixed };

@@ -21,7 +21,7 @@ class Entity:
                  created: Time = Time()) -> None:
         self._id: int = 0
         self._id = handle(lib.entity(id, ns_to_c(created.ns)))
-        for name, value in (attributes or {}).items():
+        for name, value in sorted((attributes or {}).items()):  # In order, each is appended.
             self[name] = value
 
     # The default keeps the function at hand while the interpreter shuts down.

@@ -41,6 +41,17 @@ std::vector<const void*> signature_of(const kernel::Node& node) {
   return signature;
 }
 
+void describe_attributes(const kernel::Findings& findings, v1::Ready::Attributes& message) {
+  message.set_sets_no_others(findings.sets_no_others);
+  for (const std::string* name : findings.attributes_set) message.add_sets(as_utf8(*name));
+  for (const kernel::Findings::Use& use : findings.attribute_uses) {
+    v1::Ready::Attributes::Use& entry = *message.add_uses();
+    entry.set_name(as_utf8(use.name.str()));
+    entry.set_parameter(as_utf8(use.label.str()));
+    entry.set_line(use.line);
+  }
+}
+
 void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message) {
   for (const Statistic* statistic : node.statistics) {
     if (statistic == nullptr) continue;
@@ -71,6 +82,7 @@ void describe_type(const AggregateType& type, v1::Hello::Type& message) {
   const kernel::Node sample(settings, type, {type.name});
   message.set_name(type.name);
   message.set_about(as_utf8(type.about));
+  message.set_sends_late(sample.sends_late);
   for (const Parameter* parameter : sample.parameters) {
     v1::Hello::Parameter& entry = *message.add_parameters();
     entry.set_name(parameter->name().str());
@@ -109,6 +121,9 @@ void ReadyWriter::add(const kernel::Node& node, const kernel::Findings& findings
   v1::Ready::Aggregate& entry = *ready.add_aggregates();
   entry.set_ports(ports_of(node));
   entry.set_ports_incomplete(findings.ports_incomplete);
+  for (const std::string& warning : node.warnings) entry.add_warnings(as_utf8(warning));
+  for (const std::string& path : findings.files) entry.add_files(path);
+  if (attributes_wanted) describe_attributes(findings, *entry.mutable_attributes());
   for (const kernel::Mistake& found : findings.mistakes) {
     v1::Ready::Mistake& mistake = *entry.add_mistakes();
     mistake.set_line(found.line);

@@ -15,13 +15,14 @@ void describe_type(const AggregateType& type, v1::Hello::Type& message);
 // Fills in a Ready, an aggregate at a time. Like aggregates share one list of ports.
 class ReadyWriter {
  public:
-  explicit ReadyWriter(v1::Ready& target) : ready(target) {}
+  ReadyWriter(v1::Ready& target, bool with_attributes) : ready(target), attributes_wanted(with_attributes) {}
   void add(const kernel::Node& node, const kernel::Findings& findings);
 
  private:
   std::uint32_t ports_of(const kernel::Node& node);
 
   v1::Ready& ready;
+  bool attributes_wanted;
   std::map<std::vector<const void*>, std::uint32_t> known_ports;
   std::set<const MessageType*> defined;
 };

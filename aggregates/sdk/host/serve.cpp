@@ -20,7 +20,8 @@ class Host {
     hello.set_version(wire::protocol_version);
     hello.set_host(as_utf8(invitation.host));
     hello.set_token(as_utf8(invitation.token));
-    for (const auto can : {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS}) hello.add_capabilities(can);
+    for (const auto can : {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS})
+      hello.add_capabilities(can);
     for (const AggregateType& type : types) host::describe_type(type, *hello.add_types());
     connection.send(outgoing);
   }
@@ -47,6 +48,7 @@ class Host {
     if (kernel && incoming.has_advance()) return advance(*incoming.mutable_advance());
     if (kernel && incoming.has_connect()) return connect(incoming.connect());
     if (kernel && incoming.has_finish()) return finish(incoming.finish());
+    if (kernel && incoming.has_find_origin()) return find_origin(incoming.find_origin());
     throw Error("the coordinator sent " + wire::name_of(incoming) + " out of turn");
   }
 
@@ -60,7 +62,7 @@ class Host {
     kernel.reset();
     kernel.emplace(kernel::RunSettings{wire::read(setup.clock()), setup.seed(), setup.replication(),
                                        setup.series_rows(), setup.detailed_rows()});
-    host::ReadyWriter ready(*outgoing.mutable_ready());
+    host::ReadyWriter ready(*outgoing.mutable_ready(), setup.describe_attributes());
     std::vector<Setting> params;
     for (const v1::Setup::Aggregate& wanted : setup.aggregates()) {
       params.clear();
@@ -80,6 +82,7 @@ class Host {
                                   : std::nullopt;
       kernel->link_output(output.port(), output.reported(), output.leaves(), stop_delay);
     }
+    for (const std::uint32_t input : links.linked_inputs()) kernel->link_input(input);
     for (const v1::Connect::Link& link : links.inner_links()) {
       kernel->link_inside(link.output(), link.input(), wire::read(link.delay()).since_start(),
                           link.has_scale() ? Conversion{link.scale(), link.offset()} : Conversion());
@@ -107,6 +110,11 @@ class Host {
     connection.send(outgoing, results);
   }
 
+  void find_origin(const v1::FindOrigin& question) {
+    outgoing.mutable_origin()->set_place(as_utf8(kernel->origin_of(question.entity())));
+    connection.send(outgoing);
+  }
+
   void send_failure(const std::exception& error) {
     std::fflush(nullptr);
     v1::Failure& failure = *outgoing.mutable_failure();
@@ -116,6 +124,8 @@ class Host {
       wire::write(located->tag, *failure.mutable_tag());
       for (const std::string& name : located->restless) failure.add_restless(name);
       if (located->sender) failure.set_sender(*located->sender);
+      failure.set_entity(located->entity);
+      failure.set_origin(as_utf8(kernel->origin_of(located->entity)));
     }
     connection.send(outgoing);
   }

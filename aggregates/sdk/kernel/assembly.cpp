@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "aggregates/sdk/kernel/kernel.hpp"
+#include "proto/core/entity_ids.hpp"
 #include "proto/core/restless.hpp"
 
 namespace aggsim::kernel {
@@ -34,8 +35,24 @@ void Kernel::link_inside(std::uint32_t output, std::uint32_t input, Duration del
   }
   const OutputPort& from = *outputs[output].port;
   const auto [node, to] = inputs[input];
+  to->is_linked = true;
   from.fanout->targets.push_back(
       {delay, node, to, conversion, &from.type() == &to->type() && !conversion.changes()});
+}
+
+void Kernel::link_input(std::uint32_t input) {
+  if (input >= inputs.size()) throw Error("a link names an input that does not exist");
+  inputs[input].port->is_linked = true;
+}
+
+std::string Kernel::origin_of(std::uint64_t entity) const {
+  const auto creator = std::ranges::find(all, entity_ids::rank_of(entity), &Node::rank);
+  if (creator == all.end() || !(*creator)->place_of_entity) return "";
+  try {
+    return (*(*creator)->place_of_entity)(entity_ids::serial_of(entity));
+  } catch (const std::exception&) {
+    return "";  // The failure that is being described matters more.
+  }
 }
 
 void Kernel::prepare() {
@@ -101,7 +118,9 @@ void Kernel::blame_current_exception() const {
   } catch (const std::bad_alloc&) {
     throw RunError("it ran out of memory", active->name, active->aggregate->tag());
   } catch (const std::exception& error) {
-    throw RunError(error.what(), active->name, active->aggregate->tag());
+    RunError located(error.what(), active->name, active->aggregate->tag());
+    if (active->failed_at == located.tag) located.entity = active->failed_entity;
+    throw std::move(located);
   } catch (...) {
     throw RunError("it threw something that is not a std::exception", active->name, active->aggregate->tag());
   }

@@ -40,7 +40,9 @@ void Kernel::serve_timed(Node& node) {
 }
 
 [[gnu::always_inline]] inline void Kernel::move_to(Tag tag) {
-  if (tag.microstep() > settings.clock.max_microsteps) too_many_microsteps(tag);
+  // The first test nearly always settles it, and is the cheaper.
+  const std::uint32_t most = settings.clock.max_microsteps;
+  if (tag.microstep() > most && tag.microstep_in_band() > most) too_many_microsteps(tag);
   now = tag;
 }
 

@@ -43,6 +43,7 @@ struct RunError : Error {
   Tag tag;
   std::vector<std::string> restless;    // If max_microsteps was passed: who keeps firing.
   std::optional<std::uint32_t> sender;  // If an input cannot be parsed: the rank of its sender.
+  std::uint64_t entity = 0;             // The id of the one that it is about, if any.
 };
 
 // Runs the aggregates of one host by the rules of time, a window at a time. Add them all, connect their
@@ -59,6 +60,7 @@ class Kernel {
   // Each throws Error for a port that does not exist. An output is linked before its inner links are.
   void link_output(std::uint32_t output, bool reported, bool leaves, std::optional<Duration> stop_delay);
   void link_inside(std::uint32_t output, std::uint32_t input, Duration delay, Conversion conversion = {});
+  void link_input(std::uint32_t input);  // From another host.
 
   // Takes the window's inputs away, and overwrites `report`. Throws RunError.
   void advance(Advance& window, Report& report);
@@ -70,6 +72,9 @@ class Kernel {
   const std::vector<Time>& local_times() const { return local; }
   // The machine time of all windows, shared out by what sampling has found for each node.
   std::vector<double> machine_seconds() const;
+
+  // Where the entity came from, if an aggregate here made it and can say; else empty.
+  std::string origin_of(std::uint64_t entity) const;
 
   // For OutputPort. Takes over the payload.
   void send(const Fanout& fanout, Payload payload);

@@ -5,6 +5,7 @@
 #include <aggsim/statistics.hpp>
 #include <memory>
 #include <optional>
+#include <unordered_set>
 
 #include "aggregates/sdk/kernel/calendar.hpp"
 #include "aggregates/sdk/kernel/inbox.hpp"
@@ -38,7 +39,7 @@ struct Mistake {
 
 // What setting an aggregate up has found.
 struct Findings {
-  // A name in an expression, which must turn out to be a held real input.
+  // A name in an expression.
   struct Use {
     int line;
     Symbol label;
@@ -46,7 +47,11 @@ struct Findings {
   };
 
   std::vector<Mistake> mistakes;
-  std::vector<Use> uses;
+  std::vector<Use> uses;            // These must turn out to be held real inputs.
+  std::vector<Use> attribute_uses;  // These may be attributes of the entities that come.
+  std::unordered_set<const std::string*> attributes_set;  // The texts of symbols.
+  bool sets_no_others = false;
+  std::vector<std::string> files;  // That it reads.
   bool ports_incomplete = false;
 };
 
@@ -72,6 +77,7 @@ struct Node {
   Findings set_up(const std::vector<Setting>& params);
   // Records a mistake during set_up. Later, it can only throw.
   void refuse(int line, std::string what) const;
+  static int line_of(const Parameter& parameter) { return parameter.line; }
 
   // The earliest tag that it will serve.
   Tag next() const {
@@ -115,10 +121,14 @@ struct Node {
   std::unique_ptr<Dependent> processes;  // Null until the first one starts.
   Findings* findings = nullptr;          // Only during set_up.
   std::uint64_t entities_made = 0;
+  std::unique_ptr<std::function<std::string(std::uint64_t)>> place_of_entity;
+  Tag failed_at;
+  std::uint64_t failed_entity = 0;  // The id of the one that an exception at that tag was about.
   Tag placing_at;  // With `placed_now`, guards against events that keep placing others at their own tag.
   std::uint32_t placed_now = 0;
   bool started = false;
   bool retires_process = false;
+  bool sends_late = false;
 
  private:
   Tag next_with_steps(Tag due) const;

@@ -46,6 +46,14 @@ void check_uses(const Node& node) {
   }
 }
 
+void drop_inputs_from_attribute_uses(const Node& node) {
+  std::erase_if(node.findings->attribute_uses, [&](const Findings::Use& use) {
+    return use.name.str() == "age" || std::ranges::any_of(node.inputs, [&](const InputPort* input) {
+             return input->name() == use.name && input->held_real() != nullptr;
+           });
+  });
+}
+
 }  // namespace
 
 void Node::refuse(int line, std::string what) const {
@@ -107,6 +115,7 @@ Findings Node::set_up(const std::vector<Setting>& params) {
     aggregate->on_setup();
     check_members();
     check_uses(*this);
+    drop_inputs_from_attribute_uses(*this);
   } catch (const std::exception& error) {
     if (found.mistakes.empty() || dynamic_cast<const NoValue*>(&error) == nullptr) refuse(0, error.what());
   }

@@ -7,11 +7,11 @@
 #include <cstdlib>
 
 #include "aggregates/sdk/kernel/node.hpp"
+#include "proto/core/entity_ids.hpp"
 
 namespace aggsim {
 namespace {
 
-constexpr std::uint64_t ids_an_aggregate = 1'000'000'000'000;
 constexpr std::size_t most_warnings = 10;
 
 }  // namespace
@@ -21,7 +21,7 @@ Aggregate::Aggregate() : kernel_node(&kernel::Node::claim()), model_clock(&kerne
 const std::string& Aggregate::name() const { return kernel_node->name; }
 
 Entity Aggregate::create_entity() {
-  return {(kernel_node->rank + 1) * ids_an_aggregate + ++kernel_node->entities_made, now()};
+  return {entity_ids::make(kernel_node->rank, ++kernel_node->entities_made), now()};
 }
 
 RandomStream Aggregate::stream(std::string_view stream_name) const {
@@ -36,6 +36,17 @@ void Aggregate::warn(std::string text) {
   std::vector<std::string>& kept = kernel_node->warnings;
   if (kept.size() < most_warnings && std::ranges::find(kept, text) == kept.end())
     kept.push_back(std::move(text));
+}
+
+void blame_entity(Aggregate& aggregate, std::uint64_t id) {
+  kernel::Node& node = aggregate.node();
+  // An exception of an earlier tag has been caught.
+  if (std::exchange(node.failed_at, aggregate.tag()) != aggregate.tag() || node.failed_entity == 0)
+    node.failed_entity = id;
+}
+
+void reads_file(Aggregate& aggregate, std::string path) {
+  if (kernel::Findings* findings = aggregate.node().findings) findings->files.push_back(std::move(path));
 }
 
 void retire_process_after_run(Aggregate& aggregate) { aggregate.node().retires_process = true; }

@@ -76,6 +76,7 @@ AnyBench::AnyBench(const AggregateType& type, const std::vector<Setting>& params
     mistakes += (mistakes.empty() ? "" : "\n") + mistake.what;
   }
   if (!mistakes.empty()) throw Error(mistakes);
+  for (std::uint32_t i = 0; i < state->node().inputs.size(); ++i) state->kernel.link_input(i);
   state->sent.resize(state->node().outputs.size());
   for (std::uint32_t i = 0; i < state->sent.size(); ++i) {
     const bool stops = state->node().outputs[i]->stops_run();

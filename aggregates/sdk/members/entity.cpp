@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace aggsim {
+namespace {
+
+constexpr auto attribute_name = [](const Entity::Attribute& one) -> const std::string& {
+  return one.name.str();
+};
+
+}  // namespace
 
 // Bodies are used again with the room that their attributes had, so a steady flow allocates nothing.
 struct Entity::Spares {
@@ -43,6 +50,13 @@ Entity::Entity(const Entity& other) {
   if (other.body != nullptr) own() = *other.body;
 }
 
+const Value* Entity::find_among_many(Symbol name) const {
+  const std::vector<Attribute>& all = body->attributes;
+  if (all.back().name.str() < name.str()) return nullptr;
+  const auto found = std::ranges::lower_bound(all, name.str(), {}, attribute_name);
+  return found->name == name ? &found->value : nullptr;
+}
+
 const Value& Entity::get(Symbol name) const {
   if (const Value* value = find(name)) return *value;
   std::vector<std::string> names;
@@ -53,11 +67,9 @@ const Value& Entity::get(Symbol name) const {
 
 void Entity::set(Symbol name, Value value) {
   std::vector<Attribute>& all = own().attributes;
-  for (Attribute& attribute : all) {
-    if (attribute.name == name) {
-      attribute.value = std::move(value);
-      return;
-    }
+  if (const Value* known = find(name)) {
+    *const_cast<Value*>(known) = std::move(value);
+    return;
   }
   auto place = all.end();
   while (place != all.begin() && std::prev(place)->name.str() > name.str()) --place;
@@ -66,6 +78,15 @@ void Entity::set(Symbol name, Value value) {
   } else {
     all.emplace(place, name, std::move(value));
   }
+}
+
+void Entity::set_all(std::span<const Attribute> sorted) {
+  std::vector<Attribute>& all = own().attributes;
+  if (all.empty()) return all.assign(sorted.begin(), sorted.end());
+  std::vector<Attribute> merged;
+  merged.reserve(all.size() + sorted.size());
+  std::ranges::set_union(sorted, all, std::back_inserter(merged), {}, attribute_name, attribute_name);
+  all.swap(merged);
 }
 
 void Entity::erase(Symbol name) {

@@ -67,6 +67,17 @@ void Occurrence::set_priority(int priority) {
   rank = static_cast<std::int16_t>(priority);
 }
 
+LateEvent::LateEvent(Aggregate* aggregate, Symbol name, Handler<> action, Band its_band, Sends sends)
+    : Event(aggregate, name, std::move(action)), band(its_band) {
+  if (sends == Sends::yes) owner->node().sends_late = true;
+}
+
+void LateEvent::at_end_of_instant() {
+  cancel();
+  owner->node().calendar.add(*this,
+                             std::max(Tag::start_of(band, owner->now()), owner->tag().next_microstep()));
+}
+
 void Timer::every(Period period) {
   gap = period;
   origin = owner->now();

@@ -58,7 +58,7 @@ Formula::Formula(Aggregate* aggregate, const Setting& setting, std::string_view 
   Expression expression;
   try {
     if (setting.kind != Setting::Kind::text) throw Error("one value is needed here, not a list or a map");
-    expression = Expression::parse(setting.formula(), owner->unit());
+    expression = Expression::parse(setting.formula(), owner->unit(), owner->clock().origin);
   } catch (const Error& error) {
     node.refuse(setting.line, fmt::format("in {}, {}", quote(label), error.what()));
     return;
@@ -73,11 +73,18 @@ Formula::Formula(Aggregate* aggregate, const Setting& setting, std::string_view 
   }
   live = std::make_unique<Live>(*owner, expression);
   if (expression.is_random()) live->stream = owner->stream(label);
-  if (sees == Sees::entity || node.findings == nullptr) return;
-  for (const Symbol used : expression.names()) node.findings->uses.push_back({setting.line, name, used});
+  if (node.findings == nullptr) return;
+  for (const Symbol used : expression.names()) {
+    if (sees == Sees::aggregate) {
+      node.findings->uses.push_back({setting.line, name, used});
+    } else if (!node.findings->attributes_set.contains(&used.str())) {
+      node.findings->attribute_uses.push_back({setting.line, name, used});
+    }
+  }
 }
 
 void Formula::fail(std::string_view what) const {
+  if (live && live->entity != nullptr) blame_entity(*owner, live->entity->id());
   const std::string text = live ? " (" + live->expression.text() + ")" : "";
   throw Error(fmt::format("{}{}{}", quote(name.str()), text, what));
 }

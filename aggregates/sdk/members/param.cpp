@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <aggsim/dates.hpp>
 #include <aggsim/param.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
@@ -37,6 +38,15 @@ void Parameter::refuse(std::string_view why) const {
 
 void Parameter::refuse(const Setting& part, std::string_view why) const {
   owner->node().refuse(part.line > 0 ? part.line : line, fmt::format("{} {}", quote(name().str()), why));
+}
+
+void Parameter::refuse_date(const Setting& setting) const {
+  const std::string_view text = trim(setting.text);
+  if (text.empty() || date_length(text) != text.size()) return;
+  throw Error(
+      fmt::format("{} takes a duration, like 90 min, and {} is a date; for the time until then, write "
+                  "{} - now",
+                  quote(name().str()), quote(text), text));
 }
 
 void Parameter::no_value() const {

@@ -136,7 +136,7 @@ Term discrete(const Terms& arguments) {
   return computed(std::move(node), arguments, may_be_text);
 }
 
-constexpr Function all[] = {
+constexpr Function all_distributions[] = {
     {"uniform(low, high)", 2, 2, draw<uniform, Arguments::rising>},
     {"uniform_int(low, high)", 2, 2, draw<uniform_int, Arguments::rising>},
     {"exponential(mean)", 1, 1, draw<exponential>},
@@ -152,6 +152,6 @@ constexpr Function all[] = {
 
 }  // namespace
 
-std::span<const Function> distributions() { return all; }
+std::span<const Function> distributions() { return all_distributions; }
 
 }  // namespace aggsim::expression

@@ -10,8 +10,9 @@ namespace {
 
 using expression::Wanted;
 
-long double finite_constant(std::string_view text, Unit unit, Wanted wanted) {
-  const Expression::Program program = expression::compile(text, unit, wanted);
+long double finite_constant(std::string_view text, Unit unit, Wanted wanted,
+                            const std::optional<Origin>& origin = {}) {
+  const Expression::Program program = expression::compile(text, unit, wanted, origin);
   const std::string needed = wanted == Wanted::duration ? "a duration, like 90 s," : "a number";
   if (program.is_random) throw Error(quote(text) + " is random, but a fixed value is needed here");
   if (program.uses_now) throw Error(quote(text) + " changes with time, but a fixed value is needed here");
@@ -30,8 +31,8 @@ long double finite_constant(std::string_view text, Unit unit, Wanted wanted) {
   return *program.root.constant;
 }
 
-long double nanoseconds_of(std::string_view text, Unit unit) {
-  const long double units = finite_constant(text, unit, Wanted::duration);
+long double nanoseconds_of(std::string_view text, Unit unit, const std::optional<Origin>& origin = {}) {
+  const long double units = finite_constant(text, unit, Wanted::duration, origin);
   if (units < 0) throw Error("a duration cannot be negative, and " + quote(text) + " is");
   return units * static_cast<long double>(unit.one().ns());
 }
@@ -53,8 +54,9 @@ Expression::Expression() {
 
 Expression::Expression(std::shared_ptr<const Program> compiled) : program(std::move(compiled)) {}
 
-Expression Expression::parse(std::string_view text, Unit unit) {
-  return Expression(std::make_shared<const Program>(expression::compile(text, unit, Wanted::anything)));
+Expression Expression::parse(std::string_view text, Unit unit, const std::optional<Origin>& origin) {
+  return Expression(
+      std::make_shared<const Program>(expression::compile(text, unit, Wanted::anything, origin)));
 }
 
 Value Expression::evaluate(const Scope& scope) const { return program->root.node->value(scope); }
@@ -72,6 +74,10 @@ double parse_number(std::string_view text, Unit unit) {
 
 Duration parse_duration(std::string_view text, Unit unit) {
   return Duration::nearest(nanoseconds_of(text, unit));
+}
+
+Time parse_time(std::string_view text, const Clock& clock) {
+  return Time(Duration::nearest(nanoseconds_of(text, clock.unit, clock.origin)));
 }
 
 Period parse_period(std::string_view text, Unit unit) { return Period::from_ns(nanoseconds_of(text, unit)); }

@@ -32,7 +32,7 @@ constexpr auto down = [](auto x) { return std::floor(static_cast<double>(x)); };
 constexpr auto up = [](auto x) { return std::ceil(static_cast<double>(x)); };
 constexpr auto nearest = [](auto x) { return std::round(static_cast<double>(x)); };
 
-constexpr Function all[] = {
+constexpr Function all_functions[] = {
     {"if(condition, a, b)", 3, 3, [](const Terms& given) { return choice(given[0], given[1], given[2]); }},
     {"min(a, b, ...)", 2, Function::any, of_many<least>},
     {"max(a, b, ...)", 2, Function::any, of_many<greatest>},
@@ -51,6 +51,6 @@ constexpr Function all[] = {
 
 }  // namespace
 
-std::span<const Function> plain_functions() { return all; }
+std::span<const Function> plain_functions() { return all_functions; }
 
 }  // namespace aggsim::expression

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <aggsim/dates.hpp>
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <aggsim/time_units.hpp>
 #include <algorithm>
 #include <functional>
+#include <unordered_set>
 #include <utility>
 
 #include "proto/core/expression/functions.hpp"
@@ -40,8 +42,8 @@ std::string suggest_function(std::string_view name) {
 // Recursive descent, with a function for each level of precedence, from the loosest to the tightest.
 class Parser {
  public:
-  Parser(std::string_view text, Unit clock_unit, Wanted result)
-      : source(text), tokens(tokenize(text)), unit(clock_unit), wanted(result) {}
+  Parser(std::string_view text, Unit clock_unit, Wanted result, const std::optional<Origin>& clock_origin)
+      : source(text), tokens(tokenize(text)), unit(clock_unit), origin(clock_origin), wanted(result) {}
 
   Expression::Program whole() {
     program.root = disjunction();
@@ -174,11 +176,23 @@ class Parser {
     }
     ++position;
     if (token.kind == Kind::number) return constant(token.number);
+    if (token.kind == Kind::date) return built_at(token, [&] { return date(token.spelling); });
     if (token.kind == Kind::text) return constant_text(text_of(token));
     if (token.kind == Kind::word) return peek().is("(") ? call(token) : name(token.spelling);
     Term inner = nested(&Parser::disjunction);
     close(token);
     return inner;
+  }
+
+  Term date(std::string_view spelling) const {
+    if (!origin || !origin->has_date) {
+      throw Error(
+          quote(spelling) +
+          " is a date, which can stand only for a time, and only if the clock's origin has a date; for "
+          "arithmetic, put spaces round the signs");
+    }
+    const Duration offset = parse_origin(spelling).since_epoch - origin->since_epoch;
+    return constant(static_cast<long double>(offset.ns()) / static_cast<long double>(unit.one().ns()));
   }
 
   Term name(std::string_view word) {
@@ -189,7 +203,7 @@ class Parser {
       return current_time();
     }
     const Symbol symbol(word);
-    if (!skipping && std::ranges::count(program.names, symbol) == 0) program.names.push_back(symbol);
+    if (!skipping && used.insert(word).second) program.names.push_back(symbol);
     return named(symbol);
   }
 
@@ -301,8 +315,10 @@ class Parser {
   std::string_view source;
   std::vector<Token> tokens;
   Unit unit;
+  std::optional<Origin> origin;
   Wanted wanted;
   Expression::Program program;
+  std::unordered_set<std::string_view> used;  // The program's names.
   std::size_t position = 0;
   int nesting = 0;
   bool skipping = false;
@@ -310,13 +326,14 @@ class Parser {
 
 }  // namespace
 
-Expression::Program compile(std::string_view text, Unit unit, Wanted wanted) {
+Expression::Program compile(std::string_view text, Unit unit, Wanted wanted,
+                            const std::optional<Origin>& origin) {
   if (text.size() > longest_text) {
     throw Error(fmt::format("the expression is longer than {} bytes; split it", longest_text));
   }
   if (!is_utf8(text)) throw Error("the expression " + quote(text) + " is not UTF-8");
   if (trim(text).empty()) throw Error("the value is empty; write a number or an expression");
-  Expression::Program program = Parser(text, unit, wanted).whole();
+  Expression::Program program = Parser(text, unit, wanted, origin).whole();
   program.text = text;
   return program;
 }

@@ -16,6 +16,7 @@ namespace aggsim::expression {
 enum class Wanted { anything, duration };
 
 // Throws Error, with the place in the text, for a mistake.
-Expression::Program compile(std::string_view text, Unit unit, Wanted wanted);
+Expression::Program compile(std::string_view text, Unit unit, Wanted wanted,
+                            const std::optional<Origin>& origin);
 
 }  // namespace aggsim::expression

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <aggsim/dates.hpp>
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
@@ -58,7 +59,9 @@ class Scanner {
   std::vector<Token> all() {
     while ((at = source.find_first_not_of(" \t\r\n", at)) != std::string_view::npos) {
       const std::string_view rest = source.substr(at);
-      if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
+      if (const std::size_t length = date_length(rest); length > 0) {
+        add(Token::Kind::date, length);
+      } else if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
         number(rest);
       } else if (rest[0] == '\'') {
         text(rest);

@@ -7,7 +7,7 @@
 namespace aggsim::expression {
 
 struct Token {
-  enum class Kind { number, text, word, sign, end };
+  enum class Kind { number, date, text, word, sign, end };
 
   bool is(std::string_view wanted) const { return spelling == wanted; }
   // Whether `next` follows with no space between.

@@ -76,6 +76,10 @@ class Aggregate {
   const Clock* model_clock;
 };
 
+// Just before an exception leaves a handler: says which entity it is about, unless that has been said. The
+// message then tells where the entity came from. An input does this for the entity that it has received.
+void blame_entity(Aggregate& aggregate, std::uint64_t id);
+
 // A named random stream: `Random demand{this, "demand"};`
 class Random : public RandomStream {
  public:

@@ -17,7 +17,7 @@ struct BenchOptions {
   std::string folder = ".";  // What paths in parameters are relative to.
 };
 
-// Runs one aggregate by the rules of time, with no process or socket. All its outputs count as linked.
+// Runs one aggregate by the rules of time, with no process or socket. All its ports count as linked.
 // Construction throws an Error that lists the mistakes in the parameters, and running throws one where a
 // run would fail.
 class AnyBench {

@@ -43,6 +43,9 @@ class Entity {
   }
   // Null if it has no such attribute.
   const Value* find(Symbol name) const {
+    if (attributes().size() > few_attributes) [[unlikely]] {
+      return find_among_many(name);
+    }
     for (const Attribute& attribute : attributes()) {
       if (attribute.name == name) return &attribute.value;
     }
@@ -51,6 +54,8 @@ class Entity {
   // Throws Error if it has no such attribute.
   const Value& get(Symbol name) const;
   void set(Symbol name, Value value);
+  // Sets them all in one pass. They must be in bytewise order of name, with none twice.
+  void set_all(std::span<const Attribute> sorted);
   void erase(Symbol name);
 
   // The entities that a batch carries.
@@ -75,6 +80,10 @@ class Entity {
   };
   struct Spares;
 
+  // Up to so many, comparing every symbol is faster than a binary search by text.
+  static constexpr std::size_t few_attributes = 32;
+
+  const Value* find_among_many(Symbol name) const;
   Body& own();
   static void recycle(Body* used) noexcept;
 

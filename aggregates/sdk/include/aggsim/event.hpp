@@ -81,6 +81,22 @@ class Event : public Occurrence {
   Symbol event_name;
 };
 
+// An event for the end of an instant, when all that ordinary events cause at that time has settled.
+class LateEvent final : public Event {
+ public:
+  // Whether its handler may send. Hosts that such a signal can reach must be prepared for its microstep.
+  enum class Sends { no, yes };
+
+  // It must be a member of its aggregate.
+  LateEvent(Aggregate* aggregate, Symbol name, Handler<> action, Band its_band, Sends sends = Sends::yes);
+
+  // Schedules it for the start of its band at the present time or, from there on, for the next microstep.
+  void at_end_of_instant();
+
+ private:
+  Band band;
+};
+
 // An event that repeats until it is cancelled. Tick k lies at k times the unrounded period (rule 1).
 class Timer final : public Event {
  public:

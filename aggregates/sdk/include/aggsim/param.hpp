@@ -65,6 +65,8 @@ class Parameter {
 
   // Throws Error, with a text that follows the parameter's name.
   virtual void assign(const Setting& setting) = 0;
+  // Throws Error for a setting that is a date, which an expression would take for the time until then.
+  void refuse_date(const Setting& setting) const;
   void require_value() const {
     if (!assigned) [[unlikely]] {
       no_value();
@@ -133,6 +135,7 @@ class FormulaParameter : public Parameter {
     }
   }
   void assign(const Setting& setting) override {
+    if constexpr (std::same_as<T, Duration>) refuse_date(setting);
     formula = Formula(owner, setting, name().str(), sees);
     if (formula.is_constant()) convert(nullptr);
   }

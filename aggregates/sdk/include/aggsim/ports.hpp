@@ -60,10 +60,31 @@ class InputPort : public Port {
   virtual bool is_held() const { return false; }
   // The value of a held real input, which expressions can use by its name; null for any other.
   virtual const Real* held_real() const { return nullptr; }
+  // Known from on_start on, and the same however the model is placed.
+  bool has_source() const { return is_linked; }
 
  protected:
   InputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
   ~InputPort();
+
+  // Calls `handle` with the signal's value.
+  template <class T, class Handle>
+  void pass_on(Payload payload, const Handle& handle) {
+    T value = Carrier<T>::unwrap(payload);
+    std::uint64_t entity = 0;
+    if constexpr (std::is_same_v<T, Entity>) entity = value.id();
+    try {
+      handle(std::move(value));
+    } catch (...) {
+      blame_entity(*owner, entity);
+      throw;
+    }
+  }
+
+ private:
+  friend class kernel::Kernel;
+
+  bool is_linked = false;
 };
 
 class OutputPort : public Port {
@@ -98,7 +119,9 @@ class Input final : public InputPort {
       : InputPort(aggregate, name, type_for<T>(options), options), handler(std::move(on_signal)) {}
 
  private:
-  void receive(Payload payload) override { handler(*owner, Carrier<T>::unwrap(payload)); }
+  void receive(Payload payload) override {
+    pass_on<T>(payload, [this](T&& value) { handler(*owner, std::move(value)); });
+  }
 
   Handler<T> handler;
 };

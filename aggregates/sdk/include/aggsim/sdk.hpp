@@ -3,6 +3,7 @@
 // All that an aggregate's author needs. Tests add <aggsim/bench.hpp>.
 #include <aggsim/activity.hpp>
 #include <aggsim/aggregate.hpp>
+#include <aggsim/attribute_flow.hpp>
 #include <aggsim/condition.hpp>
 #include <aggsim/container.hpp>
 #include <aggsim/entity.hpp>

@@ -34,6 +34,10 @@ int serve(int argc, char** argv) {
   return serve(argc, argv, {type_of<Types>()...});
 }
 
+// From on_setup: says that the aggregate reads the file at that absolute path. No output of aggsim's then
+// replaces it, and no run counts that may have read it while it changed.
+void reads_file(Aggregate& aggregate, std::string path);
+
 // From on_setup, for an aggregate that leaves something behind in its process: the next replication
 // gets a new one.
 void retire_process_after_run(Aggregate& aggregate);

@@ -10,6 +10,20 @@ namespace aggsim {
 // Throws Error, with the remedy, for anything else and for a date that can be read two ways.
 Origin parse_origin(std::string_view text);
 
+// Whether the text is meant as a date or a time of day, and not as a duration. "2026-01-05" would pass as an
+// expression too, but nobody means 2020 by it.
+bool is_date(std::string_view text, const Clock& clock);
+
+// The length of the date in figures that the text starts with, with any time of day; 0 if what it starts with
+// could well be arithmetic, as 3600/24/7 is.
+std::size_t date_length(std::string_view text);
+
+// The model time of a date, or of a time of day on the origin's day. Throws Error if it has none.
+Time time_of_date(std::string_view text, const Clock& clock);
+
+// The same, but a time of day is its first occurrence from the origin on.
+Time next_time_of_date(std::string_view text, const Clock& clock);
+
 // Real time in ISO 8601: "2026-01-05T16:00:00", with a fraction of a second only if there is one.
 // For an origin without a date, "16:00:00", followed by " +2 d" once two midnights have passed.
 std::string real_time(Origin origin, Time time);

@@ -27,8 +27,9 @@ class Scope {
 class Expression {
  public:
   Expression();  // The constant 0.
-  // Durations in the text become numbers of `unit`. Throws Error for a mistake in the text.
-  static Expression parse(std::string_view text, Unit unit);
+  // Durations in the text become numbers of `unit`, and so do dates, counted from `origin`. Throws Error for
+  // a mistake in the text.
+  static Expression parse(std::string_view text, Unit unit, const std::optional<Origin>& origin = {});
 
   // Both throw Error for an unknown name, a text in arithmetic or a distribution's bad argument.
   Value evaluate(const Scope& scope) const;
@@ -55,5 +56,6 @@ class Expression {
 double parse_number(std::string_view text, Unit unit = {});  // Finite.
 Duration parse_duration(std::string_view text, Unit unit);   // Not negative.
 Period parse_period(std::string_view text, Unit unit);       // At least one nanosecond.
+Time parse_time(std::string_view text, const Clock& clock);  // From the start. It may have dates in it.
 
 }  // namespace aggsim

@@ -79,6 +79,10 @@ class Time {
   Duration offset;
 };
 
+// An instant's microsteps lie in four bands. Ordinary events are in the first. One in a later band comes
+// after all that the earlier bands have caused, in any aggregate.
+enum class Band : std::uint32_t { ordinary, initialisation, solver, last };
+
 // (time, microstep), packed so that comparing two is comparing two integers.
 //
 // On a busy path, assign a tag straight to where it is kept. Built into a temporary struct, it is written
@@ -94,6 +98,13 @@ class Tag {
 
   constexpr Time time() const { return Time::from_ns(bits >> 32); }
   constexpr std::uint32_t microstep() const { return static_cast<std::uint32_t>(bits); }
+  static constexpr std::uint32_t band_width = 1U << 30;
+  static constexpr Tag start_of(Band band, Time time) {
+    return Tag(time, static_cast<std::uint32_t>(band) * band_width);
+  }
+  constexpr Band band() const { return static_cast<Band>(microstep() / band_width); }
+  // What rule 10 limits.
+  constexpr std::uint32_t microstep_in_band() const { return microstep() % band_width; }
   constexpr bool is_never() const { return *this >= never(); }
 
   constexpr Tag next_microstep() const {
