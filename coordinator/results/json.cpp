@@ -3,6 +3,8 @@
 #include <aggsim/dates.hpp>
 #include <array>
 
+#include "coordinator/results/series.hpp"
+
 namespace aggsim::coordinator {
 namespace {
 
@@ -73,6 +75,7 @@ void write_members(const RunResult& result, JsonWriter& json) {
   json.end();
   json.key("warnings").begin_list();
   for (const std::string& warning : result.warnings) json.value(warning);
+  for (const std::string& warning : thinning_warnings({&result})) json.value(warning);
   json.end();
 }
 

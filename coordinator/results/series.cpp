@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "coordinator/results/columns.hpp"
@@ -148,21 +149,23 @@ void warn_of_growth(RunResult& result) {
   result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
 }
 
-void warn_of_thinning(RunResult& result) {
+std::vector<std::string> thinning_warnings(const std::vector<const RunResult*>& runs) {
   const auto is_joined = [](const Figures::Stretch& stretch) { return stretch.min != stretch.max; };
-  std::vector<std::string> names;
-  for (const AggregateResult& aggregate : result.aggregates) {
-    for (const auto& [name, figures] : aggregate.statistics) {
-      if (std::ranges::any_of(figures.series, is_joined))
-        names.push_back(aggregate.name + "." + printable(name));
+  std::set<std::string> names;
+  for (const RunResult* run : runs) {
+    for (const AggregateResult& aggregate : run->aggregates) {
+      for (const auto& [name, figures] : aggregate.statistics) {
+        if (std::ranges::any_of(figures.series, is_joined))
+          names.insert(aggregate.name + "." + printable(name));
+      }
     }
   }
-  if (names.empty()) return;
-  result.warnings.push_back(
+  if (names.empty()) return {};
+  return {
       fmt::format("the series of {} {} thinned: a row of series.csv gives the mean, least and greatest value "
                   "over its stretch of "
                   "time. The statistics count every change",
-                  list_names(names, 3), names.size() == 1 ? "was" : "were"));
+                  list_names({names.begin(), names.end()}, 3), names.size() == 1 ? "was" : "were")};
 }
 
 }  // namespace aggsim::coordinator

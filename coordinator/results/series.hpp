@@ -31,7 +31,8 @@ std::vector<GrowingQueue> growing_queues(const RunResult& result);
 // Adds a warning for each of the first few of those.
 void warn_of_growth(RunResult& result);
 
-// Adds one warning, if any series had more changes than rows.
-void warn_of_thinning(RunResult& result);
+// One warning, if any series of those runs had more changes than rows. The report's charts show that
+// themselves.
+std::vector<std::string> thinning_warnings(const std::vector<const RunResult*>& runs);
 
 }  // namespace aggsim::coordinator

@@ -147,7 +147,6 @@ bool gather_results(const Model& model, const Cast& cast, const Links& links, co
   count_signals(links, outcomes, result);
   add_warnings(model, outcomes, result);
   warn_of_growth(result);
-  warn_of_thinning(result);
   advise_on_round_trips(model, cast, result);
   return unheard == 0;
 }

@@ -4,9 +4,14 @@
   expect       figures of the JSON, by their path; `within` is their relative tolerance
   at_most      upper bounds on figures
   exit, says   the exit status, and texts that standard error must hold
+  never_says   texts that it must not hold
+  keeps        files that must be unchanged afterwards
   same         other arguments, under which the statistics and the trace must not change
+
+In args, {folder} stands for the folder of the files. With `fmus = true`, those of small_fmus lie there too.
 """
 import json
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -15,7 +20,7 @@ from harness import aggsim, traced
 
 BOOKS = {path.stem: tomllib.loads(path.read_text(encoding="utf-8"))
          for path in sorted(Path(__file__).with_name("cases").glob("*.toml"))}
-CASES = [pytest.param(book["files"], case, id=" ".join([name, case["model"], *case.get("args", [])]))
+CASES = [pytest.param(book, case, id=" ".join([name, case["model"], *case.get("args", [])]))
          for name, book in BOOKS.items() for case in book["case"]]
 
 
@@ -25,20 +30,27 @@ def figure(results, path):
     return results
 
 
-@pytest.mark.parametrize("files, case", CASES)
-def test_a_case_gives_what_it_should(files, case, tmp_path):
-    folder = tmp_path / "my models"
+@pytest.mark.parametrize("book, case", CASES)
+def test_a_case_gives_what_it_should(book, case, tmp_path, fmus):
+    files, folder = book["files"], tmp_path / "my models"
     folder.mkdir()
     for name, text in files.items():
         (folder / name).write_bytes(text.encode())
-    model, args = folder / case["model"], case.get("args", [])
+    if book.get("fmus"):
+        shutil.copytree(fmus, folder, dirs_exist_ok=True)
+    model = folder / case["model"]
+    args = [arg.replace("{folder}", str(folder)) for arg in case.get("args", [])]
 
     done = aggsim("run", model, "--json", *args, status=case.get("exit", 0), cwd=tmp_path)
 
     for text in case.get("says", []):
         assert text in done.stderr
+    for text in case.get("never_says", []):
+        assert text not in done.stderr
+    for name in case.get("keeps", []):
+        assert (folder / name).read_bytes() == files[name].encode()
     for path, wanted in case.get("expect", {}).items():
-        if not isinstance(wanted, str):
+        if not isinstance(wanted, (str, list)):
             wanted = pytest.approx(wanted, rel=case.get("within", 1e-6), abs=0)
         assert figure(json.loads(done.stdout), path) == (None if wanted == "null" else wanted), path
     for path, bound in case.get("at_most", {}).items():

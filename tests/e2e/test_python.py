@@ -294,3 +294,25 @@ def test_the_library_exports_only_the_c_interface():
     names = [entry.split()[-1] for entry in listed.splitlines()]
     assert "aggsim_serve" in names
     assert [name for name in names if f" {name}(" not in header] == []
+
+
+def test_run_takes_maps_and_lists(tmp_path):
+    write(tmp_path, "m.yaml", """
+        parameters: {marks: {a: 1}, times: [0]}
+        aggregates:
+          door: {type: source, params: {times: $times, attributes: $marks}}
+          seen: {type: tally, params: {value: a}}
+        links: [door.out -> seen.in]
+        """)
+    script = write(tmp_path, "ask.py", """
+        import datetime, aggsim
+        given = {"marks": {"a": "max(2, 3)", "b": "'x, y: z'"}, "times": (1, datetime.timedelta(minutes=1))}
+        one = aggsim.run("m.yaml", set=given)
+        many = aggsim.run("m.yaml", sweep={"marks": [{"a": 1}, {"a": 5, "b": 2}]},
+                          precision=["seen.value=5%", "door.created=1"], max_replications=3)
+        other = aggsim.run("m.yaml", precision={"seen.value": "5%"})
+        print(one["statistics"]["seen.value"]["mean"], one["time"]["model"], other["ended"],
+              [each["statistics"]["seen.value"]["mean"]["estimate"] for each in many["scenarios"]])
+        """)
+    printed = subprocess.check_output([BIN / "aggsim-python", script], cwd=tmp_path, text=True)
+    assert printed == "3 60 complete [1, 5]\n"

@@ -39,6 +39,8 @@ void Script::act(World& world) {
     const int choice = draw(12);
     if (choice < 4 && !character.sample_period) {
       world.send(draw(output_count), draw(1 << 30));
+    } else if (choice == 7 && event <= late_event_count) {
+      world.schedule_late(event);
     } else if (choice < 8) {
       world.schedule(event, ns(draw(3) == 0 ? 0 : draw(12)));
     } else if (choice == 8 && event != other && world.pending(other)) {

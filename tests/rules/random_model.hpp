@@ -14,6 +14,7 @@ using aggsim::Tag;
 using aggsim::Time;
 
 inline constexpr int event_count = 5;
+inline constexpr int late_event_count = 3;  // Events 1 to 3 can be late too.
 inline constexpr int condition_count = 3;
 inline constexpr int output_count = 3;
 // Not in the order of their names, which rule 4 goes by.
@@ -25,6 +26,7 @@ class World {
   virtual Tag present() const = 0;
   virtual void send(int output, std::uint32_t value) = 0;
   virtual void schedule(int event, Duration delay) = 0;
+  virtual void schedule_late(int event) = 0;  // In the band of that number, from 1 to 3.
   virtual void place(int event, int beside, bool before) = 0;
   virtual void cancel(int event) = 0;
   virtual bool pending(int event) const = 0;

@@ -153,10 +153,14 @@ class Simulator final : World {
     ++sent;
     if (linked) outcome.trace.push_back({now, active, output, value});
   }
-  void schedule(int event, Duration delay) override {
+  void schedule_at(int event, Tag due) {
     cancel(event);
-    insert({due_after(now, delay), false, -model.aggregates[active].priorities.at(event), 0, "", active,
-            event, 0});
+    insert({due, false, -model.aggregates[active].priorities.at(event), 0, "", active, event, 0});
+  }
+  void schedule(int event, Duration delay) override { schedule_at(event, due_after(now, delay)); }
+  void schedule_late(int event) override {
+    schedule_at(event,
+                Tag(now.time(), std::max(static_cast<std::uint32_t>(event) << 30, now.microstep() + 1)));
   }
   void place(int event, int beside, bool before) override {
     cancel(event);

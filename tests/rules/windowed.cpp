@@ -26,7 +26,8 @@ class Actor final : public Aggregate, World {
     }
     for (int i = 0; i < output_count; ++i) outputs.emplace_back(this, "out" + std::to_string(i));
     for (int i = 0; i < event_count; ++i) {
-      events.emplace_back(this, "event", [this, i] { script.happen(*this, i); }, character.priorities.at(i));
+      events.emplace_back(this, "event", [this, i] { script.happen(*this, i); }, static_cast<Band>(i % 4));
+      events.back().set_priority(character.priorities.at(i));
     }
     for (int i = 0; i < condition_count; ++i) {
       conditions.emplace_back(this, "condition", [this, i] { return script.holds(*this, i); });
@@ -40,6 +41,7 @@ class Actor final : public Aggregate, World {
   Tag present() const override { return tag(); }
   void send(int output, std::uint32_t value) override { outputs[output].send(value); }
   void schedule(int event, Duration delay) override { events[event].after(delay); }
+  void schedule_late(int event) override { events[event].at_end_of_instant(); }
   void place(int event, int beside, bool before) override {
     before ? events[event].before(events[beside]) : events[event].after(events[beside]);
   }
@@ -52,7 +54,7 @@ class Actor final : public Aggregate, World {
 
   std::deque<Input<Real>> inputs;
   std::deque<Output<Real>> outputs;
-  std::deque<Event> events;
+  std::deque<LateEvent> events;
   std::deque<Condition> conditions;
 };
 

@@ -6,6 +6,7 @@
 #include "coordinator/experiment/json.hpp"
 #include "coordinator/experiment/scenarios.hpp"
 #include "coordinator/experiment/summary.hpp"
+#include "coordinator/results/series.hpp"
 #include "coordinator/run/console.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
@@ -66,6 +67,11 @@ std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
 
 int conclude_experiment(const Arguments& arguments, const ExperimentResult& result) {
   report_warnings(result.warnings);
+  std::vector<const RunResult*> samples;
+  for (const ScenarioResult& scenario : result.scenarios) {
+    if (scenario.sample) samples.push_back(&*scenario.sample);
+  }
+  report_warnings(thinning_warnings(samples));
   if (const std::string failures = describe_failures(result); !failures.empty()) console::say(failures);
   if (result.ending != ExperimentResult::Ending::interrupted)
     return result.ending == ExperimentResult::Ending::failed ? run_failed : done;

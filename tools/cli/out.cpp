@@ -36,8 +36,7 @@ void check_outputs(const InputFiles& inputs, const std::string& trace, Mistakes&
     mistakes.add({}, "standard output goes to a file that the model reads; send it to another");
   if (!inputs.includes(trace)) return;
   mistakes.add({},
-               "--trace would overwrite " + quote(trace) +
-                   ", which is a model file or something that the model reads; give the trace another name");
+               "--trace would overwrite the model's input " + quote(trace) + "; give the trace another name");
 }
 
 std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Subject& subject,

@@ -4,6 +4,7 @@
 #include "coordinator/experiment/detail.hpp"
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/results/json.hpp"
+#include "coordinator/results/series.hpp"
 #include "coordinator/results/summary.hpp"
 #include "coordinator/run/console.hpp"
 #include "coordinator/run/session.hpp"
@@ -44,6 +45,7 @@ void review_inputs(InputFiles& inputs, RunResult& result) {
 int conclude_run(const RunResult& result) {
   if (result.ending == Ending::failed) console::say("aggsim: " + result.error);
   report_warnings(result.warnings);
+  report_warnings(thinning_warnings({&result}));
   if (result.ending == Ending::failed) return run_failed;
   return result.ending == Ending::interrupted ? was_interrupted : done;
 }

@@ -26,6 +26,9 @@ extern bool wants_to_stop;
 // Each interface defines this.
 void say(Status status, const char* message);
 
+// What the logger is given for its environment: a false pointer, if GADGET_FALSE_POINTER is set.
+void* handed_back(void* environment);
+
 bool instantiate(const char* resources, bool debug);
 Status change_mode(Mode from, Mode to);
 // Calls to get or set a variable begin with these.

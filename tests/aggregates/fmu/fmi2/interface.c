@@ -14,7 +14,7 @@ typedef struct {
 static const Callbacks* callbacks;
 
 void say(Status status, const char* message) {
-  callbacks->log(callbacks->environment, "gadget", status, "all", "%s", message);
+  callbacks->log(handed_back(callbacks->environment), "gadget", status, "all", "%s", message);
 }
 
 void* fmi2Instantiate(const char* name, int interface, const char* guid, const char* uri,

@@ -8,7 +8,7 @@ typedef void (*Log)(void*, Status, const char*, const char*);
 static Log logger;
 static void* environment;
 
-void say(Status status, const char* message) { logger(environment, status, "all", message); }
+void say(Status status, const char* message) { logger(handed_back(environment), status, "all", message); }
 
 void* fmi3InstantiateCoSimulation(const char* name, const char* token, const char* resources, bool visible,
                                   bool debug, bool event_mode, bool early_return, const uint32_t* wanted,
