@@ -20,3 +20,6 @@ aggsim_library(conform conform)
 target_link_libraries(aggsim_conform PUBLIC aggsim_run)
 
 aggsim_optimise_lightly(aggsim_model aggsim_experiment aggsim_conform)
+# Unless -O2 removes it, Boost.Math's start-up code throws under valgrind, which lacks the range of long double.
+set_source_files_properties(experiment/mean.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS $<$<CONFIG:Release,>:-O2>)
