@@ -160,13 +160,15 @@ def test_env_travels_over_ssh_and_upsets_no_shell(cluster, tmp_path):
         echo "got $program and $NOTE"
         exec {BIN}/aggsim-host
         """, executable=True)
-    keys = """type: station, command: ./show, host: left, env: {program: x, PATH: /none, NOTE: "it's `$$(a)`"}"""
+    keys = ("type: station, command: ./show, host: left, "
+            """env: {program: x, PATH: /none, NOTE: "it's `$$(a)`"}""")
     with cluster.aggsim("run", line(tmp_path, keys)) as run:
         assert "got x and it's `$(a)`" in run.ends(0)
 
 
 def test_listening_at_the_machines_own_name_works_where_that_is_loopback(cluster, tmp_path):
-    hosts = write(tmp_path, "hosts", (cluster.folder / "hosts").read_text().replace(cluster.head.address, "127.0.1.1"))
+    hosts = write(tmp_path, "hosts",
+                  (cluster.folder / "hosts").read_text().replace(cluster.head.address, "127.0.1.1"))
     cluster.head.run("mount", "--bind", hosts, "/etc/hosts")
     try:
         traces = cluster.traced(line(tmp_path, LEFT, RIGHT), "--listen", "head:0")

@@ -62,18 +62,21 @@ def test_a_priority_discipline_without_priorities_warns(tmp_path, attributes, wa
 
 
 def test_check_warns_of_an_attribute_that_nothing_upstream_can_set(tmp_path):
-    model = line(tmp_path, of("source", times=[0], attributes={"weight": 1}), of("delay", time="wieght + late"),
+    model = line(tmp_path, of("source", times=[0], attributes={"weight": 1}),
+                 of("delay", time="wieght + late"),
                  of("assign", attributes={"late": 1, "twice": "2 * late + wait"}))
     assert sorted(one.split(": ", 2)[2] for one in aggsim("check", model).stderr.splitlines()) == [
         'assign "a2": "attributes.twice" uses the attribute "wait", which nothing upstream can set; '
         "choose from weight",
         'delay "a1": "time" uses the attribute "late", which nothing upstream can set; choose from weight',
-        'delay "a1": "time" uses the attribute "wieght", which nothing upstream can set; did you mean "weight"?']
+        'delay "a1": "time" uses the attribute "wieght", which nothing upstream can set; '
+        'did you mean "weight"?']
 
 
 @pytest.mark.parametrize("before, name", [
     (of("station", service=1), "wait + age"), (of("batch", size=1), "SIZE"),
-    ({"command": "aggsim-example-queue", "params": {"service": 1}}, "anything"), ({"attach": True}, "anything")])
+    ({"command": "aggsim-example-queue", "params": {"service": 1}}, "anything"),
+    ({"attach": True}, "anything")])
 def test_check_is_silent_where_something_may_set_it(tmp_path, before, name):
     model = line(tmp_path, of("source", times=[0]), before, of("delay", time=0), of("tally", value=name))
     assert "upstream" not in aggsim("check", model).stderr
@@ -106,7 +109,8 @@ def test_classes_are_listed_in_order(tmp_path):
 
 def test_classes_that_come_in_different_replications_are_in_order_too(tmp_path):
     model = line(tmp_path, of("source", times=[0]), of("tally", value=1, by="uniform_int(1, 12)"))
-    names = [row.split()[0] for row in aggsim("run", model, "--replications", 90).stdout.splitlines() if "[" in row]
+    names = [row.split()[0] for row in aggsim("run", model, "--replications",
+                                              90).stdout.splitlines() if "[" in row]
     assert names == [f"a1.value[{number}]" for number in range(1, 13)]
 
 

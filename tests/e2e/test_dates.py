@@ -32,7 +32,8 @@ def test_a_date_passes_through_a_parameter_and_sets_the_warmup(tmp_path):
 
 @pytest.mark.parametrize("source, delay, hours", [
     ("interval: 1, limit: 1, first: 2026-01-06", "0", 16), ("interval: 1, limit: 1, first: '9:00'", "0", 1),
-    ("times: [6 Jan 2026]", "0", 16), ("times: [2026-01-06 + 1 h]", "0", 17), ("times: [1]", "$end - now", 40),
+    ("times: [6 Jan 2026]", "0", 16), ("times: [2026-01-06 + 1 h]", "0", 17),
+    ("times: [1]", "$end - now", 40),
     ("times: [1], attributes: {due: 2026-01-06 12:00}", "due - now", 28)])
 def test_sources_and_expressions_take_dates(tmp_path, source, delay, hours):
     assert run(model(tmp_path, source=source, delay=delay))["time"]["model"] == hours

@@ -37,7 +37,8 @@ def test_an_fmu_with_no_linked_input_sends_only_its_initialised_outputs(tmp_path
 def test_an_fmu_with_a_linked_input_is_initialised_with_it_once_time_0_has_settled(tmp_path):
     aggregates = {"dial": table({0: 1}), "room": fmu(TIMER), "seen": {"type": "probe"},
                   "twice": {"type": "formula", "params": {"inputs": "x", "value": "2 * x"}}}
-    path = model(tmp_path, aggregates, ["dial.out -> twice.x", "twice.out -> room.gear", "room.warm -> seen.in"],
+    path = model(tmp_path, aggregates,
+                 ["dial.out -> twice.x", "twice.out -> room.gear", "room.warm -> seen.in"],
                  until=1, max_microsteps=5)
     assert signals(path)["room.warm"] == [(0, 0), (0, 300), (1, 300)]
     results = run(path)
@@ -56,7 +57,8 @@ def late_signal_to(folder, aggregate, links, **clock):
     """A watch sends an entity at the end of time 0."""
     aggregates = {"dial": table({0: 2}), "room": fmu(TIMER), "next": aggregate, "exit": {"type": "sink"},
                   "hot": {"type": "watch", "params": {"inputs": "x", "when": "x > 1"}}}
-    return model(folder, aggregates, ["dial.out -> room.gear", "room.warm -> hot.x", "hot.out -> next.in", *links],
+    return model(folder, aggregates,
+                 ["dial.out -> room.gear", "room.warm -> hot.x", "hot.out -> next.in", *links],
                  until=5, **clock)
 
 
@@ -66,7 +68,8 @@ def host_that_counts_microsteps(folder):
     text = (ROOT / "tests/released/0.1.0/delay.py").read_text()
     text = text.replace("delay = kind(message.setup)", "delay, setup = kind(message.setup), message.setup")
     text = text.replace('case "advance":', 'case "advance":\n                '
-                        "assert max(message.advance.inputs.microsteps, default=0) <= setup.clock.max_microsteps")
+                        "assert max(message.advance.inputs.microsteps, default=0) "
+                        "<= setup.clock.max_microsteps")
     assert "setup.clock.max_microsteps" in text
     (folder / "delay.py").write_text(text)
     return {"command": "./delay.py", "params": {"time": 2}}
@@ -98,7 +101,8 @@ def test_a_tiny_change_back_to_an_earlier_value_is_sent(tmp_path, fmus):
                   "again": {"type": "formula", "params": {"inputs": "x", "value": "x"}},
                   "gap": {"type": "formula", "params": {"inputs": ["x", "y"], "value": "x - y"}}}
     links = ["dial.out -> gap.x", "dial.out -> again.x", "again.out -> gap.y", "gap.out -> a.u"]
-    assert signals(model(tmp_path, aggregates, links, ["a.y"], until=0))["a.y"] == [(0, 0), (0, 1e-13), (0, 0)]
+    assert signals(model(tmp_path, aggregates, links, ["a.y"], until=0))["a.y"] == [(0, 0), (0, 1e-13),
+                                                                                    (0, 0)]
 
 
 @pytest.mark.parametrize("port", ["drawn", "drawn48"])
@@ -137,7 +141,8 @@ def test_a_unit_of_time_that_is_not_known_gets_a_warning(tmp_path):
     assert '"furlong"' in aggsim("check", model(tmp_path, {"t": fmu(file)}, until=1)).stderr
 
 
-@pytest.mark.parametrize("params, start", [({}, 100), ({"start_time": "2 min"}, 120), ({"start_time": -1}, -1)])
+@pytest.mark.parametrize("params, start",
+                         [({}, 100), ({"start_time": "2 min"}, 120), ({"start_time": -1}, -1)])
 def test_an_fmu_starts_at_its_start_time(tmp_path, params, start):
     file = timer(tmp_path, ('stepSize="1"', 'stepSize="1" startTime="100"'))
     assert shown(tmp_path, fmu(file, **params), "own_time", until=1) == [(0, start), (1, start + 1)]
@@ -192,7 +197,8 @@ def test_in_event_mode_an_event_is_handled_at_its_own_time(tmp_path, event):
 
 def test_a_discrete_input_is_set_in_event_mode_and_a_triggered_clock_is_named(tmp_path):
     file = with_clock(tmp_path, 'causality="input" intervalVariability="triggered"')
-    path = model(tmp_path, {"dial": table({1: 5}), "t": fmu(file, start={"clocked": 1})}, ["dial.out -> t.gear"],
+    path = model(tmp_path, {"dial": table({1: 5}), "t": fmu(file, start={"clocked": 1})},
+                 ["dial.out -> t.gear"],
                  ["t.warm"], until=2)
     assert signals(path)["t.warm"][-1] == (2, 303)
     assert 'nothing activates "tick"' in aggsim("check", path).stderr
@@ -200,7 +206,8 @@ def test_a_discrete_input_is_set_in_event_mode_and_a_triggered_clock_is_named(tm
 
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_false_pointer_to_the_logger_does_no_harm(tmp_path, version):
-    aggregate = fmu(gadget(version), start={"fault": "error", "fault_at": 1}) | {"env": {"GADGET_FALSE_POINTER": 1}}
+    aggregate = fmu(gadget(version),
+                    start={"fault": "error", "fault_at": 1}) | {"env": {"GADGET_FALSE_POINTER": 1}}
     errors = aggsim("run", model(tmp_path, {"g": aggregate}, until=3), status=1).stderr
     assert 'with "error": the solver gave up' in errors
 
@@ -209,7 +216,8 @@ def test_a_false_pointer_to_the_logger_does_no_harm(tmp_path, version):
                     reason="it needs a mount namespace")
 def test_a_noexec_temporary_folder_is_named_as_the_cause(tmp_path):
     path = model(tmp_path, {"t": fmu(TIMER)}, until=1)
-    done = subprocess.run(["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o noexec none /mnt && exec "$@"', "sh",
+    done = subprocess.run(["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o noexec none /mnt && exec "$@"',
+                           "sh",
                            AGGSIM, "check", path], env=os.environ | {"TMPDIR": "/mnt"}, capture_output=True,
                           text=True)
     assert done.returncode == 2 and "/mnt, which is mounted noexec; set TMPDIR" in done.stderr
@@ -240,4 +248,5 @@ def test_a_formula_is_judged_at_time_0_only_once_its_inputs_have_come(tmp_path):
 @pytest.mark.parametrize("volts, time", [({1: 2}, 0), ({0: 2, 1: 0}, 1)])
 def test_a_formula_that_stays_infinite_fails(tmp_path, volts, time):
     done = aggsim("run", formula(tmp_path, "formula", volts, value="1 / volts"), "--json", status=1)
-    assert f'formula "f" failed at model time {time} s: "value" (1 / volts) is inf' in json.loads(done.stdout)["error"]
+    error = json.loads(done.stdout)["error"]
+    assert f'formula "f" failed at model time {time} s: "value" (1 / volts) is inf' in error

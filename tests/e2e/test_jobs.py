@@ -1,4 +1,4 @@
-"""Several jobs in one coordinator. `tools/dev sanitize jobs` runs these under ASan, and `threads` under TSan."""
+"""Several jobs in one coordinator. `tools/dev sanitize` runs these under ASan and TSan."""
 import os
 import signal
 
@@ -45,7 +45,8 @@ def test_jobs_stop_at_a_precision_and_connect_by_tcp(fan):
 
 def test_jobs_end_at_an_interrupt(fan, tmp_path):
     saved = tmp_path / "out/runs.saved"
-    with started("run", fan, "--sweep", "n=1,4", "--replications", 100000, "--jobs", 4, "--out", saved.parent) as one:
+    with started("run", fan, "--sweep", "n=1,4", "--replications", 100000, "--jobs", 4, "--out",
+                 saved.parent) as one:
         eventually(lambda: saved.exists() and saved.stat().st_size > 5000, 60)
         one.send_signal(signal.SIGTERM)
         errors = one.communicate(timeout=60)[1]

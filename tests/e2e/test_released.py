@@ -39,7 +39,8 @@ def test_a_saved_experiment_resumes(tmp_path):
     assert "8 runs were already saved" in aggsim("run", SHOP, *words, 4, "--out", out).stdout
     aggsim("diff", RELEASED / "saved/barbershop", out)
     assert run(SHOP, *words, 6, "--out", out) == run(SHOP, *words, 6)
-    assert (out / "runs.saved").read_bytes().startswith((RELEASED / "saved/barbershop/runs.saved").read_bytes())
+    before = (RELEASED / "saved/barbershop/runs.saved").read_bytes()
+    assert (out / "runs.saved").read_bytes().startswith(before)
 
 
 def test_each_scenario_is_confirmed_once_and_when_it_is_first_used(tmp_path):

@@ -167,18 +167,21 @@ def test_env_reaches_an_aggregate_and_all_of_a_submodel(tmp_path):
     ("env: {AGGSIM_HOST: x}", "sets AGGSIM_HOST"), ("env: {A: [1]}", "takes one text"),
     ("env: {A: 1}, group: g", '"b" is a standard type on this machine with its own `env` for A')])
 def test_a_wrong_env_is_a_mistake(tmp_path, keys, message):
-    model = write(tmp_path, "m.yaml", f"aggregates: {{a: {{type: sink, group: g}}, b: {{type: sink, {keys}}}}}")
+    model = write(tmp_path, "m.yaml",
+                  f"aggregates: {{a: {{type: sink, group: g}}, b: {{type: sink, {keys}}}}}")
     assert message in aggsim("check", model, status=2).stderr
 
 
 @pytest.mark.parametrize("version, words, refused", [
-    ("slurm 21.08.5", [], True), ("slurm-wlm 20.11.4", ["--srun", "mem=10M"], False), ("slurm 23.02.1", [], False)])
+    ("slurm 21.08.5", [], True), ("slurm-wlm 20.11.4", ["--srun", "mem=10M"], False),
+    ("slurm 23.02.1", [], False)])
 def test_a_slurm_whose_steps_could_wait_for_ever_is_refused(tmp_path, version, words, refused):
     write(tmp_path, "bin/srun", f"#!/bin/sh\necho {version}\n", executable=True)
     for name in "sinfo", "salloc":
         write(tmp_path, f"bin/{name}", "#!/bin/sh\nexit 1\n", executable=True)
     environment = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
-    errors = aggsim("run", SHOP, "--launcher", "slurm", "--listen", "127.0.0.1:0", *words, env=environment, status=1).stderr
+    errors = aggsim("run", SHOP, "--launcher", "slurm", "--listen", "127.0.0.1:0", *words, env=environment,
+                    status=1).stderr
     assert ("salloc" not in errors) == refused and ("before 22.05" in errors) == ("23.02" not in version)
 
 
