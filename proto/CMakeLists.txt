@@ -1,8 +1,8 @@
-aggsim_library(core core core/expression)
+aggsim_library(core core core/csv core/expression)
 target_include_directories(aggsim_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/core/include>)
 target_compile_features(aggsim_core PUBLIC cxx_std_20)
 target_compile_options(aggsim_core PUBLIC -ffp-contract=off)
-target_link_libraries(aggsim_core PUBLIC fmt::fmt)
+target_link_libraries(aggsim_core PUBLIC fmt::fmt PRIVATE ${CSV_LIBRARY})
 
 set_property(GLOBAL PROPERTY AGGSIM_PROTO_DIR ${CMAKE_CURRENT_SOURCE_DIR})
 aggsim_library(wire wire)

@@ -27,7 +27,7 @@ class Fmu : public Aggregate {
   MorePorts more{this, "a held input or an output for each of the FMU's; see aggsim describe FILE.fmu"};
   Output<Real> terminated{
       this, stop_port, {.about = "stops the run when the FMU asks to", .stops_run = true}};
-  LateEvent settled{this, "settled", &Fmu::leave_initialisation, Band::initialisation};
+  LateEvent settled{this, "settled", &Fmu::leave_initialisation, Band::settled};
   Event step_due{this, "step", &Fmu::step};
 
   // Each of these refers to those above it.

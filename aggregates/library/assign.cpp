@@ -1,6 +1,7 @@
 #include <aggsim/sdk.hpp>
 
 #include "aggregates/library/attributes.hpp"
+#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 
 namespace aggsim::library {
@@ -10,9 +11,15 @@ class Assign : public Aggregate {
   Input<Entity> in{this, "in", &Assign::arrive, {.about = "entities to mark"}};
   Output<Entity> out{this, "out", {.about = "the same entities, at once", .expects_link = true}};
   Param<Setting> attributes{this, "attributes", "names with expressions, evaluated in the order written"};
+  EntityInputs inputs{this};
   Attributes assignments;
 
-  void on_setup() override { assignments.read(this, attributes); }
+  void on_setup() override {
+    inputs.make();
+    assignments.read(this, attributes);
+  }
+
+  void list_entities(Whereabouts&) const override {}
 
   void arrive(Entity entity) {
     assignments.apply(entity);

@@ -4,26 +4,26 @@
 #include <aggsim/attribute_flow.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <unordered_set>
 
 namespace aggsim::library {
 namespace {
 
-// None for a text that is no expression.
-std::vector<Symbol> names_in(std::string_view text, const Clock& clock = {}) {
+bool reads_as_name(std::string_view text) {
   try {
-    const Expression expression = Expression::parse(text, clock.unit, clock.origin);
-    return {expression.names().begin(), expression.names().end()};
+    const Expression expression = Expression::parse(text, {});
+    return std::ranges::equal(expression.names(), std::array{Symbol(text)});
   } catch (const Error&) {
-    return {};
+    return false;
   }
 }
 
 }  // namespace
 
 std::string fault_of_name(std::string_view name) {
-  if (names_in(name) == std::vector<Symbol>{name}) return "";
+  if (reads_as_name(name)) return "";
   const bool reserved = is_name(name) && (name[0] < '0' || name[0] > '9');
   return "cannot have the name " + quote(name) +
          (reserved ? ", which means something else in an expression; choose another"
@@ -42,28 +42,28 @@ void Attributes::read(Aggregate* owner, const Param<Setting>& parameter) {
     assignments.push_back({item.key, Formula(owner, item, label, Formula::Sees::entity)});
     sets_attributes(*owner, {item.key});
   }
-  choose_placeholders(parameter(), owner->clock());
+  choose_placeholders();
 }
 
-void Attributes::choose_placeholders(const Setting& map, const Clock& clock) {
+void Attributes::choose_placeholders() {
   constexpr std::size_t many = 32;
-  if (map.items.size() < many) return;
+  if (assignments.size() < many) return;
   std::unordered_set<std::string> read;  // In lower case, since a name finds an attribute in any.
-  for (const Setting& item : map.items) {
-    for (const Symbol used : names_in(item.formula(), clock)) read.insert(lower(used.str()));
-    if (!read.contains(lower(item.key))) placeholders.push_back({item.key, {}});
+  for (const Assignment& assignment : assignments) {
+    for (const Symbol used : assignment.formula.expression().names()) read.insert(lower(used.str()));
+    if (!read.contains(lower(assignment.name.str()))) placeholders.push_back({assignment.name, {}});
   }
   std::ranges::sort(placeholders, {}, [](const auto& one) -> const std::string& { return one.name.str(); });
 }
 
-void Attributes::check_names(const Param<Setting>& parameter, std::vector<std::string> present,
-                             const Clock& clock) {
+void Attributes::check_names(const Param<Setting>& parameter, std::vector<std::string> present) const {
   if (!parameter.given() || parameter().kind != Setting::Kind::map) return;
   std::unordered_set<std::string> known(present.begin(), present.end());
-  for (const Setting& item : parameter().items) {
-    for (const Symbol used : names_in(item.formula(), clock)) {
+  for (std::size_t at = 0; at < assignments.size(); ++at) {
+    const Setting& item = parameter().items[at];
+    for (const Symbol used : assignments[at].formula.expression().required_names()) {
       const std::string& name = used.str();
-      if (name == "age" || known.contains(name)) continue;
+      if (name == "age" || name == "id" || known.contains(name)) continue;
       if (only_in_any_case(present, name) != nullptr) continue;
       const std::string nearest = suggest(name, present);
       parameter.refuse(item,

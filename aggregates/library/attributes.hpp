@@ -14,9 +14,8 @@ class Attributes {
   // From on_setup. Reports the mistakes in the parameter, which need not have been given, and declares the
   // attributes as set.
   void read(Aggregate* owner, const Param<Setting>& parameter);
-  // From on_setup, where entities are known to have no attributes but `present`: reports other names.
-  static void check_names(const Param<Setting>& parameter, std::vector<std::string> present,
-                          const Clock& clock);
+  // After `read`, where no attributes or inputs can be there but `present`: reports other names.
+  void check_names(const Param<Setting>& parameter, std::vector<std::string> present) const;
 
   void apply(Entity& entity) {
     if (!placeholders.empty()) entity.set_all(placeholders);
@@ -31,7 +30,7 @@ class Attributes {
     Formula formula;
   };
 
-  void choose_placeholders(const Setting& map, const Clock& clock);
+  void choose_placeholders();
 
   std::vector<Assignment> assignments;
   // Of many, those that nothing reads before they are assigned. Inserting each in its place by itself would

@@ -1,5 +1,6 @@
 #include <aggsim/sdk.hpp>
 
+#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 
 namespace aggsim::library {
@@ -9,10 +10,18 @@ class Delay : public Aggregate {
   Input<Entity> in{this, "in", &Delay::arrive, {.about = "entities to hold"}};
   Output<Entity> out{this, "out", {.about = "each entity, when its time is over", .expects_link = true}};
   EntityParam<Duration> time{this, "time", "how long to hold an entity, drawn on arrival"};
+  EntityInputs inputs{this};
   Level inside{this, "inside", "entities being held"};
   Events<Entity> departures{this, "leave", &Delay::leave};
 
-  void on_setup() override { sets_attributes(*this, {}); }
+  void on_setup() override {
+    inputs.make();
+    sets_attributes(*this, {});
+  }
+
+  void list_entities(Whereabouts& whereabouts) const override {
+    departures.each([&](const Entity& entity) { whereabouts.moving(entity); });
+  }
 
   void arrive(Entity entity) {
     const Duration stay = time(entity);

@@ -97,7 +97,7 @@ class Ode : public Aggregate {
 
   Expression read_rate(const Setting& item) {
     try {
-      const Expression rate = Expression::parse(formula_of(item), unit(), clock().origin);
+      const Expression rate = compile_setting(*this, item);
       if (rate.is_random())
         throw Error("a derivative cannot be random; draw in a formula, and take it as an input");
       for (const Symbol used : rate.names()) {

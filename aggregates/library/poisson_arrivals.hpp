@@ -2,7 +2,7 @@
 
 #include <aggsim/random_stream.hpp>
 
-#include "aggregates/library/timetable.hpp"
+#include "aggregates/library/profile.hpp"
 
 namespace aggsim::library {
 

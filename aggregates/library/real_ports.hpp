@@ -10,12 +10,16 @@ namespace aggsim::library {
 // The parameter `inputs`, with a held real input for each name in it.
 class RealInputs {
  public:
-  explicit RealInputs(Aggregate* aggregate)
+  // Whether `aggsim describe` lists the inputs among the ports.
+  enum class Listed { no, yes };
+
+  explicit RealInputs(Aggregate* aggregate, Listed listed = Listed::yes)
       : owner(aggregate),
         names(aggregate, "inputs",
               "held real inputs for expressions: their names, or a map of names to starting values",
-              optional),
-        more(aggregate, "a held real input for each name in inputs") {}
+              optional) {
+    if (listed == Listed::yes) more.emplace(aggregate, "a held real input for each name in inputs");
+  }
 
   // From on_setup. Reports names that cannot be used.
   void make();
@@ -27,8 +31,13 @@ class RealInputs {
 
   Aggregate* owner;
   Param<Setting> names;
-  MorePorts more;
+  std::optional<MorePorts> more;
   std::vector<std::unique_ptr<Held<Real>>> held;
+};
+
+// The same in a type for entities, where such inputs are the exception.
+struct EntityInputs : RealInputs {
+  explicit EntityInputs(Aggregate* aggregate) : RealInputs(aggregate, Listed::no) {}
 };
 
 // The parameter `units`, which gives real ports their units.

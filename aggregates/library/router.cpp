@@ -1,14 +1,17 @@
+#include <aggsim/any_case.hpp>
 #include <aggsim/sdk.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
+#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 
 namespace aggsim::library {
 namespace {
 
-enum class By { chance, turn, condition, least };
+enum class By { chance, turn, condition, least, name };
 
 struct Route {
   Route(Aggregate* router, Symbol name)
@@ -42,8 +45,10 @@ class Router : public Aggregate {
   Input<Entity> in{this, "in", &Router::arrive, {.about = "entities to route"}};
   MorePorts more{this,
                  "an output and a count for each route; under `least`, a real input load_NAME for each"};
-  Choice by{this, "by", "how a route is chosen", {"chance", "turn", "condition", "least"}, "chance"};
+  Choice by{this, "by", "how a route is chosen", {"chance", "turn", "condition", "least", "name"}, "chance"};
   Param<Setting> given_routes{this, "routes", "a list of names, or a map of names to weights or conditions"};
+  EntityParam<Value> to{this, "to", "under `name`: the name of the entity's route", optional};
+  EntityInputs inputs{this};
   Random dice{this, "by"};
 
   By method = By::chance;
@@ -52,15 +57,21 @@ class Router : public Aggregate {
   std::vector<double> weights;
   std::vector<std::size_t> varying;  // The routes whose weights are evaluated for each entity.
   std::size_t turn = 0;
+  std::unordered_map<std::string, std::size_t> named;
 
   void on_setup() override {
+    inputs.make();
     sets_attributes(*this, {});
     const std::vector<const Setting*> entries = make_routes();
-    method = static_cast<By>(by());
+    method = to.given() && !by.given() ? By::name : static_cast<By>(by());
+    if (to.given() && method != By::name) to.refuse("goes only with \"by: name\"; remove one");
+    if (!to.given() && method == By::name)
+      by.refuse("is name, which needs \"to\", the name of each entity's route");
     if (entries.empty() || !routes_suit_method()) return;
     for (std::size_t index = 0; index < routes.size(); ++index) {
       if (method == By::chance) read_weight(index, *entries[index]);
       if (method == By::condition) read_condition(index, *entries[index]);
+      if (method == By::name) named.emplace(routes[index]->name(), index);
       if (method == By::least) loads.push_back(std::make_unique<Load>(this, routes[index]->name()));
     }
     if (method == By::chance && varying.empty() && !has_weight()) {
@@ -97,7 +108,8 @@ class Router : public Aggregate {
   bool routes_suit_method() const {
     if (method == By::chance || has_rules() == (method == By::condition)) return true;
     given_routes.refuse(has_rules()
-                            ? "must be a list of names under \"by: " + by.word().str() + "\", such as [a, b]"
+                            ? "must be a list of names under \"by: " +
+                                  (method == By::name ? "name" : by.word().str()) + "\", such as [a, b]"
                             : "must give each route a condition, such as {small: kg < 4, large: else}");
     return false;
   }
@@ -134,6 +146,8 @@ class Router : public Aggregate {
     return std::ranges::any_of(weights, [](double weight) { return weight != 0; });
   }
 
+  void list_entities(Whereabouts&) const override {}
+
   void arrive(Entity entity) {
     Route& route = *routes[choose(entity)];
     route.taken.add();
@@ -143,6 +157,7 @@ class Router : public Aggregate {
   std::size_t choose(const Entity& entity) {
     if (method == By::chance) return by_chance(entity);
     if (method == By::condition) return by_condition(entity);
+    if (method == By::name) return by_name(entity);
     return method == By::turn ? by_turn() : by_least_load();
   }
 
@@ -162,6 +177,16 @@ class Router : public Aggregate {
       if (!rule || rule->holds(&entity)) return index;
     }
     no_route(entity, "no condition holds; add a last route whose condition is else");
+  }
+
+  std::size_t by_name(const Entity& entity) {
+    const std::string wanted = to(entity).show();
+    if (const auto found = named.find(wanted); found != named.end()) return found->second;
+    std::vector<std::string> names;
+    std::ranges::transform(routes, std::back_inserter(names), &Route::name);
+    const std::string* other = only_in_any_case(names, wanted);
+    if (other == nullptr) no_route(entity, "\"to\" is " + quote(wanted) + suggest(wanted, names));
+    return named[wanted] = static_cast<std::size_t>(other - names.data());
   }
 
   std::size_t by_turn() { return std::exchange(turn, turn + 1 < routes.size() ? turn + 1 : 0); }

@@ -1,12 +1,15 @@
 #include <aggsim/sdk.hpp>
+#include <aggsim/text.hpp>
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
 #include "aggregates/library/alternatives.hpp"
 #include "aggregates/library/attributes.hpp"
-#include "aggregates/library/csv/table_file.hpp"
 #include "aggregates/library/poisson_arrivals.hpp"
+#include "aggregates/library/real_ports.hpp"
+#include "aggregates/library/setting_param.hpp"
+#include "aggregates/library/table_file.hpp"
 #include "aggregates/library/timetable.hpp"
 #include "aggregates/library/types.hpp"
 
@@ -20,12 +23,14 @@ class Source : public Aggregate {
   Param<Setting> times{this, "times", "list of the times at which entities come", optional};
   Param<Path> file{this, "file", "CSV table with a column time; the other columns become attributes",
                    optional};
-  Param<Setting> columns{this, "columns", "with file: map of headings to new names", optional};
-  Param<Setting> rates{this, "rates", "map of times to the mean arrivals per clock unit from then on",
-                       optional};
+  Param<Setting> columns{this, "columns", "with a table: map of headings to new names", optional};
+  SettingParam rates{this, "rates", "map or path",
+                     "times, each with the mean arrivals per clock unit from then on; or a CSV table of them",
+                     optional};
   Param<Period> repeat{this, "repeat", "with rates: time after which they start again", optional};
   Param<std::int64_t> limit{this, "limit", "the most entities to create", optional};
   Param<Setting> attributes{this, "attributes", "map of names to expressions, evaluated in order", optional};
+  EntityInputs inputs{this};
   Count created{this, "created", "entities created"};
   Event arrival{this, "arrival", &Source::arrive};
 
@@ -33,14 +38,15 @@ class Source : public Aggregate {
   std::int64_t left = std::numeric_limits<std::int64_t>::max();
   // Without `interval`, one of these three gives the times.
   std::vector<Time> listed;
-  std::unique_ptr<csv::TableFile> table;
+  std::unique_ptr<TableFile> table;
   std::unique_ptr<PoissonArrivals> poisson;
   std::size_t listed_taken = 0;
   std::vector<std::size_t> columns_by_name;  // In this order, each attribute is appended.
 
   void on_setup() override {
+    inputs.make();
     refuse_without(first, interval);
-    refuse_without(columns, file);
+    if (!rates.has_value() || rates().kind != Setting::Kind::text) refuse_without(columns, file);
     refuse_without(repeat, rates);
     if (one_is_given({&interval, &times, &file, &rates})) {
       if (times.given()) listed = read_times(times, clock());
@@ -48,13 +54,13 @@ class Source : public Aggregate {
       if (rates.given()) read_rates();
     }
     assignments.read(this, attributes);
-    if (table || !file.given()) Attributes::check_names(attributes, column_names(), clock());
+    if (table || !file.given()) assignments.check_names(attributes, known_names());
     if (limit.given()) left = limit();
     if (left < 0) limit.refuse("cannot be negative");
   }
 
   void open_table() {
-    table = csv::TableFile::open(this, file, columns);
+    table = TableFile::open(this, file, file(), columns);
     if (!table) return;
     for (const Symbol name : table->names()) sets_attributes(*this, {name});
     locate_entities(*this, [this](std::uint64_t serial) { return table->describe_row(serial); });
@@ -65,22 +71,46 @@ class Source : public Aggregate {
   }
 
   void read_rates() {
-    const std::optional<Period> period = repeat.given() ? std::optional(repeat()) : std::nullopt;
-    const std::vector<Point> points = read_points(rates, period, clock());
-    for (const Point& point : points) {
-      if (point.value >= 0 && point.value <= to_double(unit().one().ns())) continue;
-      rates.refuse(
-          *point.setting,
-          "is " + Value(point.value).show() + " for the time " + quote(point.setting->key) +
-              (point.value < 0 ? ", but cannot be negative" : ", which is more than one a nanosecond"));
-    }
-    poisson = std::make_unique<PoissonArrivals>(points, period, unit(), stream("rates"));
+    const ProfileRules rules{
+        repeat.given() ? std::optional(repeat()) : std::nullopt, [this](double rate) {
+          if (rate < 0) return ", but cannot be negative";
+          return rate > to_double(unit().one().ns()) ? ", which is more than one a nanosecond" : "";
+        }};
+    const std::vector<Point> points =
+        names_rate_table() ? read_rate_table(rules) : read_profile(rates, rates(), rules, clock());
+    poisson = std::make_unique<PoissonArrivals>(points, rules.repeat, unit(), stream("rates"));
   }
 
-  std::vector<std::string> column_names() const {
+  // A number is a mistake, and no file's name.
+  bool names_rate_table() const {
+    return rates().kind == Setting::Kind::text &&
+           rates().text.find_first_not_of("0123456789. ") != std::string::npos;
+  }
+
+  std::vector<Point> read_rate_table(const ProfileRules& rules) {
+    Path path;
+    read_setting(*this, rates(), rates.name(), path);
+    const std::unique_ptr<TableFile> rows = TableFile::open(this, rates, path, columns);
+    if (!rows) return {};
+    std::vector<std::string> names;
+    std::ranges::transform(rows->names(), std::back_inserter(names), &Symbol::str);
+    const auto column = std::ranges::find(names, "rate", lower);
+    if (column != names.end())
+      return read_profile(rates, *rows, static_cast<std::size_t>(column - names.begin()), rules);
+    rates.refuse(path.text + " has no column \"rate\"" +
+                 (names.empty() ? "" : "; name one so, as in columns: {" + quote(names.back()) + ": rate}"));
+    return {};
+  }
+
+  std::vector<std::string> known_names() const {
     std::vector<std::string> names;
     if (table) std::ranges::transform(table->names(), std::back_inserter(names), &Symbol::str);
+    for (const auto& input : inputs.ports()) names.push_back(input->name().str());
     return names;
+  }
+
+  void list_entities(Whereabouts& whereabouts) const override {
+    if (arrival.pending()) whereabouts.makes_more();
   }
 
   void on_start() override {

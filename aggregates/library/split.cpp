@@ -1,6 +1,7 @@
 #include <aggsim/sdk.hpp>
 
 #include "aggregates/library/bounds.hpp"
+#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 
 namespace aggsim::library {
@@ -14,11 +15,15 @@ class Split : public Aggregate {
   Output<Entity> out{this, "out", {.about = "the copies, or the batch's members", .expects_link = true}};
   EntityParam<std::int64_t> copies{
       this, "copies", "entities that leave for each that comes; without it, a batch is undone", optional};
+  EntityInputs inputs{this};
 
   void on_setup() override {
+    inputs.make();
     sets_attributes(*this, {});
     copy_counts.check(copies);
   }
+
+  void list_entities(Whereabouts&) const override {}
 
   void arrive(Entity entity) { copies.given() ? copy(entity) : undo(std::move(entity)); }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "aggregates/library/alternatives.hpp"
-#include "aggregates/library/csv/table_file.hpp"
+#include "aggregates/library/profile.hpp"
 #include "aggregates/library/real_ports.hpp"
-#include "aggregates/library/timetable.hpp"
+#include "aggregates/library/table_file.hpp"
 #include "aggregates/library/types.hpp"
 
 namespace aggsim::library {
@@ -23,7 +23,7 @@ class Table : public Aggregate {
   std::optional<Period> period;
   std::vector<Point> listed;
   std::size_t listed_taken = 0;
-  std::unique_ptr<csv::TableFile> table;
+  std::unique_ptr<TableFile> table;
   std::size_t value_column = 0;
   Nanoseconds cycle = 0;
   std::optional<Point> coming;
@@ -33,22 +33,29 @@ class Table : public Aggregate {
     refuse_without(columns, file);
     if (!one_is_given({&points, &file})) return;
     if (repeat.given()) period = repeat();
-    if (points.given()) listed = read_points(points, period, clock());
-    if (file.given()) table = csv::TableFile::open(this, file, columns);
-    if (table) choose_column();
+    if (points.given()) listed = read_profile(points, points(), {period}, clock());
+    if (file.given()) table = TableFile::open(this, file, file(), columns);
+    if (!table) return;
+    const bool is_cycle = period && starts_within_cycle(*table);
+    if (!choose_column() || !is_cycle) return;
+    listed = read_profile(file, *table, value_column, {period});
+    table.reset();
   }
 
-  void choose_column() {
+  bool choose_column() {
     std::vector<std::string> names;
     std::ranges::transform(table->names(), std::back_inserter(names), &Symbol::str);
-    if (names.size() == 1) return;
-    if (names.size() == 2 && lower(names[0]) == "date") value_column = 1;
-    if (names.size() == 2 && std::ranges::count(names, "date", lower) == 1) return;
-    if (names.empty()) return file.refuse(file().text + " has only times; add a column of values");
+    if (names.size() == 1) return true;
+    if (names.size() == 2 && table->is_day(0) != table->is_day(1)) {
+      value_column = table->is_day(0) ? 1 : 0;
+      return true;
+    }
     value_column = static_cast<std::size_t>(std::ranges::find(names, "value", lower) - names.begin());
-    if (value_column < names.size()) return;
-    file.refuse(file().text + " has the columns " + list_names(names) + "; choose one, as in columns: {" +
-                quote(names.front()) + ": value}");
+    if (value_column < names.size()) return true;
+    file.refuse(names.empty() ? file().text + " has only times; add a column of values"
+                              : file().text + " has the columns " + list_names(names) +
+                                    "; choose one, as in columns: {" + quote(names.front()) + ": value}");
+    return false;
   }
 
   void on_start() override {
@@ -74,18 +81,17 @@ class Table : public Aggregate {
   // Nothing at the end of a cycle, and then the first again.
   std::optional<Point> next_in_cycle() {
     if (table) return table->next() ? std::optional(point_of_row()) : std::nullopt;
+    if (cycle > 0 && listed_taken == 0 && !listed.empty() && listed.front().is_carried_over) ++listed_taken;
     if (listed_taken < listed.size()) return listed[listed_taken++];
     listed_taken = 0;
     return std::nullopt;
   }
 
   Point point_of_row() const {
-    const std::optional<Value>& value = table->values()[value_column];
-    if (!value) table->fail("the value is empty; fill it in, or delete the row");
-    if (value->is_text()) table->fail("the value " + quote(value->text()) + " is not a number");
+    const double value = number_in(*table, value_column);
     if (period && table->time() > period->at(1))
       table->fail("the time lies past \"repeat\"; make that longer");
-    return {table->time(), value->number(), nullptr};
+    return {table->time(), value};
   }
 };
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <unordered_map>
 
+#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 
 namespace aggsim::library {
@@ -24,11 +25,17 @@ class Observer : public Aggregate {
   Output<Entity> out{this, "out", {.about = "the same entities, at once", .expects_link = true}};
   EntityParam<double> value{this, "value", "what to measure, such as `age` or an attribute"};
   EntityParam<Value> by{this, "by", "an entity's class; each class has a tally value[CLASS]", optional};
+  EntityInputs inputs{this};
   Tally all{this, "value", "the value of every entity"};
   std::unordered_map<std::string, Tally> classes;
   std::unordered_map<std::string, std::string> first_spellings;  // By folded text.
 
-  void on_setup() override { sets_attributes(*this, {}); }
+  void on_setup() override {
+    inputs.make();
+    sets_attributes(*this, {});
+  }
+
+  void list_entities(Whereabouts&) const override {}
 
   void arrive(Entity entity) {
     const double measured = value(entity);

@@ -9,7 +9,8 @@ namespace aggsim::library {
 namespace {
 
 Time read_time(std::string_view text, std::string_view formula, const Clock& clock) {
-  return is_date(text, clock) ? time_of_date(text, clock) : parse_time(formula, clock);
+  return is_date(text, clock) || is_time_of_week(text) ? time_of_date(text, clock)
+                                                       : parse_time(formula, clock);
 }
 
 }  // namespace
@@ -49,33 +50,6 @@ std::vector<Time> read_times(const Param<Setting>& list, const Clock& clock) {
     }
   }
   return times;
-}
-
-std::vector<Point> read_points(const Param<Setting>& map, const std::optional<Period>& repeat,
-                               const Clock& clock) {
-  if (map().kind != Setting::Kind::map || map().items.empty()) {
-    map.refuse("must map times to numbers, like {0: 1, 8 h: 2.5}");
-    return {};
-  }
-  std::vector<Point> points;
-  for (const Setting& item : map().items) {
-    try {
-      if (item.kind != Setting::Kind::text) throw Error("one number is needed, not a list or a map");
-      const Time time = read_time(item.key, item.key, clock);
-      if (repeat && time > repeat->at(1)) throw Error("it lies past \"repeat\"; make that longer");
-      points.push_back({time, parse_number(item.formula(), clock.unit), &item});
-    } catch (const Error& error) {
-      map.refuse(item, fmt::format("is wrong for the time {}: {}", quote(item.key), error.what()));
-    }
-  }
-  std::ranges::sort(points, {}, &Point::time);
-  for (std::size_t i = 1; i < points.size(); ++i) {
-    if (points[i].time != points[i - 1].time) continue;
-    map.refuse(*points[i].setting,
-               fmt::format("has one time twice, as {} and {}; remove one", quote(points[i - 1].setting->key),
-                           quote(points[i].setting->key)));
-  }
-  return points;
 }
 
 }  // namespace aggsim::library

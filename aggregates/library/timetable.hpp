@@ -24,15 +24,7 @@ class TimeParam final : public Parameter {
   std::optional<Time> date;
 };
 
-struct Point {
-  Time time;
-  double value;
-  const Setting* setting;  // Where the model gives it.
-};
-
-// From on_setup. Each reports the parameter's mistakes, and gives the rest in order of time.
+// From on_setup. Reports the parameter's mistakes, and gives the rest.
 std::vector<Time> read_times(const Param<Setting>& list, const Clock& clock);
-std::vector<Point> read_points(const Param<Setting>& map, const std::optional<Period>& repeat,
-                               const Clock& clock);
 
 }  // namespace aggsim::library

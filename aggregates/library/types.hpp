@@ -11,7 +11,7 @@ std::vector<AggregateType> standard_types();
 // The one of that name, for a Bench. Throws Error if there is none.
 AggregateType standard_type(std::string_view name);
 
-// Each is defined in the file of its name.
+// Each is defined in the file or folder of its name.
 AggregateType source_type();
 AggregateType station_type();
 AggregateType delay_type();
@@ -21,6 +21,9 @@ AggregateType tally_type();
 AggregateType pool_type();
 AggregateType batch_type();
 AggregateType split_type();
+AggregateType join_type();
+AggregateType gate_type();
+AggregateType stock_type();
 AggregateType sink_type();
 AggregateType table_type();
 AggregateType formula_type();

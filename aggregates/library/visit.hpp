@@ -6,10 +6,14 @@
 #include <memory>
 #include <vector>
 
-// An entity's stay at a station or a pool, and the containers that it moves between without allocating.
+// An entity's stay where it may have to wait, and the containers that it moves between without allocating.
 namespace aggsim::library {
 
-// It keeps one address from arrival to leaving, is in one list or heap at most, and is its own event:
+// Within a tag, work ends first. Then shifts change and channels fail, and last a patience runs out.
+inline constexpr int disturbance_priority = -1;
+inline constexpr int patience_priority = -2;
+
+// It keeps one address from arrival to leaving, is in one list and one heap at most, and is its own event:
 // the end of its patience or of its service.
 struct Visit : Occurrence {
   using Occurrence::Occurrence;
@@ -22,6 +26,19 @@ struct Visit : Occurrence {
   Visit* behind = nullptr;
   std::uint32_t heap_place = 0;
   bool impatient = false;  // Whether its event is the end of its patience.
+
+  void start_patience(Duration patience) {
+    impatient = true;
+    set_priority(patience_priority);
+    after(patience);
+  }
+  // Does nothing if it has none.
+  void stop_patience() {
+    if (!impatient) return;
+    impatient = false;
+    cancel();
+    set_priority(0);
+  }
 
  protected:
   ~Visit() = default;
@@ -39,6 +56,10 @@ class VisitList {
   bool empty() const { return count == 0; }
   Visit& front() const { return *first; }
   Visit& back() const { return *last; }
+
+  void each(const std::invocable<const Visit&> auto& call) const {
+    for (const Visit* visit = first; visit != nullptr; visit = visit->behind) call(*visit);
+  }
 
   void push_back(Visit& visit) {
     visit.ahead = last;
@@ -65,6 +86,8 @@ class VisitHeap {
  public:
   bool empty() const { return visits.empty(); }
   Visit& top() const { return *visits.front(); }
+  // In no particular order.
+  const std::vector<Visit*>& all() const { return visits; }
 
   void push(Visit& visit) {
     visits.push_back(&visit);
@@ -120,6 +143,10 @@ class Visits {
   Entity end(Kind& visit) {
     visit.behind = std::exchange(spare, &visit);
     return std::move(visit.entity);
+  }
+  // Those that have ended too.
+  void each(const std::invocable<const Kind&> auto& call) const {
+    for (const std::unique_ptr<Kind>& visit : all) call(*visit);
   }
 
  private:

@@ -6,16 +6,24 @@
 
 namespace aggsim::library {
 
-Choice discipline_parameter(Aggregate* owner, const char* about) {
-  return {owner, "discipline", about, {"fifo", "lifo", "priority", "shortest"}, "fifo"};
+Ranking::Ranking(Aggregate* aggregate, const char* about_discipline)
+    : choice(aggregate, "discipline", about_discipline, {"fifo", "lifo", "priority", "shortest"}, "fifo"),
+      key(aggregate, "order_by", "in place of discipline: the lowest goes first; evaluated on arrival",
+          optional) {}
+
+void Ranking::read(Aggregate& owner) {
+  if (key.given() && choice.given()) key.refuse("stands in place of \"discipline\"; remove one");
+  order = key.given() ? Discipline::order_by : static_cast<Discipline>(choice());
+  if (order == Discipline::priority) reads_attribute(owner, "priority", choice);
 }
 
-void WaitingLine::follow(Aggregate& owner, const Choice& parameter) {
-  order = static_cast<Discipline>(parameter());
-  if (order == Discipline::priority) reads_attribute(owner, "priority", parameter);
+double Ranking::rank_of(const Visit& visit, double need) {
+  if (order == Discipline::lifo) return -static_cast<double>(visit.number);
+  if (order == Discipline::priority) return -priority_of(visit.entity);
+  return order == Discipline::shortest ? need : key(visit.entity);
 }
 
-void WaitingLine::warn_if_unranked(Aggregate& owner) const {
+void Ranking::warn_if_unranked(Aggregate& owner) const {
   if (saw_priority || !first_unranked) return;
   std::vector<std::string> names;
   for (const Entity::Attribute& attribute : first_unranked->attributes())
@@ -27,7 +35,7 @@ void WaitingLine::warn_if_unranked(Aggregate& owner) const {
       (nearest.ends_with('?') ? nearest : ""));
 }
 
-double WaitingLine::priority_of(const Entity& entity) {
+double Ranking::priority_of(const Entity& entity) {
   static const Symbol name = "priority";
   const Value* priority = entity.find(name);
   if (priority == nullptr) {
@@ -45,18 +53,6 @@ double WaitingLine::priority_of(const Entity& entity) {
                 ", but must be a number");
   }
   return priority->number();
-}
-
-void WaitingLine::start_patience(Visit& visit, Duration patience) {
-  visit.impatient = true;
-  visit.set_priority(-1);
-  visit.after(patience);
-}
-
-void WaitingLine::stop_patience(Visit& visit) {
-  visit.impatient = false;
-  visit.cancel();
-  visit.set_priority(0);
 }
 
 }  // namespace aggsim::library

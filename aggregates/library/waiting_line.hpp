@@ -7,11 +7,6 @@
 
 namespace aggsim::library {
 
-enum class Discipline { fifo, lifo, priority, shortest };
-
-// The parameter `discipline`, whose words are in the order of Discipline.
-Choice discipline_parameter(Aggregate* owner, const char* about);
-
 // How long an entity will wait; nothing if it never gives up.
 inline std::optional<Duration> draw_patience(EntityParam<Duration>& patience, const Entity& entity) {
   return patience.given() ? std::optional(patience(entity)) : std::nullopt;
@@ -25,52 +20,58 @@ inline Duration stamp_wait(Visit& visit, const Aggregate& owner) {
   return waited;
 }
 
-// Those who wait at a station or a pool. An operation takes constant time in order of arrival or its
-// reverse, and log n otherwise.
-class WaitingLine {
+enum class Discipline { fifo, lifo, priority, shortest, order_by };
+
+// The parameters `discipline` and `order_by`, which say who is served next.
+class Ranking {
  public:
+  Ranking(Aggregate* aggregate, const char* about_discipline);
+
   // From on_setup.
-  void follow(Aggregate& owner, const Choice& parameter);
+  void read(Aggregate& owner);
   // From on_end.
   void warn_if_unranked(Aggregate& owner) const;
+
   Discipline discipline() const { return order; }
+  const Choice& discipline_parameter() const { return choice; }
+  const EntityParam<double>& order_by() const { return key; }
 
   // Gives a new visit the rank that it keeps. `need` is what `shortest` compares.
-  void rank(Visit& visit, double need) {
-    if (by_rank()) visit.rank = order == Discipline::shortest ? need : -priority_of(visit.entity);
-  }
-
-  std::size_t size() const { return count; }
-  bool empty() const { return count == 0; }
-  Visit& next() const {
-    if (by_rank()) return ranked.top();
-    return order == Discipline::fifo ? arrivals.front() : arrivals.back();
-  }
-
-  // When its patience runs out, the visit happens, after its owner's other events of that tag.
-  void join(Visit& visit, const std::optional<Duration>& patience) {
-    by_rank() ? ranked.push(visit) : arrivals.push_back(visit);
-    ++count;
-    if (patience) start_patience(visit, *patience);
-  }
-  void remove(Visit& visit) {
-    by_rank() ? ranked.erase(visit) : arrivals.erase(visit);
-    --count;
-    if (visit.impatient) stop_patience(visit);
-  }
+  void rank(Visit& visit, double need) { visit.rank = order == Discipline::fifo ? 0 : rank_of(visit, need); }
 
  private:
-  bool by_rank() const { return order >= Discipline::priority; }
+  double rank_of(const Visit& visit, double need);
   double priority_of(const Entity& entity);
-  static void start_patience(Visit& visit, Duration patience);
-  static void stop_patience(Visit& visit);
 
   Discipline order = Discipline::fifo;
   bool saw_priority = false;
-  std::size_t count = 0;
+  std::optional<Entity> first_unranked;
+  Choice choice;
+  EntityParam<double> key;
+};
+
+// Visits in order of rank. An operation takes constant time in order of arrival or its reverse, and log n
+// otherwise.
+class WaitingLine {
+ public:
+  // From on_setup. With `takes_back`, one that has left may join again, at its old place.
+  void follow(Discipline discipline, bool takes_back) {
+    by_rank = takes_back || discipline > Discipline::lifo;
+    last_first = discipline == Discipline::lifo;
+  }
+
+  Visit& next() const {
+    if (by_rank) return ranked.top();
+    return last_first ? arrivals.back() : arrivals.front();
+  }
+  void join(Visit& visit) { by_rank ? ranked.push(visit) : arrivals.push_back(visit); }
+  void remove(Visit& visit) { by_rank ? ranked.erase(visit) : arrivals.erase(visit); }
+
+ private:
+  bool by_rank = false;
+  bool last_first = false;
   VisitList arrivals;
   VisitHeap<goes_before> ranked;
-  std::optional<Entity> first_unranked;
 };
 
 }  // namespace aggsim::library

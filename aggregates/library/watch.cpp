@@ -21,8 +21,8 @@ class SteadyCondition final : public Parameter {
   void assign(const Setting& setting) override {
     formula = Formula(owner, setting, name().str());
     if (formula.is_constant()) return;
-    const Expression expression = Expression::parse(setting.formula(), owner->unit(), owner->clock().origin);
-    timed = expression.uses_now();
+    const Expression& expression = formula.expression();
+    timed = expression.uses_now() || expression.uses_calendar();
     if (expression.is_random())
       refuse("cannot be random, as each test would draw anew; draw in a formula, and take that as an input");
   }
@@ -51,7 +51,9 @@ class Watch : public Aggregate {
 
   void on_end() override {
     if (when.uses_now() && last_test == Time() && now() > Time())
-      warn("\"when\" uses \"now\", but was tested only at the start; give this aggregate a \"step\"");
+      warn(
+          "\"when\" uses \"now\" or the calendar, but was tested only at the start; give this aggregate a "
+          "\"step\"");
   }
 
   bool has_changed() {

@@ -10,6 +10,7 @@ constexpr std::size_t most_sampled_aggregates = 10'000;
 
 constexpr std::size_t least_rows = 8;
 constexpr std::size_t usual_rows = 600;
+constexpr std::size_t most_trend_rows = 256;
 // These are shared out among the aggregates, and among the probes, of all samples.
 constexpr std::size_t all_rows = 200'000;
 constexpr std::size_t all_probe_rows = 2'000'000;
@@ -26,6 +27,12 @@ std::size_t sampled_scenarios(const std::vector<ScenarioResult>& scenarios) {
   return count;
 }
 
+RunOptions with_trends(RunOptions options, const Model& model) {
+  options.trend_rows =
+      std::clamp(all_rows / std::max<std::size_t>(model.aggregates.size(), 1), least_rows, most_trend_rows);
+  return options;
+}
+
 RunOptions with_series(RunOptions options, const Model& model, std::size_t samples) {
   const auto share = [&](std::size_t rows, std::size_t takers) {
     return rows / samples / std::max<std::size_t>(takers, 1);
@@ -34,7 +41,7 @@ RunOptions with_series(RunOptions options, const Model& model, std::size_t sampl
   const std::size_t probes = std::ranges::count(model.aggregates, "probe", &AggregateSpec::type);
   options.series_rows = rows;
   options.detailed_rows = std::max(share(all_probe_rows, probes), rows);
-  return options;
+  return with_trends(std::move(options), model);
 }
 
 }  // namespace aggsim::coordinator

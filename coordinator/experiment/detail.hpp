@@ -9,6 +9,9 @@ namespace aggsim::coordinator {
 // How many scenarios, from the first, keep a run with series and histograms.
 std::size_t sampled_scenarios(const std::vector<ScenarioResult>& scenarios);
 
+// The options for a run that is tested for growing queues.
+RunOptions with_trends(RunOptions options, const Model& model);
+
 // The options for one of `samples` such runs.
 RunOptions with_series(RunOptions options, const Model& model, std::size_t samples = 1);
 

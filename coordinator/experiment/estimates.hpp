@@ -47,10 +47,21 @@ struct ScenarioResult {
   // Aggregates in the order of the model file, and each one's statistics in their own order.
   std::vector<StatisticEstimate> statistics;
   std::vector<FailedReplication> failures;  // In order of replication.
+  // Of those replications, how many ended in a deadlock, and how many had a queue that grew without bound.
+  std::uint64_t deadlocked = 0;
+  std::uint64_t growing = 0;
+  std::optional<Deadlock> first_deadlock;
+  std::uint64_t first_deadlocked = 0;  // Its replication, from 0.
+  std::optional<GrowingQueue> first_growing;
   // Its first replication, with series and histograms. Absent if that failed or did not run, and in all but
   // the first scenarios of a very large grid.
   std::optional<RunResult> sample;
 };
+
+// Whether its waits and ages mean what they seem to, so that it may be recommended.
+inline bool is_sound(const ScenarioResult& scenario) {
+  return scenario.deadlocked == 0 && scenario.growing == 0;
+}
 
 struct Sweep {
   std::string parameter;
@@ -83,6 +94,7 @@ struct ExperimentResult {
   double machine_seconds = 0;
   std::uint64_t resumed = 0;  // Runs that were read from the folder, not made again.
   std::vector<std::string> warnings;
+  std::string advice;  // On its speed.
 };
 
 }  // namespace aggsim::coordinator

@@ -129,7 +129,8 @@ class Jobs {
   }
 
   RunResult make(const Model& model, std::uint64_t replication, bool is_sample, Session& session) const {
-    RunOptions options = is_sample ? with_series(plan.options, model, samples) : plan.options;
+    RunOptions options =
+        is_sample ? with_series(plan.options, model, samples) : with_trends(plan.options, model);
     options.replication = replication;
     Mistakes mistakes;
     if (std::optional<RunResult> outcome = session.run(model, options, mistakes)) return std::move(*outcome);

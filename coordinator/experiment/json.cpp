@@ -31,6 +31,8 @@ void write_scenario(const ScenarioResult& scenario, bool is_first, JsonWriter& j
   json.begin_object();
   json.key("parameters").value(Setting::map("", scenario.model.parameters));
   json.key("replications").value(scenario.replications);
+  json.key("deadlocked").value(scenario.deadlocked);
+  json.key("growing").value(scenario.growing);
   json.key("failures").begin_list();
   for (const FailedReplication& failure : scenario.failures) {
     json.begin_object();

@@ -76,6 +76,13 @@ void Ledger::count(std::uint64_t run, RunResult& outcome) {
   estimator.add(index, outcome);
   note_warnings(run, outcome);
   ++scenario.replications;
+  if (outcome.deadlock && scenario.deadlocked++ == 0) {
+    scenario.first_deadlock = outcome.deadlock;
+    scenario.first_deadlocked = outcome.replication;
+  }
+  if (!outcome.growing.empty() && scenario.growing++ == 0) scenario.first_growing = outcome.growing.front();
+  if (!outcome.examined) ++unexamined;
+  if (result.advice.empty()) result.advice = outcome.advice;
   if (run < samples) scenario.sample = std::move(outcome);
 }
 
@@ -146,6 +153,11 @@ void Ledger::close() {
     const std::string others =
         warning.other_runs > 0 ? ", and the like in " + count_of(warning.other_runs, "other run") : "";
     result.warnings.push_back(fmt::format("{} (in {}{})", warning.text, warning.first_place, others));
+  }
+  if (unexamined > 0) {
+    result.warnings.push_back(count_of(unexamined, "run was", "runs were") +
+                              " saved by an earlier version, which did not examine each for deadlock and "
+                              "growing queues; --overwrite makes them again");
   }
   if (enough()) warn_of_imprecision();
   for (std::size_t index = 0; index < scenarios; ++index) {

@@ -53,6 +53,7 @@ class Ledger {
   std::uint64_t most_ahead;
   std::uint64_t claimed = 0;
   std::uint64_t counted = 0;
+  std::uint64_t unexamined = 0;
   double worst_excess = 0;
   std::map<std::uint64_t, RunResult> waiting;  // For an earlier run to end.
   std::vector<Warning> warnings;

@@ -4,6 +4,7 @@
 
 #include <aggsim/error.hpp>
 
+#include "coordinator/results/series.hpp"
 #include "coordinator/run/gather.hpp"
 #include "proto/wire/convert.hpp"
 
@@ -70,6 +71,30 @@ HostResult read(const saved::Run::Host& message) {
   return host;
 }
 
+void write(const Deadlock& deadlock, saved::Run::Deadlock& message) {
+  message.set_since(deadlock.since);
+  for (const std::string& name : deadlock.aggregates) message.add_aggregates(name);
+  message.set_stuck(deadlock.stuck);
+  message.set_size(deadlock.size);
+  for (const Deadlock::Member& member : deadlock.members) {
+    saved::Run::Deadlock::Member& entry = *message.add_members();
+    entry.set_entity(member.entity);
+    entry.set_holds(member.holds);
+    entry.set_waits_for(member.waits_for);
+    entry.set_since(member.since);
+  }
+}
+
+Deadlock read(const saved::Run::Deadlock& message) {
+  Deadlock deadlock{message.since(),
+                    {message.aggregates().begin(), message.aggregates().end()},
+                    message.stuck(),
+                    message.size()};
+  for (const saved::Run::Deadlock::Member& member : message.members())
+    deadlock.members.push_back({member.entity(), member.holds(), member.waits_for(), member.since()});
+  return deadlock;
+}
+
 }  // namespace
 
 std::string encode(const Identity& identity) {
@@ -109,6 +134,15 @@ std::string encode(const RunResult& run) {
   for (const HostResult& host : run.hosts) write(host, *message.add_hosts());
   message.mutable_link_signals()->Add(run.link_signals.begin(), run.link_signals.end());
   for (const std::string& warning : run.warnings) message.add_warnings(warning);
+  message.set_examined(run.examined);
+  if (run.deadlock) write(*run.deadlock, *message.mutable_deadlock());
+  for (const GrowingQueue& queue : run.growing) {
+    saved::Run::GrowingQueue& entry = *message.add_growing();
+    entry.set_aggregate(queue.aggregate);
+    entry.set_level(queue.level);
+    entry.set_rate(queue.rate);
+    entry.set_reached(queue.reached);
+  }
   return bytes_of(message);
 }
 
@@ -128,6 +162,11 @@ RunResult decode_run(const std::string& bytes, const Model& model, std::uint64_t
   for (const saved::Run::Host& host : message.hosts()) run.hosts.push_back(read(host));
   run.link_signals.assign(message.link_signals().begin(), message.link_signals().end());
   run.warnings.assign(message.warnings().begin(), message.warnings().end());
+  run.examined = message.examined();
+  if (message.has_deadlock()) run.deadlock = read(message.deadlock());
+  for (const saved::Run::GrowingQueue& queue : message.growing())
+    run.growing.push_back({queue.aggregate(), queue.level(), queue.rate(), queue.reached()});
+  if (!run.examined) run.growing = growing_queues(run);
   return run;
 }
 

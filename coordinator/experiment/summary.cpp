@@ -10,6 +10,7 @@
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/results/classes.hpp"
 #include "coordinator/results/columns.hpp"
+#include "coordinator/results/deadlock.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -104,7 +105,9 @@ class EstimateTable {
     } else {
       rows.push_back({title_of(block)});
       for (std::size_t index = 0; index < block.found.size(); ++index)
-        add_row("  " + result.scenarios[index].label, block, index);
+        add_row("  " + result.scenarios[index].label +
+                    (result.scenarios[index].deadlocked > 0 ? " (deadlock)" : ""),
+                block, index);
     }
   }
 
@@ -176,10 +179,42 @@ std::string headline(const ExperimentResult& result) {
   return text;
 }
 
+// The scenarios that had a deadlock or a growing queue, with the first deadlock in full.
+std::string troubles_of(const ExperimentResult& result) {
+  std::vector<Row> rows{{"", "deadlocked", "with a growing queue"}};
+  std::size_t count = 0;
+  const ScenarioResult* first = nullptr;
+  for (const ScenarioResult& scenario : result.scenarios) {
+    if (scenario.deadlocked + scenario.growing == 0) continue;
+    if (first == nullptr && scenario.first_deadlock) first = &scenario;
+    const auto share = [&](std::uint64_t part) {
+      return fmt::format("{} of {}", show_count(part), show_count(scenario.replications));
+    };
+    if (++count <= most_failures)
+      rows.push_back({"  " + (scenario.label.empty() ? "replications" : scenario.label),
+                      share(scenario.deadlocked), share(scenario.growing)});
+  }
+  if (count == 0) return "";
+  if (count > most_failures) rows.push_back({"  and " + count_of(count - most_failures, "more scenario")});
+  std::string text =
+      first != nullptr
+          ? "Some runs ended in a deadlock. Their waits and ages leave out those who are stuck, so they look "
+            "too good.\n"
+          : "In some runs a queue grew without bound, so their waits depend on how long the run is.\n";
+  text += align(rows) + "\n";
+  if (first == nullptr || !first->first_deadlock) return text;
+  const Unit unit = first->model.clock.unit;
+  return text + fmt::format("Replication {}{} had a {}.\n{}\n", first->first_deadlocked + 1,
+                            first->label.empty() ? "" : " with " + printable(first->label),
+                            describe_deadlock(*first->first_deadlock, unit),
+                            deadlock_table(*first->first_deadlock, unit));
+}
+
 }  // namespace
 
 std::string summarise(const ExperimentResult& result) {
-  return headline(result) + "\n\n" + EstimateTable(result).text();
+  return headline(result) + "\n\n" + troubles_of(result) + EstimateTable(result).text() +
+         (result.advice.empty() ? "" : "\n" + result.advice + "\n");
 }
 
 std::string describe_failures(const ExperimentResult& result) {

@@ -100,7 +100,7 @@ void warn_of_repeats(const std::vector<LinkSpec>& links, const Model& model, Mis
   std::set<std::pair<const SourceFile*, int>> lines;
   for (std::size_t at = 1; at < links.size(); ++at) {
     const LinkSpec& link = links[at];
-    if (key_of(links[at - 1]) != key_of(link)) continue;
+    if (key_of(links[at - 1]) != key_of(link) || link.from.way != Way::only) continue;
     if (!lines.emplace(link.from.place.file.get(), link.from.place.line).second) continue;
     warnings.add(link.from.place,
                  fmt::format("{} is linked to {} more than once, so each signal arrives more than once; "
@@ -119,8 +119,11 @@ void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& 
   sort_aggregates(model);
   std::ranges::stable_sort(model.links, {}, key_of);
 
+  model.has_mistakes = !top.inclusion.mistakes.empty();
+
   Mistakes warnings;
-  if (!outer.inputs.empty() || !outer.outputs.empty()) {
+  model.has_outer_ports = !outer.inputs.empty() || !outer.outputs.empty();
+  if (model.has_outer_ports) {
     warnings.add(top.inclusion.place(0),
                  "the ports of `self` lead nowhere, since no other model uses this file through `model`");
   }

@@ -44,7 +44,7 @@ std::string kind_of(const AggregateSpec& aggregate) {
 std::vector<std::uint32_t> flow_ranks(const Model& model) {
   Digraph graph(model.aggregates.size());
   for (const LinkSpec& link : model.links) {
-    if (link.to) graph[link.from.aggregate].push_back(link.to->aggregate);
+    if (link.to && link.from.way != Way::answer) graph[link.from.aggregate].push_back(link.to->aggregate);
   }
   std::vector<std::uint32_t> ranks(graph.size());
   std::uint32_t next = 0;
@@ -167,20 +167,24 @@ class DotWriter {
 
   void write_link(std::size_t index) {
     const LinkSpec& link = model.links[index];
+    if (link.from.way == Way::answer) return;
+    const bool both_ways = link.from.way == Way::request;
+    const char* arrow = both_ways ? "↔" : "→";
     // The usual ports go without saying.
     std::string label = link.from.port == "out" ? "" : link.from.port;
-    if (link.to && link.to->port != "in") label = fmt::format("{} → {}", link.from.port, link.to->port);
+    if (link.to && link.to->port != "in")
+      label = fmt::format("{} {} {}", link.from.port, arrow, link.to->port);
     if (link.delay != Duration()) add_line(label, "delay " + model.clock.unit.show(link.delay));
-    std::string width;
+    std::string style = both_ways ? ", dir=both, style=dashed" : "";
     if (const auto note = notes.links.find(index); note != notes.links.end()) {
       add_line(label, note->second.label);
-      width = fmt::format(", penwidth={:.2f}", note->second.width);
+      style += fmt::format(", penwidth={:.2f}", note->second.width);
     }
-    const std::string ports = fmt::format("{} → {}", port_name(model, link.from),
+    const std::string ports = fmt::format("{} {} {}", port_name(model, link.from), arrow,
                                           link.to ? port_name(model, *link.to) : "run.stop");
     line("{} -> {} [label={}, tooltip={}{}];", escaped(model.aggregates[link.from.aggregate].name),
          escaped(link.to ? model.aggregates[link.to->aggregate].name : "run"), escaped(label), escaped(ports),
-         width);
+         style);
   }
 
   const Model& model;

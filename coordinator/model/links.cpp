@@ -18,6 +18,7 @@ struct Address {
   std::string_view name;
   std::optional<std::string_view> index;
   std::string port;
+  Way way = Way::only;
 };
 
 // The terminals that one end of a link stands for.
@@ -77,6 +78,11 @@ std::uint32_t outer_port(const OuterPorts& ports, const Address& address, Side s
   const OuterPorts::Junctions& wanted = sends ? ports.outputs : ports.inputs;
   if (const auto found = wanted.find(address.port); found != wanted.end()) return found->second;
   if (ports.doubtful) throw AlreadyReported{};
+  if (address.way == Way::answer) {
+    throw Error(
+        fmt::format("the port {} of submodel {} goes one way; write \"<->\" in both files, or in neither",
+                    quote(address.port), quote(address.name)));
+  }
   std::vector<std::string> names;
   for (const auto& [name, junction] : wanted) names.push_back(name);
   std::string remedy = suggest(address.port, names);
@@ -118,20 +124,26 @@ class Linker {
   void declare_unused(const LinkOutline& link) {
     Reader reader = instance.reader();
     for (const auto& [node, side] : {std::pair(link.from, Side::from), std::pair(link.to, Side::to)}) {
-      if (may_be_outer(node) && node->text.find('$') == std::string::npos) read_end(reader, node, side);
+      if (!may_be_outer(node) || node->text.find('$') != std::string::npos) continue;
+      read_end(reader, node, side, Way::only);
+      if (is_both_ways(reader, link))
+        read_end(reader, node, side == Side::from ? Side::to : Side::from, Way::answer);
     }
   }
 
   // Returns false after a mistake.
   bool wire(const LinkOutline& link, Counter counter) {
     Reader reader = instance.reader(counter);
-    std::optional<End> from = read_end(reader, link.from, Side::from);
-    std::optional<End> to = read_end(reader, link.to, Side::to);
+    const bool both_ways = is_both_ways(reader, link);
+    const Way way = both_ways ? Way::request : Way::only;
+    std::optional<End> from = read_end(reader, link.from, Side::from, way);
+    std::optional<End> to = read_end(reader, link.to, Side::to, way);
     const std::optional<Duration> delay =
         link.delay == nullptr ? Duration() : reader.duration(*link.delay, "delay");
     const bool sound = from && to && can_pair(link, *from, *to);
     if (sound) {
       join(*from, *to, delay.value_or(Duration()));
+      if (both_ways) return wire_answers(reader, link, delay.value_or(Duration()));
     } else {
       // What is left of the link still has its port's name checked.
       const End nowhere{{Terminal()}};
@@ -140,6 +152,18 @@ class Linker {
       own.doubtful = own.doubtful || may_be_outer(link.from) || may_be_outer(link.to);
     }
     return sound;
+  }
+
+  static bool is_both_ways(Reader& reader, const LinkOutline& link) {
+    return link.both_ways != nullptr &&
+           reader.value(*link.both_ways, "both_ways", parse_truth).value_or(false);
+  }
+
+  bool wire_answers(Reader& reader, const LinkOutline& link, Duration delay) {
+    const std::optional<End> lender = read_end(reader, link.to, Side::from, Way::answer);
+    const std::optional<End> borrower = read_end(reader, link.from, Side::to, Way::answer);
+    if (lender && borrower) join(*lender, *borrower, delay);
+    return lender && borrower;
   }
 
   bool can_pair(const LinkOutline& link, const End& from, const End& to) const {
@@ -159,15 +183,21 @@ class Linker {
     }
   }
 
-  std::optional<End> read_end(Reader& reader, const YamlNode* node, Side side) {
+  std::optional<End> read_end(Reader& reader, const YamlNode* node, Side side, Way way) {
     if (node == nullptr) return std::nullopt;
     const auto text = reader.value(*node, side == Side::from ? "from" : "to",
                                    [](const Setting& setting) { return setting.text; });
     if (!text) return std::nullopt;
-    std::optional<End> end =
-        instance.inclusion.attempt(*node, [&] { return find_end(parse_address(*text, side), side); });
+    std::optional<End> end = instance.inclusion.attempt(*node, [&] {
+      Address address = parse_address(*text, side);
+      address.way = way;
+      return find_end(address, side);
+    });
     if (end) {
-      for (Terminal& terminal : end->terminals) terminal.line = node->line;
+      for (Terminal& terminal : end->terminals) {
+        terminal.line = node->line;
+        terminal.way = way;
+      }
     }
     return end;
   }
@@ -204,6 +234,7 @@ class Linker {
 
   Terminal reserved_terminal(const Address& address, Side side) {
     if (address.name == "run") {
+      if (address.way != Way::only) throw Error("a link to run.stop goes one way; write \"->\"");
       if (address.index || address.port != "stop" || side == Side::from) {
         throw Error(
             "the run has one port, the input run.stop; link an output to it, as in exit.reached -> run.stop");

@@ -35,10 +35,14 @@ struct AggregateSpec {
   bool params_incomplete = false;
 };
 
+// A link both ways is two links, one for its requests and one for their answers.
+enum class Way : unsigned char { only, request, answer };
+
 struct PortRef {
   std::uint32_t aggregate = 0;  // Index into Model::aggregates.
   std::string port;
   Place place;  // Of the link that names it. Through a submodel's outer port, the two ends differ.
+  Way way = Way::only;
 };
 
 // One link between two aggregates, after `[*]`, `for` and outer ports are resolved.
@@ -61,6 +65,8 @@ struct Model {
   // nothing, but their names are still checked.
   std::vector<PortRef> loose_outputs;
   std::vector<PortRef> loose_inputs;
+  bool has_mistakes = false;          // So a link or a key of the clock may be missing.
+  bool has_outer_ports = false;       // It is a submodel, taken by itself.
   std::vector<std::string> files;     // Absolute path of every model file read.
   std::vector<std::string> warnings;  // "file:line: what".
   // Set if the model has a step but no `until`. That is a mistake unless it has a stop link, which

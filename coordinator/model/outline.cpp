@@ -199,9 +199,12 @@ class Outliner {
 
   LinkOutline read_map_link(const YamlNode& node) {
     LinkOutline link{.line = node.line};
-    const bool sound =
-        sort_keys(node, "a link",
-                  {{"from", &link.from}, {"to", &link.to}, {"delay", &link.delay}, {"for", &link.repeat}});
+    const bool sound = sort_keys(node, "a link",
+                                 {{"from", &link.from},
+                                  {"to", &link.to},
+                                  {"delay", &link.delay},
+                                  {"for", &link.repeat},
+                                  {"both_ways", &link.both_ways}});
     if (sound && link.from == nullptr)
       report(node.line, "this link needs `from`, an output such as door.out");
     if (sound && link.to == nullptr) report(node.line, "this link needs `to`, an input such as desk.in");
@@ -229,7 +232,11 @@ class Outliner {
       return &outline.nodes.emplace_back(
           YamlNode{.kind = Kind::text, .line = node.line, .text = std::string(trim(end))});
     };
-    return {.line = node.line, .from = part(text.substr(0, arrow)), .to = part(text.substr(arrow + 2))};
+    const bool both_ways = text.substr(0, arrow).ends_with('<');
+    return {.line = node.line,
+            .from = part(text.substr(0, both_ways ? arrow - 1 : arrow)),
+            .to = part(text.substr(arrow + 2)),
+            .both_ways = both_ways ? part("true") : nullptr};
   }
 
   Outline& outline;

@@ -43,6 +43,7 @@ struct LinkOutline {
   const YamlNode* to = nullptr;
   const YamlNode* delay = nullptr;
   const YamlNode* repeat = nullptr;  // The key `for`.
+  const YamlNode* both_ways = nullptr;
 };
 
 struct Outline {

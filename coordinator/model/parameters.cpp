@@ -5,6 +5,7 @@
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -79,6 +80,15 @@ void count_added(std::size_t bytes, std::size_t& added) {
   }
 }
 
+// Whether the text has the path of a table, or with `at_end` stops where one begins.
+bool names_table(std::string_view text, bool at_end) {
+  std::string tight(text);
+  std::erase(tight, ' ');
+  return std::ranges::any_of(std::array{"lookup('", "empirical('"}, [&](const char* call) {
+    return at_end ? tight.ends_with(call) : tight.find(call) != std::string::npos;
+  });
+}
+
 struct Nothing final : Scope {};
 
 // A constant expression is its value; a word or a path is a text.
@@ -93,7 +103,8 @@ Value value_of(std::string_view name, const Setting& setting, Unit unit) {
   } catch (const Error&) {
     return setting.text;
   }
-  if (expression.is_random() || expression.uses_now()) {
+  if (expression.is_random() || expression.uses_now() || expression.uses_previous() ||
+      !expression.self_names().empty()) {
     throw Error(fmt::format("{} is {}, which is not known before the run; write ${} outside $(...)",
                             quote(name), quote(setting.text), name));
   }
@@ -221,7 +232,9 @@ Setting Parameters::substitute(std::string_view text, Counter counter, std::size
     if (value.kind != Setting::Kind::text)
       throw Error(fmt::format("${} is a list or a map, so it cannot be part of {}; use it alone", reference,
                               quote(text)));
-    if (leads && rest.starts_with('/')) result.folder = value.folder;
+    const bool gives_path = (leads && rest.starts_with('/')) || (quoted && names_table(result.text, true)) ||
+                            (!value.folder.empty() && names_table(value.text, false));
+    if (gives_path) result.folder = value.folder;
     result.text += value.text;
     result.bracketed += quoted ? value.text : in_brackets(value.formula());
   }

@@ -39,4 +39,8 @@ Launch launch_of(const AggregateSpec& aggregate);
 // Empty if it has neither.
 std::string explain_round_trips(const Model& model, const std::vector<HostPlan>& hosts);
 
+// Names a link both ways that lies between two of the hosts, and says how to group it. Empty if there is none
+// that could be.
+std::string advise_on_grouping(const Model& model, const std::vector<HostPlan>& hosts);
+
 }  // namespace aggsim::coordinator

@@ -175,6 +175,22 @@ class Diagnosis {
 
 }  // namespace
 
+std::string advise_on_grouping(const Model& model, const std::vector<HostPlan>& hosts) {
+  const std::vector<std::optional<std::uint32_t>> host_of = hosts_of_aggregates(model, hosts);
+  for (const LinkSpec& link : model.links) {
+    if (link.from.way != Way::request || !link.to || link.delay > Duration()) continue;
+    const AggregateSpec& borrower = model.aggregates[link.from.aggregate];
+    if (host_of[link.from.aggregate] == host_of[link.to->aggregate] || borrower.attach ||
+        launch_of(borrower) != launch_of(model.aggregates[link.to->aggregate]))
+      continue;
+    return fmt::format(
+        "{} <-> {} crosses processes, so each request takes a round trip. For the same results much "
+        "faster, run with --group auto, or give its aggregates one `group`.",
+        port_name(model, link.from), port_name(model, *link.to));
+  }
+  return "";
+}
+
 std::string explain_round_trips(const Model& model, const std::vector<HostPlan>& hosts) {
   return Diagnosis(model, hosts).explain();
 }

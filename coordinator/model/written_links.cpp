@@ -26,7 +26,7 @@ class WrittenLinks::Resolver {
   void resolve() {
     for (const Wire& wire : wires) {
       if (wire.from.kind == Terminal::Kind::junction)
-        junctions[wire.from.index].ways.push_back({&wire, wire.delay});
+        junctions[wire.from.index].routes.push_back({&wire, wire.delay});
     }
     for (Junction& junction : junctions) survey_from(junction);
     std::int64_t links = 0;
@@ -46,7 +46,7 @@ class WrittenLinks::Resolver {
 
  private:
   // To where `wire` leads, with the delay of all the wires up to there.
-  struct Way {
+  struct Route {
     const Wire* wire;
     Duration delay;
   };
@@ -54,12 +54,12 @@ class WrittenLinks::Resolver {
     enum class State : unsigned char { unseen, open, surveyed };
     State state = State::unseen;
     std::int64_t ends = 0;  // How many links a wire to it makes; 0 until it is surveyed.
-    std::vector<Way> ways;
+    std::vector<Route> routes;
   };
   using State = Junction::State;
 
   static PortRef port_of(const Wire& wire, const Terminal& end) {
-    return {end.index, end.port, {wire.file, end.line}};
+    return {end.index, end.port, {wire.file, end.line}, end.way};
   }
 
   Junction* target_of(const Wire& wire) {
@@ -77,12 +77,12 @@ class WrittenLinks::Resolver {
     std::vector<std::pair<Junction*, std::size_t>> path{{&start, 0}};
     while (!path.empty()) {
       auto& [junction, next] = path.back();
-      if (next == junction->ways.size()) {
+      if (next == junction->routes.size()) {
         shorten(*junction);
         path.pop_back();
         continue;
       }
-      const Wire& wire = *junction->ways[next++].wire;
+      const Wire& wire = *junction->routes[next++].wire;
       Junction* target = target_of(wire);
       if (target == nullptr || target->state == State::surveyed) continue;
       if (target->state == State::open) {
@@ -97,14 +97,14 @@ class WrittenLinks::Resolver {
     }
   }
 
-  // Drops the ways that lead nowhere, and steps over junctions that do not branch.
+  // Drops the routes that lead nowhere, and steps over junctions that do not branch.
   void shorten(Junction& junction) {
-    std::erase_if(junction.ways, [&](const Way& way) { return ends_of(*way.wire) == 0; });
+    std::erase_if(junction.routes, [&](const Route& route) { return ends_of(*route.wire) == 0; });
     std::int64_t ends = 0;
-    for (Way& way : junction.ways) {
-      ends = std::min(ends + ends_of(*way.wire), limits::links + 1);
-      if (const Junction* target = target_of(*way.wire); target != nullptr && target->ways.size() == 1) {
-        way = {target->ways[0].wire, way.delay + target->ways[0].delay};
+    for (Route& route : junction.routes) {
+      ends = std::min(ends + ends_of(*route.wire), limits::links + 1);
+      if (const Junction* target = target_of(*route.wire); target != nullptr && target->routes.size() == 1) {
+        route = {target->routes[0].wire, route.delay + target->routes[0].delay};
       }
     }
     junction.ends = ends;
@@ -115,34 +115,34 @@ class WrittenLinks::Resolver {
     if (ends_of(first) == 0) return model.loose_outputs.push_back(port_of(first, first.from));
     pending.push_back({&first, first.delay});
     while (!pending.empty()) {
-      const Way way = pending.back();
+      const Route route = pending.back();
       pending.pop_back();
-      if (const Junction* junction = target_of(*way.wire)) {
-        for (const Way& next : junction->ways) pending.push_back({next.wire, way.delay + next.delay});
+      if (const Junction* junction = target_of(*route.wire)) {
+        for (const Route& next : junction->routes) pending.push_back({next.wire, route.delay + next.delay});
       } else {
-        add_link(first, way);
+        add_link(first, route);
       }
     }
   }
 
-  void add_link(const Wire& first, const Way& way) {
-    if (way.delay.ns() > max_nanoseconds) {
+  void add_link(const Wire& first, const Route& route) {
+    if (route.delay.ns() > max_nanoseconds) {
       return mistakes.add(
           {first.file, first.from.line},
           "the delays on the way of this link add up to more than 1e18 s, the end of model time");
     }
-    const Wire& last = *way.wire;
+    const Wire& last = *route.wire;
     delivered[&last - wires.data()] = true;
     model.links.push_back(
         {port_of(first, first.from),
          last.to.kind == Terminal::Kind::stop ? std::nullopt : std::optional(port_of(last, last.to)),
-         way.delay});
+         route.delay});
   }
 
   const std::vector<Wire>& wires;
   std::vector<Junction> junctions;
   std::vector<bool> delivered;
-  std::vector<Way> pending;
+  std::vector<Route> pending;
   Model& model;
   Mistakes& mistakes;
 };

@@ -16,6 +16,7 @@ struct Terminal {
   std::uint32_t index = 0;  // Of the aggregate or the junction.
   std::string port;
   int line = 0;
+  Way way = Way::only;
 };
 
 // The links as written, in which each outer port of a submodel is a junction.

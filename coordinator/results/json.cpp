@@ -43,6 +43,16 @@ void write_aggregate(const AggregateResult& aggregate, Unit unit, JsonWriter& js
   json.end();
 }
 
+void write_deadlock(const std::optional<Deadlock>& deadlock, JsonWriter& json) {
+  if (!deadlock) return json.raw("null");
+  json.begin_object();
+  json.key("since").value(deadlock->since);
+  json.key("aggregates").begin_list();
+  for (const std::string& name : deadlock->aggregates) json.value(name);
+  json.end();
+  json.end();
+}
+
 }  // namespace
 
 const char* name_of(Ending ending) {
@@ -73,6 +83,7 @@ void write_members(const RunResult& result, JsonWriter& json) {
     }
   }
   json.end();
+  write_deadlock(result.deadlock, json.key("deadlock"));
   json.key("warnings").begin_list();
   for (const std::string& warning : result.warnings) json.value(warning);
   for (const std::string& warning : thinning_warnings({&result})) json.value(warning);

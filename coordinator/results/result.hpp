@@ -42,6 +42,29 @@ struct HostResult {
   std::vector<Wait> waits;     // For others' signals, or for them to take its own.
 };
 
+// Entities that each wait for what only the others can give.
+struct Deadlock {
+  struct Member {
+    std::string entity;  // "door #3": the third that `door` made.
+    std::string holds;   // "crane, staff (doctor)".
+    std::string waits_for;
+    double since;  // In clock units.
+  };
+
+  double since = 0;  // When the first such set closed, in clock units.
+  std::vector<std::string> aggregates;
+  std::uint64_t stuck = 0;      // Its members, and all who wait behind them.
+  std::uint64_t size = 0;       // Its members.
+  std::vector<Member> members;  // The first few.
+};
+
+struct GrowingQueue {
+  std::string aggregate;
+  std::string level;
+  double rate = 0;     // For each clock unit.
+  double reached = 0;  // Its greatest length.
+};
+
 enum class Ending { until, stop, idle, interrupted, failed };
 
 // All that one run found.
@@ -53,8 +76,9 @@ struct RunResult {
   Clock clock;
 
   Ending ending = Ending::failed;
-  std::string error;  // Why it failed.
-  Time end;           // Global model time.
+  bool fell_idle = false;  // Nothing was left to do, also if it went on to `until`.
+  std::string error;       // Why it failed.
+  Time end;                // Global model time.
   double machine_seconds = 0;
   double coordinator_seconds = 0;           // Processor time that went to synchronising and routing.
   std::optional<double> worst_lag_seconds;  // Of a run paced by the wall clock.
@@ -67,6 +91,10 @@ struct RunResult {
   std::vector<HostResult> hosts;
   std::vector<std::uint64_t> link_signals;  // For each of Model::links, in the whole run.
   std::vector<std::string> warnings;
+  std::string advice;  // On its speed.
+  std::optional<Deadlock> deadlock;
+  std::vector<GrowingQueue> growing;  // The fastest first.
+  bool examined = true;               // For those two. A run that release 0.1.0 saved was not.
 };
 
 // "until", as the JSON has it.

@@ -4,7 +4,6 @@
 
 #include <aggsim/error.hpp>
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 #include <span>
@@ -71,9 +70,9 @@ bool turns_away(const AggregateResult& aggregate) {
   });
 }
 
-bool is_queue(const NamedFigures& statistic) {
-  constexpr std::array<std::string_view, 5> names{"length", "queue", "waiting", "backlog", "inside"};
-  return !statistic.figures.series.empty() && std::ranges::count(names, last_word(statistic.name)) > 0;
+// A host of release 0.1.0 keeps no trend.
+const Series& trend_of(const Figures& figures) {
+  return figures.trend.empty() ? figures.series : figures.trend;
 }
 
 // In a run that goes on until nothing is left to do, every queue drains once the sources have ended.
@@ -112,34 +111,39 @@ Series coarsen(const Series& series, double from, double to, std::size_t parts) 
 std::string_view last_word(std::string_view statistic) { return statistic.substr(statistic.rfind('.') + 1); }
 
 std::vector<GrowingQueue> growing_queues(const RunResult& result) {
-  std::vector<GrowingQueue> queues;
+  std::vector<std::pair<const AggregateResult*, const NamedFigures*>> levels;
   for (const AggregateResult& aggregate : result.aggregates) {
     // A delay holds no more than comes within its time, and a queue that is full can grow no further.
     if (aggregate.type == "delay" || turns_away(aggregate)) continue;
     for (const NamedFigures& statistic : aggregate.statistics) {
-      if (is_queue(statistic))
-        queues.push_back({&aggregate, &statistic, 0, statistic.figures.max.value_or(0)});
+      if (!trend_of(statistic.figures).empty() && names_queue(statistic.name))
+        levels.emplace_back(&aggregate, &statistic);
     }
   }
   const double from = result.clock.unit.count(result.clock.warmup);
   const double to = result.clock.unit.count(end_of_arrivals(result));
-  for (GrowingQueue& queue : queues) {
-    queue.rate = growth_rate(blocks_of(queue.level->figures.series, from, to), queues.size()).value_or(0);
+  std::vector<GrowingQueue> queues;
+  for (const auto& [aggregate, level] : levels) {
+    if (const auto rate = growth_rate(blocks_of(trend_of(level->figures), from, to), levels.size()))
+      queues.push_back({aggregate->name, level->name, *rate, level->figures.max.value_or(0)});
   }
-  std::erase_if(queues, [](const GrowingQueue& queue) { return queue.rate == 0; });
   std::ranges::stable_sort(queues, std::greater(), &GrowingQueue::rate);
   return queues;
 }
 
 void warn_of_growth(RunResult& result) {
-  const std::vector<GrowingQueue> queues = growing_queues(result);
+  result.growing = growing_queues(result);
+  for (AggregateResult& aggregate : result.aggregates) {
+    for (NamedFigures& statistic : aggregate.statistics) statistic.figures.trend = Series();
+  }
+  const std::vector<GrowingQueue>& queues = result.growing;
   std::vector<std::string> warnings;
   for (const GrowingQueue& queue : std::span(queues).first(std::min(queues.size(), most_warnings))) {
     warnings.push_back(
         fmt::format("the queue {}.{} grows without bound: it gained {:.3g} per {}, and reached {}. Its waits "
                     "depend on how "
                     "long the run is; add capacity, or send it less",
-                    queue.aggregate->name, printable(queue.level->name), queue.rate, result.clock.unit.name(),
+                    queue.aggregate, printable(queue.level), queue.rate, result.clock.unit.name(),
                     show_number(queue.reached)));
   }
   if (queues.size() > most_warnings) {

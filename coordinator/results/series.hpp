@@ -17,18 +17,12 @@ Series coarsen(const Series& series, double from, double to, std::size_t parts);
 // "length", of "shop.server.length".
 std::string_view last_word(std::string_view statistic);
 
-struct GrowingQueue {
-  const AggregateResult* aggregate;
-  const NamedFigures* level;
-  double rate;     // For each clock unit.
-  double reached;  // Its greatest length.
-};
-
-// The queues that rise further and more steadily than chance can explain, the fastest first. It needs series.
+// The queues that rise further and more steadily than chance can explain, the fastest first. It needs trends,
+// or else series.
 // docs/report.md gives the test.
 std::vector<GrowingQueue> growing_queues(const RunResult& result);
 
-// Adds a warning for each of the first few of those.
+// Keeps those in the result, with a warning for each of the first few, and drops the trends.
 void warn_of_growth(RunResult& result);
 
 // One warning, if any series of those runs had more changes than rows. The report's charts show that

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "coordinator/results/columns.hpp"
+#include "coordinator/results/deadlock.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -114,7 +115,14 @@ std::string times_of(const RunResult& result, const Aggregates& aggregates) {
     rows.push_back({"Worst lag", fmt::format("{:.3f} s behind the wall clock", *result.worst_lag_seconds)});
   }
   if (const std::optional<Row> row = step_row(aggregates, clock.unit)) rows.push_back(*row);
-  return align(rows, 2);
+  return align(rows, 2) + (result.advice.empty() ? "" : "\n" + result.advice + "\n");
+}
+
+std::string deadlock_of(const RunResult& result) {
+  if (!result.deadlock) return "";
+  return fmt::format("It ended in a {}.\nWaits and ages below leave out those who are stuck.\n\n{}\n",
+                     describe_deadlock(*result.deadlock, result.clock.unit),
+                     deadlock_table(*result.deadlock, result.clock.unit));
 }
 
 }  // namespace
@@ -133,6 +141,7 @@ std::string summarise(const RunResult& result) {
   const Aggregates aggregates = in_reading_order(result);
   const Unit unit = result.clock.unit;
   return fmt::format("{} (seed {}) {}\n\n", printable(result.model), result.seed, headline(result)) +
+         deadlock_of(result) +
          table_of(Figures::Kind::tally, {"Tallies", "count", "mean", "stddev", "min", "p50", "p95", "max"},
                   aggregates, unit) +
          table_of(Figures::Kind::level, {"Levels", "mean", "min", "max", "last"}, aggregates, unit) +

@@ -66,6 +66,29 @@ struct AttributeFacts {
   bool sets_no_others = false;
 };
 
+// What one aggregate asks of the way in which the model is linked.
+struct LinkRules {
+  // A mistake, if its input is linked, if it is not, or if the run has no end.
+  struct Condition {
+    enum class When { linked, unlinked, endless };
+
+    When when;
+    std::string port;
+    int line;
+    std::string what;
+  };
+  // The most that a lender has, or the least that a borrower may ask for.
+  struct Loans {
+    std::string port;
+    std::vector<std::pair<std::string, std::uint64_t>> amount;
+    std::string parameter;
+    int line;
+  };
+
+  std::vector<Condition> conditions;
+  std::vector<Loans> loans;
+};
+
 struct CastHost {
   HostPlan plan;
   bool routes_links = false;  // Between its own aggregates.
@@ -75,10 +98,12 @@ struct CastHost {
 // Who plays what: all that the hosts have said about a model's aggregates.
 struct Cast {
   std::vector<CastHost> hosts;
-  std::vector<Role> roles;                 // For each of Model::aggregates.
-  bool has_absentees = false;              // Hosts that were not waited for.
-  std::vector<AttributeFacts> attributes;  // For each aggregate, if they were asked for.
-  std::set<std::string> files;             // Those that the aggregates say they read.
+  std::vector<Role> roles;                        // For each of Model::aggregates.
+  bool has_absentees = false;                     // Hosts that were not waited for.
+  std::vector<AttributeFacts> attributes;         // For each aggregate, if they were asked for.
+  std::map<std::uint32_t, LinkRules> link_rules;  // Of those aggregates that have any.
+  bool may_deadlock = false;
+  std::set<std::string> files;  // Those that the aggregates say they read.
   Mistakes warnings;
   std::deque<PortSet> port_sets;
   MessageKinds kinds;

@@ -1,5 +1,6 @@
 #include "coordinator/run/connect.hpp"
 
+#include "proto/core/loans.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator {
@@ -15,6 +16,16 @@ void add_inner_link(std::uint32_t output, const Wiring::Route& route, v1::Connec
   link.set_offset(route.conversion.offset);
 }
 
+// How long after its sending a signal of that output may still be unserved.
+Duration longest_transit(const Model& model, const Links::Output& output) {
+  Duration longest;
+  for (const Links::Target& target : output.targets) {
+    const std::optional<Period>& step = model.aggregates[target.aggregate].step;
+    longest = std::max(longest, target.delay + (step ? step->whole() + Duration::from_ns(1) : Duration()));
+  }
+  return longest;
+}
+
 }  // namespace
 
 Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing,
@@ -26,12 +37,13 @@ Connected connect_hosts(const Model& model, const Cast& cast, const Links& links
   for (const Links::Output& linked : links.outputs) {
     const Role& sender = cast.roles[linked.aggregate];
     v1::Connect& message = *envelopes[sender.host].mutable_connect();
-    Wiring::Output output{
-        sender.host, sender.first_output + linked.port, linked.aggregate, {}, linked.stop_delay};
+    const PortInfo& port = sender.ports->outputs.ports[linked.port];
+    Wiring::Output output{sender.host,       sender.first_output + linked.port,     linked.aggregate, {},
+                          linked.stop_delay, port.kind->name() == loans::grant_type};
     for (const Links::Target& target : linked.targets) {
       const Role& receiver = cast.roles[target.aggregate];
       const Wiring::Route route{receiver.host, receiver.first_input + target.port, target.delay,
-                                target.conversion};
+                                target.conversion, target.aggregate};
       if (receiver.host == sender.host && cast.hosts[sender.host].routes_links) {
         add_inner_link(output.port, route, message);
       } else {
@@ -44,9 +56,12 @@ Connected connect_hosts(const Model& model, const Cast& cast, const Links& links
     entry.set_leaves(!output.routes.empty());
     entry.set_reported(tracing || entry.leaves() || output.stop_delay);
     if (output.stop_delay) wire::write(*output.stop_delay, *entry.mutable_stop_delay());
+    if (cast.may_deadlock && port.kind->is_entity()) {
+      const Duration transit = longest_transit(model, linked);
+      if (transit > Duration()) wire::write(transit, *entry.mutable_longest_transit());
+    }
     if (entry.reported()) connected.wiring.outputs.push_back(std::move(output));
     if (!tracing) continue;
-    const PortInfo& port = sender.ports->outputs.ports[linked.port];
     connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind});
   }
   for (HostId host = 0; host < envelopes.size(); ++host) fleet.send(host, envelopes[host]);

@@ -6,6 +6,7 @@
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/series.hpp"
 #include "coordinator/run/answers.hpp"
+#include "coordinator/run/stuck_entities.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator {
@@ -76,6 +77,13 @@ void add_warnings(const Model& model, const std::vector<Outcome>& outcomes, RunR
   }
 }
 
+std::vector<HostPlan> plans_of(const Cast& cast) {
+  std::vector<HostPlan> plans;
+  plans.reserve(cast.hosts.size());
+  for (const CastHost& host : cast.hosts) plans.push_back(host.plan);
+  return plans;
+}
+
 // A round trip costs as much as some hundreds of events.
 void advise_on_round_trips(const Model& model, const Cast& cast, RunResult& result) {
   if (result.worst_lag_seconds || result.round_trips < 1000 || result.round_trips < 20 * cast.hosts.size())
@@ -85,10 +93,7 @@ void advise_on_round_trips(const Model& model, const Cast& cast, RunResult& resu
   for (const AggregateResult& aggregate : result.aggregates) serving += aggregate.machine_seconds;
   for (const HostResult& host : result.hosts) in_windows += host.working_seconds;
   if (result.events + result.signals > 100 * result.round_trips || serving > in_windows / 2) return;
-  std::vector<HostPlan> plans;
-  plans.reserve(cast.hosts.size());
-  for (const CastHost& host : cast.hosts) plans.push_back(host.plan);
-  const std::string cause = explain_round_trips(model, plans);
+  const std::string cause = explain_round_trips(model, plans_of(cast));
   if (cause.empty()) return;
   result.warnings.push_back(fmt::format("most of the machine time went to {}: {}",
                                         count_of(result.round_trips, "round trip"), cause));
@@ -117,6 +122,9 @@ bool gather_results(const Model& model, const Cast& cast, const Links& links, co
   Answers answers(fleet, v1::Envelope::kResults, "to finish");
   v1::Envelope finish;
   wire::write(result.end, *finish.mutable_finish()->mutable_end());
+  finish.mutable_finish()->set_idle(result.fell_idle);
+  finish.mutable_finish()->set_locate_entities(cast.may_deadlock);
+  AllWhereabouts whereabouts(result.fell_idle || cast.may_deadlock ? model.aggregates.size() : 0);
   for (HostId host = 0; host < fleet.size(); ++host) {
     if (busy[host]) continue;
     fleet.send(host, finish);
@@ -136,6 +144,10 @@ bool gather_results(const Model& model, const Cast& cast, const Links& links, co
       const std::uint32_t index = members[messages.size()];
       result.aggregates[index] = read_aggregate(model.aggregates[index], cast.roles[index], *message);
       result.events += message->events();
+      if (!whereabouts.empty() && message->has_whereabouts()) {
+        check_whereabouts(message->whereabouts(), *cast.roles[index].ports);
+        whereabouts[index].Swap(message->mutable_whereabouts());
+      }
       outcomes[index] = {true,
                          {message->sent().begin(), message->sent().end()},
                          {message->warnings().begin(), message->warnings().end()}};
@@ -147,7 +159,9 @@ bool gather_results(const Model& model, const Cast& cast, const Links& links, co
   count_signals(links, outcomes, result);
   add_warnings(model, outcomes, result);
   warn_of_growth(result);
+  examine_entities(model, cast, links, whereabouts, result);
   advise_on_round_trips(model, cast, result);
+  result.advice = advise_on_grouping(model, plans_of(cast));
   return unheard == 0;
 }
 

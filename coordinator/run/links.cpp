@@ -7,6 +7,7 @@
 #include <set>
 
 #include "coordinator/run/units.hpp"
+#include "proto/core/loans.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -24,7 +25,7 @@ class LinkChecker {
     for (const PortRef& port : model.loose_inputs) find(port, Side::input);
     add_implied_stops();
     check_stops();
-    Links links;
+    Links links{.has_mistakes = !said.empty()};
     for (auto& [port, output] : outputs) {
       std::ranges::stable_sort(output.targets, {}, [&](const Links::Target& target) -> const std::string& {
         return cast.roles[target.aggregate].ports->inputs.ports[target.port].name;
@@ -51,13 +52,18 @@ class LinkChecker {
     if (role.ports == nullptr) return std::nullopt;
     const PortList& list = side == Side::input ? role.ports->inputs : role.ports->outputs;
     if (const auto found = list.by_name.find(port.port); found != list.by_name.end()) return found->second;
-    if (role.ports_incomplete || !first_at(port.place, role.type + "." + port.port)) return std::nullopt;
+    // What is wrong with a link both ways is said of its requests.
+    if (role.ports_incomplete || port.way == Way::answer ||
+        !first_at(port.place, role.type + "." + port.port))
+      return std::nullopt;
 
     const PortList& other = side == Side::input ? role.ports->outputs : role.ports->inputs;
     std::vector<std::string> names;
     std::ranges::transform(list.ports, std::back_inserter(names), &PortInfo::name);
     std::string hint = names.empty() ? ", nor any other" : suggest(port.port, names);
-    if (other.by_name.contains(port.port)) {
+    if (other.by_name.contains(port.port) && port.way == Way::request) {
+      hint = "; that port goes one way, so write \"->\", from an output to an input";
+    } else if (other.by_name.contains(port.port)) {
       hint = fmt::format("; that is its {}, and a link runs from an output to an input",
                          side == Side::input ? "output" : "input");
     }
@@ -86,6 +92,7 @@ class LinkChecker {
     try {
       output.targets.push_back({link.to->aggregate, *to, link.delay, join(link, *from, *to)});
     } catch (const Error& error) {
+      if (is_answer(link)) return;
       if (first_at(link.from.place, link.from.port + " -> " + link.to->port))
         mistakes.add(link.from.place, error.what());
     }
@@ -99,10 +106,59 @@ class LinkChecker {
     return fmt::format(", or give the FMU as_real: [{}]", port.port);
   }
 
+  static bool is_answer(const LinkSpec& link) {
+    return link.from.way == Way::answer || (link.to && link.to->way == Way::answer);
+  }
+
+  bool takes_answers(const PortRef& borrower, const PortRef& lender) const {
+    const auto has_grants = [](const PortList& list, const std::string& name) {
+      const auto found = list.by_name.find(name);
+      return found != list.by_name.end() && list.ports[found->second].kind->name() == loans::grant_type;
+    };
+    return has_grants(cast.roles[borrower.aggregate].ports->inputs, borrower.port) &&
+           has_grants(cast.roles[lender.aggregate].ports->outputs, lender.port);
+  }
+
+  // Throws Error unless the link goes both ways exactly if its ports do.
+  void check_ways(const LinkSpec& link, const PortRef& to, const PortInfo& output, const PortInfo& input) {
+    const std::string& sent = output.kind->name();
+    const std::string& taken = input.kind->name();
+    const auto is_loan = [](const std::string& type) {
+      return type == loans::request_type || type == loans::grant_type;
+    };
+    const bool both_ways = link.from.way == Way::request && to.way == Way::request;
+    if (is_answer(link) ||
+        (link.from.way == Way::only && to.way == Way::only && !is_loan(sent) && !is_loan(taken)))
+      return;
+    const std::string left = name_of(link.from);
+    const std::string right = name_of(to);
+    if (sent == loans::grant_type && taken == loans::grant_type)
+      throw Error(fmt::format("requests go to the right, so write {} <-> {}", right, left));
+    if (!is_loan(sent) && !is_loan(taken))
+      throw Error(fmt::format(
+          "{} and {} go one way; write \"->\", since \"<->\" is for a port such as a station's crew", left,
+          right));
+    if (sent != loans::request_type || taken != loans::request_type || !takes_answers(link.from, to)) {
+      throw Error(
+          fmt::format("{} cannot be linked to {}; a link both ways joins a borrower to a lender, as in "
+                      "treat.crew <-> staff.lend",
+                      left, right));
+    }
+    if (!both_ways) throw Error(fmt::format("{} and {} need a link both ways; write \"<->\"", left, right));
+    const auto [earlier, is_first] = lenders.try_emplace({link.from.aggregate, link.from.port}, &to);
+    if (!is_first) {
+      throw Error(
+          fmt::format("{} borrows from one lender, and is already linked to {} (line {}); for several "
+                      "resources, give one pool \"kinds\"",
+                      left, name_of(*earlier->second), earlier->second->place.line));
+    }
+  }
+
   // Throws Error if the two ports cannot be joined.
   Conversion join(const LinkSpec& link, std::uint32_t output, std::uint32_t input) {
     const PortInfo& from = cast.roles[link.from.aggregate].ports->outputs.ports[output];
     const PortInfo& to = cast.roles[link.to->aggregate].ports->inputs.ports[input];
+    check_ways(link, *link.to, from, to);
     if (from.kind->name() != to.kind->name()) {
       throw Error(fmt::format("{} carries {}, but {} takes {}; link ports of one type{}", name_of(link.from),
                               from.kind->name(), name_of(*link.to), to.kind->name(),
@@ -163,10 +219,21 @@ class LinkChecker {
   Mistakes& mistakes;
   std::map<PortId, Links::Output> outputs;
   std::map<PortId, const LinkSpec*> held_sources;
+  std::map<std::pair<std::uint32_t, std::string>, const PortRef*> lenders;
   std::set<std::tuple<std::string, int, std::string>> said;
 };
 
 }  // namespace
+
+Digraph entity_links(const Cast& cast, const Links& links, bool requests) {
+  Digraph graph(cast.roles.size());
+  for (const Links::Output& output : links.outputs) {
+    const std::string& type = cast.roles[output.aggregate].ports->outputs.ports[output.port].kind->name();
+    if (type != "aggsim.v1.Entity" && !(requests && type == loans::request_type)) continue;
+    for (const Links::Target& target : output.targets) graph[output.aggregate].push_back(target.aggregate);
+  }
+  return graph;
+}
 
 Links check_links(const Model& model, const Cast& cast, Mistakes& mistakes) {
   return LinkChecker(model, cast, mistakes).check();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coordinator/run/cast.hpp"
+#include "proto/core/digraph.hpp"
 
 namespace aggsim::coordinator {
 
@@ -21,7 +22,12 @@ struct Links {
   };
 
   std::vector<Output> outputs;  // Those with a link, in order of aggregate and port.
+  bool has_mistakes = false;    // Some link was left out.
 };
+
+// For each aggregate, those that it sends entities to. With `requests`, also those that it shows them to when
+// it asks for a loan.
+Digraph entity_links(const Cast& cast, const Links& links, bool requests);
 
 // Leaves out each link that is a mistake.
 Links check_links(const Model& model, const Cast& cast, Mistakes& mistakes);

@@ -23,6 +23,7 @@ struct RunOptions {
   // The most rows of a level's series, and of a probe's. With 0 there are no series and no histograms.
   std::uint32_t series_rows = 0;
   std::uint32_t detailed_rows = 0;
+  std::uint32_t trend_rows = 0;  // Of each queue's series for the test of growth. With 0 there is no test.
 };
 
 }  // namespace aggsim::coordinator

@@ -11,6 +11,7 @@
 #include "coordinator/run/connect.hpp"
 #include "coordinator/run/gather.hpp"
 #include "coordinator/run/interrupt.hpp"
+#include "coordinator/run/link_rules.hpp"
 #include "coordinator/run/output.hpp"
 #include "coordinator/run/unset_attributes.hpp"
 #include "coordinator/run/windows.hpp"
@@ -115,6 +116,7 @@ class Session::Attempt {
     start_hosts(model, options.grouping, patience, *fleet, cast, mistakes);
     set_up_aggregates(model, options, *fleet, cast, mistakes);
     links = check_links(model, cast, mistakes);
+    check_link_rules(model, cast, links, mistakes);
   }
 
   void retire_used_hosts() {
@@ -165,7 +167,15 @@ class Session::Attempt {
       result.ending = Ending::stop;
     } else {
       result.ending = sync.until() ? Ending::until : Ending::idle;
+      result.fell_idle = !sync.until() || (sync.global().is_never() && nothing_arrives_later(sync));
     }
+  }
+
+  // A signal that would arrive after the end is dropped when it is sent.
+  bool nothing_arrives_later(const Synchroniser& sync) const {
+    return std::ranges::all_of(model.links, [&](const LinkSpec& link) {
+      return sync.latest_time() + link.delay <= sync.end_time();
+    });
   }
 
   // `station "desk"`, or the name of a group.

@@ -36,6 +36,7 @@ class SettingUp {
     setup.set_replication(options.replication);
     setup.set_series_rows(options.series_rows);
     setup.set_detailed_rows(options.detailed_rows);
+    setup.set_trend_rows(options.trend_rows);
     setup.set_describe_attributes(options.describes_attributes);
     // Such a host would take a late microstep for an endless loop. The run loop applies the limit for it.
     if (!fleet.can(host, v1::BANDS) && late_signals_reach(host))
@@ -67,6 +68,9 @@ class SettingUp {
       const v1::Ready::Aggregate& answer = ready.aggregates(i);
       note_mistakes(asked[host][i], answer);
       cast.files.insert(answer.files().begin(), answer.files().end());
+      cast.may_deadlock = cast.may_deadlock || answer.may_deadlock();
+      if (!answer.conditions().empty() || !answer.loans().empty())
+        cast.link_rules[asked[host][i]] = rules_in(answer);
       if (!cast.attributes.empty()) cast.attributes[asked[host][i]] = facts_in(answer.attributes());
       if (answer.ports() >= sets.size()) {
         if (answer.mistakes().empty()) throw Error("its Ready gives an aggregate no ports");
@@ -89,11 +93,28 @@ class SettingUp {
     return facts;
   }
 
+  static LinkRules rules_in(const v1::Ready::Aggregate& message) {
+    LinkRules rules;
+    for (const v1::Ready::Condition& condition : message.conditions()) {
+      if (!v1::Ready::Condition::When_IsValid(condition.when())) continue;
+      rules.conditions.push_back({static_cast<LinkRules::Condition::When>(condition.when()), condition.port(),
+                                  static_cast<int>(condition.mistake().line()), condition.mistake().what()});
+    }
+    for (const v1::Ready::Loans& loans : message.loans()) {
+      rules.loans.push_back({loans.port(), {}, loans.parameter(), static_cast<int>(loans.line())});
+      for (const v1::Units& units : loans.amount())
+        rules.loans.back().amount.emplace_back(units.kind(), units.count());
+    }
+    return rules;
+  }
+
   bool late_signals_reach(HostId host) {
     if (reached_late.empty()) {
       Digraph undelayed(model.aggregates.size());
       for (const LinkSpec& link : model.links) {
         if (link.to && link.delay == Duration()) undelayed[link.from.aggregate].push_back(link.to->aggregate);
+        // A borrower may wait for an instant's answers before it gives up.
+        if (link.from.way == Way::request) late_senders.push_back(link.from.aggregate);
       }
       reached_late = reached_from(undelayed, late_senders);
     }

@@ -11,16 +11,6 @@
 namespace aggsim::coordinator {
 namespace {
 
-Digraph entity_links(const Cast& cast, const Links& links) {
-  Digraph graph(cast.roles.size());
-  for (const Links::Output& output : links.outputs) {
-    if (cast.roles[output.aggregate].ports->outputs.ports[output.port].kind->name() != "aggsim.v1.Entity")
-      continue;
-    for (const Links::Target& target : output.targets) graph[output.aggregate].push_back(target.aggregate);
-  }
-  return graph;
-}
-
 // For each aggregate, whether no entity comes to it, or one may come with attributes that are not known.
 std::vector<bool> beyond_judging(const Model& model, const Cast& cast, Digraph graph) {
   std::vector<bool> excused(graph.size(), true);
@@ -58,7 +48,7 @@ void warn_of_unset_attributes(const Model& model, const Cast& cast, const Links&
     std::vector<std::uint32_t> setters;
     std::vector<std::pair<std::uint32_t, const AttributeFacts::Use*>> uses;
   };
-  const Digraph graph = entity_links(cast, links);
+  const Digraph graph = entity_links(cast, links, true);
   const std::vector<bool> excused = beyond_judging(model, cast, graph);
   std::map<std::string, Attribute> attributes;  // By name in lower case.
   for (std::uint32_t index = 0; index < graph.size(); ++index) {

@@ -1,7 +1,8 @@
 #include "coordinator/sync/router.hpp"
 
 #include "coordinator/sync/breach.hpp"
-#include "proto/core/fields.hpp"
+#include "proto/core/entity_ids.hpp"
+#include "proto/core/loans.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -33,6 +34,24 @@ Router::Router(const Wiring& wiring, TraceSink trace_sink)
     for (const Wiring::Route& route : output.routes)
       lanes.emplace_back(output.host, output.sender, route.input);
     if (trace) lanes.emplace_back(output.host, output.sender, index);
+    if (!output.grants_loans) continue;
+    auto& routes = borrowers[index];
+    for (std::size_t route = 0; route < output.routes.size(); ++route)
+      routes.emplace(output.routes[route].receiver, route);
+  }
+}
+
+inline std::span<const Wiring::Route> Router::routes_for(std::uint32_t output,
+                                                         std::string_view payload) const {
+  const std::span<const Wiring::Route> all = outputs[output].routes;
+  if (!outputs[output].grants_loans) return all;
+  try {
+    const auto& routes = borrowers.at(output);
+    const auto found = routes.find(entity_ids::rank_of(loans::loan_of_grant(payload)));
+    return found != routes.end() ? all.subspan(found->second, 1) : all.first(0);
+  } catch (const Error&) {
+    throw Breach(Breach::Rule::form, "sent a malformed signal (it is no aggsim.v1.LoanGrant)",
+                 outputs[output].sender);
   }
 }
 
@@ -42,10 +61,11 @@ void Router::post(HostId host, const Signals& sent, Tag end, std::vector<HostId>
   for (const Signal& signal : sent.list) {
     const std::string_view payload(std::exchange(bytes, bytes + signal.size), signal.size);
     const std::uint32_t index = output_of_port[host][signal.port];
-    Lane* next_lane = lanes.data() + first_lane[index];
+    Lane* const own_lanes = lanes.data() + first_lane[index];
+    const std::vector<Wiring::Route>& all_routes = outputs[index].routes;
     ++posted;
-    for (const Wiring::Route& route : outputs[index].routes) {
-      Lane& lane = *next_lane++;
+    for (const Wiring::Route& route : routes_for(index, payload)) {
+      Lane& lane = own_lanes[&route - all_routes.data()];
       const Tag arrival = signal.tag.after(route.delay);
       if (arrival >= end) continue;
       std::string_view delivered = payload;
@@ -59,7 +79,7 @@ void Router::post(HostId host, const Signals& sent, Tag end, std::vector<HostId>
       queued += delivered.size() + Signals::overhead;
     }
     if (trace) {
-      untraced.add(*next_lane, signal.tag, posted, payload);
+      untraced.add(own_lanes[all_routes.size()], signal.tag, posted, payload);
       queued += payload.size() + Signals::overhead;
     }
   }

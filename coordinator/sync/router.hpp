@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "coordinator/sync/mailbox.hpp"
@@ -11,7 +13,7 @@ namespace aggsim::coordinator {
 using TraceSink = std::function<void(const Signals&)>;
 
 // Holds signals from their report until their delivery, and knows how much of each host's output waits.
-// It never looks into a payload, except to convert a real between units.
+// It never looks into a payload, except to convert a real between units and to find whom a grant is for.
 class Router {
  public:
   Router(const Wiring& wiring, TraceSink trace_sink);
@@ -41,6 +43,8 @@ class Router {
  private:
   static constexpr std::uint32_t unreported = UINT32_MAX;
 
+  // Those that a signal of that output takes.
+  std::span<const Wiring::Route> routes_for(std::uint32_t output, std::string_view payload) const;
   void consume(HostId source, std::size_t bytes, std::vector<HostId>& relieved);
 
   const std::vector<Wiring::Output>& outputs;
@@ -48,6 +52,8 @@ class Router {
   // For each output, a lane for each route, and then one for the trace if there is one.
   std::vector<Lane> lanes;
   std::vector<std::size_t> first_lane;
+  // For each output that grants loans, the route to each borrower by its rank.
+  std::unordered_map<std::uint32_t, std::unordered_map<std::uint64_t, std::size_t>> borrowers;
   std::vector<Mailbox> mailboxes;
   std::vector<std::size_t> backlogs;
   std::uint64_t posted = 0;

@@ -37,6 +37,8 @@ class Synchroniser {
   bool stopped() const { return stop_came; }
   // Where a run that is over has ended (rule 7).
   Time end_time() const { return run_until.value_or(latest.time()); }
+  // The last that any host has served.
+  Time latest_time() const { return latest.time(); }
   // Whom an idle host waits for, if anyone.
   std::optional<HostId> waits_for(HostId host) const;
 

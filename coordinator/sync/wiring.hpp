@@ -17,6 +17,7 @@ struct Wiring {
     std::uint32_t input;
     Duration delay;
     Conversion conversion;
+    std::uint32_t receiver = 0;  // The rank of its aggregate.
   };
   // An output whose signals its host reports.
   struct Output {
@@ -25,6 +26,7 @@ struct Wiring {
     std::uint32_t sender;       // The rank of its aggregate.
     std::vector<Route> routes;  // In order of the receiving port's name.
     std::optional<Duration> stop_delay;
+    bool grants_loans = false;  // Each signal then takes only the route to its borrower.
   };
 
   std::uint32_t hosts = 0;

@@ -168,7 +168,50 @@ Duration from_origin(const Origin& real, std::string_view text, const Clock& clo
   return real.since_epoch - Duration::from_ns(real.has_date ? start : (start % day_ns + day_ns) % day_ns);
 }
 
+// The letters that the text starts with, and the rest without the marks that set it apart.
+std::pair<std::string_view, std::string_view> split_first_word(std::string_view text) {
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_letter) - text.begin());
+  return {text.substr(0, length), text.substr(std::min(text.find_first_not_of("., ", length), text.size()))};
+}
+
 }  // namespace
+
+std::optional<int> weekday_named(std::string_view word) {
+  constexpr std::array<std::string_view, 7> days{"monday", "tuesday",  "wednesday", "thursday",
+                                                 "friday", "saturday", "sunday"};
+  drop_suffix(word, ".");
+  const std::string start = lower(word);
+  const auto* found =
+      std::ranges::find_if(days, [&](std::string_view day) { return day.starts_with(start); });
+  return start.size() >= 2 && found != days.end() ? std::optional<int>(found - days.begin() + 1)
+                                                  : std::nullopt;
+}
+
+bool is_time_of_week(std::string_view text) {
+  const auto [day, rest] = split_first_word(trim(text));
+  return weekday_named(day) && !DateFigures(rest).found && !names_month(lower(rest));
+}
+
+CycleTime time_in_cycle(std::string_view text, const Clock& clock) {
+  if (!is_time_of_week(text)) return {from_origin(parse_origin(text), text, clock)};
+  if (!clock.origin || !clock.origin->has_date) {
+    refuse(text, "names a weekday, so the clock needs an origin with a date, like origin: 2026-01-05 08:00");
+  }
+  const auto [day, rest] = split_first_word(trim(text));
+  if (!rest.empty() && rest.find_first_not_of(digits) == rest.npos)
+    refuse(text, fmt::format("needs its minutes too, as in {} {}:00", day, rest));
+  const DayAndTime start(*clock.origin, Time());
+  const Duration time = rest.empty() ? Duration() : parse_origin(rest).since_epoch;
+  return {Duration(24h) * (weekday_named(day).value_or(0) - start.weekday()) + time - start.time, true};
+}
+
+DayAndTime::DayAndTime(Origin origin, Time model_time) {
+  const Nanoseconds total = origin.since_epoch.ns() + model_time.ns();
+  const Nanoseconds days = total / day_ns - (total < 0 && total % day_ns != 0 ? 1 : 0);
+  day = static_cast<std::int64_t>(days);
+  time = Duration::from_ns(total - days * day_ns);
+}
 
 std::size_t date_length(std::string_view text) {
   const DateFigures date(text);
@@ -193,6 +236,8 @@ bool is_date(std::string_view text, const Clock& clock) {
 }
 
 Time time_of_date(std::string_view text, const Clock& clock) {
+  if (is_time_of_week(text))
+    refuse(text, "names a weekday; give a date, or \"repeat: 1 week\" for a profile");
   const Origin real = parse_origin(text);
   const Duration offset = from_origin(real, text, clock);
   if (offset >= Duration()) return Time(offset);
@@ -202,6 +247,7 @@ Time time_of_date(std::string_view text, const Clock& clock) {
 }
 
 Time next_time_of_date(std::string_view text, const Clock& clock) {
+  if (is_time_of_week(text)) refuse(text, "names a weekday; give a date");
   const Origin real = parse_origin(text);
   const Duration offset = from_origin(real, text, clock);
   return offset < Duration() && !real.has_date ? Time(offset + 24h) : time_of_date(text, clock);
@@ -232,9 +278,8 @@ Origin parse_origin(std::string_view text) {
 }
 
 std::string real_time(Origin origin, Time time) {
-  const Nanoseconds total = origin.since_epoch.ns() + time.ns();
-  const auto within = static_cast<std::int64_t>((total % day_ns + day_ns) % day_ns);
-  const auto days = static_cast<std::int64_t>((total - within) / day_ns);
+  const auto [days, since_midnight] = DayAndTime(origin, time);
+  const auto within = static_cast<std::int64_t>(since_midnight.ns());
   const std::int64_t second = within / nanoseconds_per_second;
   std::string clock = fmt::format("{:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60);
   if (const std::int64_t fraction = within % nanoseconds_per_second; fraction != 0) {

@@ -3,6 +3,7 @@
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <aggsim/value.hpp>
+#include <bit>
 
 namespace aggsim {
 
@@ -20,3 +21,10 @@ std::string Value::show() const { return is_text() ? *words : fmt::format("{}", 
 void Value::not_a_number() const { throw Error("a number is needed, not the text " + quote(*words)); }
 
 }  // namespace aggsim
+
+std::size_t std::hash<aggsim::Value>::operator()(const aggsim::Value& value) const {
+  if (value.is_text()) return std::hash<std::string>()(value.text());
+  // Whole numbers differ only in their high bits. Adding 0 turns -0 into 0.
+  const auto bits = std::bit_cast<std::uint64_t>(value.number() + 0.0);
+  return bits ^ (bits >> 32);
+}

@@ -104,13 +104,18 @@ void write(const Figures& figures, v1::Statistic& message) {
   message.set_bars_start(figures.histogram.start);
   message.set_bars_width(figures.histogram.width);
   message.mutable_bars()->Add(figures.histogram.counts.begin(), figures.histogram.counts.end());
-  for (const Figures::Stretch& row : figures.series) {
-    for (const double number : {row.start, row.min, row.mean, row.max}) message.add_series(number);
-  }
+  const auto flatten = [](const std::vector<Figures::Stretch>& rows, auto& numbers) {
+    for (const Figures::Stretch& row : rows) {
+      for (const double number : {row.start, row.min, row.mean, row.max}) numbers.Add(number);
+    }
+  };
+  flatten(figures.series, *message.mutable_series());
+  flatten(figures.trend, *message.mutable_trend());
 }
 
 Figures read(const v1::Statistic& message) {
-  if (!v1::Statistic::Kind_IsValid(message.kind()) || message.series_size() % numbers_a_stretch != 0) {
+  if (!v1::Statistic::Kind_IsValid(message.kind()) || message.series_size() % numbers_a_stretch != 0 ||
+      message.trend_size() % numbers_a_stretch != 0) {
     throw Error("the statistic " + quote(message.name()) + " is of no known kind, or has a broken series");
   }
   const auto figure = [](bool present, double value) {
@@ -128,10 +133,12 @@ Figures read(const v1::Statistic& message) {
                   .of_durations = message.of_durations()};
   figures.histogram = {
       message.bars_start(), message.bars_width(), {message.bars().begin(), message.bars().end()}};
-  for (int i = 0; i < message.series_size(); i += numbers_a_stretch) {
-    figures.series.push_back(
-        {message.series(i), message.series(i + 1), message.series(i + 2), message.series(i + 3)});
-  }
+  const auto unflatten = [](const auto& numbers, std::vector<Figures::Stretch>& rows) {
+    for (int i = 0; i < numbers.size(); i += numbers_a_stretch)
+      rows.push_back({numbers[i], numbers[i + 1], numbers[i + 2], numbers[i + 3]});
+  };
+  unflatten(message.series(), figures.series);
+  unflatten(message.trend(), figures.trend);
   return figures;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "coordinator/results/columns.hpp"
+#include "coordinator/results/deadlock.hpp"
 #include "tools/report/charts.hpp"
 
 namespace aggsim::report {
@@ -31,29 +32,71 @@ Html first_chart(const Sample& sample, std::initializer_list<std::string> names)
 }
 
 Answer about_growth(const Sample& sample) {
-  const GrowingQueue& queue = sample.growing.front();
-  return {brief(queue.aggregate->name) + " cannot keep up: its queue grows without bound.",
+  const GrowingQueue& queue = sample.run.growing.front();
+  return {brief(queue.aggregate) + " cannot keep up: its queue grows without bound.",
           fmt::format("It gained {} per {} and reached {}, so a longer run would show longer waits.",
                       rounded(queue.rate), sample.run.clock.unit.name(), rounded(queue.reached)),
-          first_chart(sample, {queue.aggregate->name + "." + queue.level->name})};
+          first_chart(sample, {queue.aggregate + "." + queue.level})};
+}
+
+// Who holds what, and what each waits for.
+Html deadlock_members(const Deadlock& deadlock, Unit unit) {
+  constexpr std::size_t bytes = 20'000;
+  const std::vector<std::vector<std::string>> rows = deadlock_rows(deadlock, unit);
+  Listing listing(bytes, rows.size() - 1);
+  for (const std::vector<std::string>& row : std::span(rows).subspan(1)) {
+    const Html line(
+        R"(<tr><th scope="row">{}</th><td class="text">{}</td><td class="text">{}</td><td>{}</td></tr>)",
+        brief(row[0]), brief(row[1], 300), brief(row[2], 300), row[3]);
+    if (!listing.add(line)) break;
+  }
+  return listing.as_table({"Entity", "Holds", "Waits for", "Since"});
+}
+
+constexpr const char* stuck_are_left_out =
+    "Waits and ages leave out those who are stuck, so they look better than they are.";
+
+Answer about_deadlock(const Deadlock& deadlock, Unit unit) {
+  return {"The run ended in a " + brief(describe_deadlock(deadlock, unit), 400) + ".", stuck_are_left_out,
+          deadlock_members(deadlock, unit)};
+}
+
+// Puts the experiment's deadlocks, if it had any, before its other findings.
+Answer led_by_deadlocks(Answer answer, const ExperimentResult& experiment) {
+  const std::vector<ScenarioResult>& all = experiment.scenarios;
+  const auto first = std::ranges::find_if(all, [](const ScenarioResult& one) { return one.deadlocked > 0; });
+  if (first == all.end() || !first->first_deadlock) return answer;
+  const auto others =
+      std::count_if(first + 1, all.end(), [](const ScenarioResult& one) { return one.deadlocked > 0; });
+  const std::string with = all.size() > 1 ? " with " + brief(first->label) : "";
+  const Unit unit = first->model.clock.unit;
+  answer.detail = fmt::format("{} {} {}", stuck_are_left_out, answer.headline, answer.detail);
+  answer.headline = fmt::format("{} of {}{} ended in a deadlock{}.", show_count(first->deadlocked),
+                                count_of(first->replications, "replication"), with,
+                                others > 0 ? ", as did runs of " + count_of(others, "other scenario") : "");
+  answer.evidence = Html(R"(<p class="note">Replication {}{} had a {}.</p>{}{})",
+                         std::to_string(first->first_deadlocked + 1), with,
+                         brief(describe_deadlock(*first->first_deadlock, unit), 400),
+                         deadlock_members(*first->first_deadlock, unit), answer.evidence);
+  return answer;
 }
 
 std::string details_of(const Sample& sample, const Load& load) {
   std::string text;
-  if (const Measure* wait = sample.find(load.name + ".wait"); wait != nullptr && wait->figures->max > 0) {
+  if (const Measure* wait = sample.find(load.place + ".wait"); wait != nullptr && wait->figures->max > 0) {
     const Scale scale = sample.scale_of(*wait);
     text += fmt::format("Of {}, 95% took at most {}, and the longest took {}. ",
                         count_of(wait->figures->count, "wait"), scale.show(wait->figures->p95),
                         scale.show(wait->figures->max));
   }
-  if (const Measure* length = sample.find(load.name + ".length");
+  if (const Measure* length = sample.find(load.place + ".length");
       length != nullptr && length->figures->max > 0) {
     text += fmt::format("The queue held {} on average, and {} at most. ", rounded(length->figures->mean),
                         rounded(length->figures->max));
   }
   for (const auto& [name, fate] :
        {std::pair(".rejected", "found the queue full"), {".abandoned", "gave up waiting"}}) {
-    if (const Measure* lost = sample.find(load.name + name); lost != nullptr && lost->figures->count > 0) {
+    if (const Measure* lost = sample.find(load.place + name); lost != nullptr && lost->figures->count > 0) {
       text += fmt::format("{} {}. ", show_count(lost->figures->count), fate);
     }
   }
@@ -71,12 +114,13 @@ std::string busy_clause(const Sample& sample) {
 Answer about_load(const Sample& sample) {
   const Load& load = sample.loads.front();
   std::string headline = busy_clause(sample);
-  if (const Measure* wait = sample.find(load.name + ".wait"); wait != nullptr && load.wait) {
+  if (const Measure* wait = sample.find(load.place + ".wait"); wait != nullptr && load.wait) {
     headline += load.wait == 0 ? ", and nothing waits there"
                                : ", and the mean wait there is " + sample.scale_of(*wait).show(load.wait);
   }
   return {headline + ".", details_of(sample, load),
-          first_chart(sample, {load.name + ".length", load.name + ".busy"})};
+          first_chart(sample,
+                      {load.place + ".length", load.place + ".busy" + load.name.substr(load.place.size())})};
 }
 
 Answer about_first_statistic(const Sample& sample) {
@@ -101,12 +145,27 @@ class Trend {
         curve(curve),
         subject(phrase_for(curve.statistic->name, curve.statistic->kind, curve.figure)) {
     for (std::size_t scenario = 0; scenario < curve.points.size(); ++scenario) {
-      if (curve.points[scenario] != nullptr) known.push_back(scenario);
+      if (curve.points[scenario] == nullptr) continue;
+      is_sound(experiment.scenarios[scenario]) ? known.push_back(scenario) : void(++unsound);
     }
   }
 
   Answer tell() const {
-    if (!curve.moves()) {
+    if (known.empty())
+      return {"No scenario can be recommended: each had a deadlock or a queue that grew without bound."};
+    Answer answer = compare();
+    if (unsound > 0) {
+      answer.detail += fmt::format("{}That leaves out {} with a deadlock or a queue that grew without bound.",
+                                   answer.detail.empty() ? "" : " ", count_of(unsound, "scenario"));
+    }
+    return answer;
+  }
+
+ private:
+  Answer compare() const {
+    if (known.size() == 1)
+      return {fmt::format("With {}, {} is {}.", label(known.front()), subject, shown(known.front()))};
+    if (unsound == 0 ? !curve.moves() : !any_differ()) {
       return {fmt::format("No scenario makes a clear difference to {}.", subject),
               fmt::format("It is {} with {}.", shown(known.front()), label(known.front()))};
     }
@@ -122,13 +181,22 @@ class Trend {
             fmt::format("It is highest with {}: {}.{}", label(highest), shown(highest), rivals_of(lowest))};
   }
 
- private:
   const Estimate& estimate(std::size_t scenario) const { return curve.points[scenario]->value; }
   double value(std::size_t scenario) const { return *estimate(scenario).estimate; }
   double change(std::size_t scenario) const { return value(scenario) - value(known.front()); }
   double share(std::size_t scenario) const { return change(scenario) / change(known.back()); }
   std::string shown(std::size_t scenario) const { return curve.scale.show(value(scenario)); }
   std::string label(std::size_t scenario) const { return brief(experiment.scenarios[scenario].label); }
+
+  // By their own intervals, since the paired differences are against a scenario that may be left out.
+  bool any_differ() const {
+    const auto low = [&](std::size_t at) { return estimate(at).low.value_or(value(at)); };
+    const auto high = [&](std::size_t at) { return estimate(at).high.value_or(value(at)); };
+    if (known.front() == 0 &&
+        std::ranges::any_of(known, [&](std::size_t at) { return is_clear(curve.points[at]->difference); }))
+      return true;
+    return high(std::ranges::min(known, {}, high)) < low(std::ranges::max(known, {}, low));
+  }
 
   // Whether it only rises, or only falls, but for a little noise.
   bool is_steady() const {
@@ -157,13 +225,19 @@ class Trend {
   const ExperimentResult& experiment;
   const Curve& curve;
   std::string subject;
-  std::vector<std::size_t> known;  // The scenarios that have an estimate.
+  std::vector<std::size_t> known;  // The scenarios that have an estimate and are sound.
+  std::size_t unsound = 0;
 };
 
 std::string caveats_of(const ScenarioResult& scenario) {
   std::vector<std::string> caveats;
-  if (scenario.sample && !growing_queues(*scenario.sample).empty())
-    caveats.emplace_back("a queue grows without bound");
+  const auto share = [&](std::uint64_t part) {
+    return part == scenario.replications
+               ? ""
+               : fmt::format(" in {} of {}", show_count(part), show_count(scenario.replications));
+  };
+  if (scenario.deadlocked > 0) caveats.push_back("deadlock" + share(scenario.deadlocked));
+  if (scenario.growing > 0) caveats.push_back("a queue grows without bound" + share(scenario.growing));
   if (!scenario.failures.empty()) caveats.push_back(show_count(scenario.failures.size()) + " failed");
   return fmt::format("{}", fmt::join(caveats, "; "));
 }
@@ -211,7 +285,7 @@ std::optional<Curve> lead_of(const Comparison& comparison) {
   return comparison.curves().front();
 }
 
-Answer about_one_scenario(const Curve& lead, const Sample* sample) {
+Answer about_one_scenario(const Curve& lead, const ScenarioResult& scenario, const Sample* sample) {
   const Estimate& estimate = lead.points.front()->value;
   const std::string& name = lead.statistic->name;
   Answer answer{capitalised(phrase_for(name, lead.statistic->kind, lead.figure)) + " is " +
@@ -223,7 +297,11 @@ Answer about_one_scenario(const Curve& lead, const Sample* sample) {
   }
   if (sample == nullptr) return answer;
   if (!sample->loads.empty()) answer.detail += busy_clause(*sample) + ". ";
-  if (!sample->growing.empty()) answer.detail += about_growth(*sample).headline + " ";
+  if (scenario.first_growing) {
+    answer.detail += fmt::format("{} cannot keep up: its queue grows without bound, in {} of {}. ",
+                                 brief(scenario.first_growing->aggregate), show_count(scenario.growing),
+                                 count_of(scenario.replications, "replication"));
+  }
   answer.evidence = first_chart(*sample, {name});
   if (!answer.evidence.empty()) answer.detail += "The chart shows the first replication.";
   return answer;
@@ -238,20 +316,23 @@ Answer answer_of(const Sample& sample) {
   if (sample.run.aggregates.empty() && sample.run.ending == Ending::interrupted) {
     return {"The run was interrupted before it gave any results."};
   }
-  if (!sample.growing.empty()) return about_growth(sample);
+  if (sample.run.deadlock) return about_deadlock(*sample.run.deadlock, sample.run.clock.unit);
+  if (!sample.run.growing.empty()) return about_growth(sample);
   Answer answer = sample.loads.empty() ? about_first_statistic(sample) : about_load(sample);
   answer.unreplicated = true;
   return answer;
 }
 
 Answer answer_of(const Comparison& comparison, const Sample* first, std::size_t table_bytes) {
+  const ExperimentResult& experiment = comparison.experiment;
   const std::optional<Curve> lead = lead_of(comparison);
-  if (!lead) return {"There is no estimate: no replication gave a statistic."};
-  if (comparison.experiment.scenarios.size() == 1) return about_one_scenario(*lead, first);
-  Answer answer = Trend(comparison.experiment, *lead).tell();
+  if (!lead) return led_by_deadlocks({"There is no estimate: no replication gave a statistic."}, experiment);
+  if (experiment.scenarios.size() == 1)
+    return led_by_deadlocks(about_one_scenario(*lead, experiment.scenarios.front(), first), experiment);
+  Answer answer = Trend(experiment, *lead).tell();
   answer.evidence = Html("{}{}", comparison.chart_of(*lead), scenario_table(comparison, *lead, table_bytes));
   if (!lead->has_intervals()) answer.unreplicated = true;
-  return answer;
+  return led_by_deadlocks(std::move(answer), experiment);
 }
 
 }  // namespace aggsim::report

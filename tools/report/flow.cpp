@@ -29,6 +29,7 @@ struct Box {
   std::size_t members = 0;
   const Load* load = nullptr;  // The highest.
   bool grows = false;
+  bool is_deadlocked = false;
   std::optional<std::uint32_t> place;  // In the picture, if it is there.
 };
 using Boxes = std::map<std::string, Box>;
@@ -91,7 +92,9 @@ class Picture {
       Box& box = box_named(load.aggregate->name);
       if (box.load == nullptr) box.load = &load;
     }
-    for (const GrowingQueue& queue : sample.growing) box_named(queue.aggregate->name).grows = true;
+    for (const GrowingQueue& queue : sample.run.growing) box_named(queue.aggregate).grows = true;
+    if (!sample.run.deadlock) return;
+    for (const std::string& name : sample.run.deadlock->aggregates) box_named(name).is_deadlocked = true;
   }
 
   // The few busiest, and then whatever is nearest to them along the links.
@@ -107,6 +110,9 @@ class Picture {
     const auto choose = [&](const Box* box, std::size_t limit) {
       if (chosen.size() < limit && chosen.insert(box).second) in_order.push_back(box);
     };
+    for (const auto& [name, box] : boxes) {
+      if (box.is_deadlocked) choose(&box, most_boxes);
+    }
     for (const Load& load : sample.loads) choose(&box_named(load.aggregate->name), 3);
     auto spare = boxes.begin();
     for (std::size_t visited = 0; chosen.size() < std::min(most_boxes, boxes.size()); ++visited) {
@@ -118,7 +124,7 @@ class Picture {
   }
 
   GraphNotes::OnAggregate note_on(const Box& box) const {
-    const bool is_bottleneck = box.load != nullptr && box.load == sample.bottleneck();
+    const bool is_bottleneck = box.load != nullptr && box.load == sample.bottleneck() && !sample.run.deadlock;
     std::vector<std::string> lines;
     if (box.members > 1) lines.push_back(show_count(box.members) + " members");
     if (box.load != nullptr) {
@@ -127,9 +133,11 @@ class Picture {
         lines.push_back(rounded(box.load->waiting) + " waiting");
     }
     if (is_bottleneck) lines.emplace_back("BOTTLENECK");
+    if (box.is_deadlocked) lines.emplace_back("DEADLOCK");
     if (box.grows) lines.emplace_back("QUEUE GROWS");
     return {fmt::format("{}", fmt::join(lines, "\n")),
-            fill_for(box.load != nullptr ? box.load->utilization : 0, is_bottleneck || box.grows)};
+            fill_for(box.load != nullptr ? box.load->utilization : 0,
+                     is_bottleneck || box.grows || box.is_deadlocked)};
   }
 
   void draw_boxes(const std::set<const Box*>& chosen) {
@@ -152,7 +160,7 @@ class Picture {
       const LinkSpec& link = sample.model.links[index];
       const std::optional<std::uint32_t> from = box_of[link.from.aggregate]->place;
       const std::optional<std::uint32_t> to = link.to ? box_of[link.to->aggregate]->place : std::nullopt;
-      if (!from || (link.to && !to)) continue;
+      if (!from || (link.to && !to) || link.from.way == Way::answer) continue;
       const Ends ends{*from, link.from.port, to, link.to ? link.to->port : std::string_view()};
       const auto [entry, is_new] = known.emplace(ends, arrows.size());
       if (is_new) {

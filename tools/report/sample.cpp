@@ -15,7 +15,7 @@ using namespace coordinator;
 constexpr double bottleneck_utilization = 0.7;
 
 bool tells_of_load(std::string_view statistic) {
-  const std::string_view word = last_word(statistic);
+  const std::string_view word = word_of(statistic);
   return word == "utilization" || word == "length" || word == "wait";
 }
 
@@ -45,17 +45,19 @@ std::map<std::string, std::optional<double>> means_about_load(const Sample& samp
 std::vector<Load> loads_of(const Sample& sample) {
   auto means = means_about_load(sample);
   std::set<std::string> growing;
-  for (const GrowingQueue& queue : sample.growing)
-    growing.insert(queue.aggregate->name + "." + queue.level->name);
+  for (const GrowingQueue& queue : sample.run.growing) growing.insert(queue.aggregate + "." + queue.level);
   std::vector<Load> loads;
   for (const Measure& measure : sample.measures) {
-    if (last_word(measure.name) != "utilization" || !means[measure.name]) continue;
-    const std::string name = measure.name.substr(0, measure.name.rfind('.'));
-    loads.push_back({name, measure.aggregate, *means[measure.name], means[name + ".length"],
-                     means[name + ".wait"], growing.contains(name + ".length")});
+    if (word_of(measure.name) != "utilization" || !means[measure.name]) continue;
+    const std::size_t dot = measure.name.rfind('.');
+    const std::string place = measure.name.substr(0, dot);
+    loads.push_back({place + measure.name.substr(dot + 1 + word_of(measure.name).size()), place,
+                     measure.aggregate, *means[measure.name], means[place + ".length"],
+                     means[place + ".wait"], growing.contains(place + ".length")});
   }
   std::ranges::stable_sort(loads, std::greater(), [](const Load& load) {
-    return std::tuple(load.grows, load.grows ? 1 : load.utilization, load.waiting.value_or(0));
+    return std::tuple(load.grows, load.grows && load.name == load.place ? 1 : load.utilization,
+                      load.waiting.value_or(0));
   });
   return loads;
 }
@@ -83,11 +85,7 @@ void put_busiest_first(std::vector<Measure>& measures, const std::vector<Load>& 
 }  // namespace
 
 Sample::Sample(const Model& of_model, const RunResult& result, const ScenarioResult* of_scenario)
-    : model(of_model),
-      run(result),
-      scenario(of_scenario),
-      growing(growing_queues(result)),
-      measures(measures_of(result)) {
+    : model(of_model), run(result), scenario(of_scenario), measures(measures_of(result)) {
   loads = loads_of(*this);
   put_busiest_first(measures, loads);
 }

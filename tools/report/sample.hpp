@@ -18,7 +18,8 @@ struct Measure {
 
 // How hard something with a `utilization` works: a station, a pool or a resource.
 struct Load {
-  std::string name;  // "barber", or "shop.barbers".
+  std::string name;   // "barber", "shop.barbers", or with its kind "staff[nurse]".
+  std::string place;  // The same without the kind: what its other statistics' names start with.
   const coordinator::AggregateResult* aggregate;
   double utilization;
   std::optional<double> waiting;  // The mean length of its queue.
@@ -41,7 +42,6 @@ struct Sample {
   const coordinator::Model& model;
   const coordinator::RunResult& run;
   const coordinator::ScenarioResult* scenario;
-  std::vector<coordinator::GrowingQueue> growing;
   std::vector<Load> loads;  // Those with a growing queue, and then the busiest, first.
   // By their aggregate's load, and then as in the model file. Each family, such as cell[*].work, has its
   // first member here before any has its second.

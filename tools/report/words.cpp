@@ -58,6 +58,11 @@ std::string family_of(std::string_view aggregate) {
   return family;
 }
 
+std::string_view word_of(std::string_view statistic) {
+  const std::string_view word = last_word(statistic);
+  return word.substr(0, word.find('['));
+}
+
 std::string rounded(std::optional<double> number) {
   if (!number || !std::isfinite(*number)) return "–";
   return with_decimals(*number, *number == std::round(*number) ? 0 : decimals_for(*number, 3));
@@ -69,9 +74,9 @@ std::string percent(double share) {
 }
 
 Scale::Scale(std::string_view statistic, Figures::Kind kind, bool of_durations, Unit clock_unit)
-    : quantity(quantity_of(last_word(statistic), kind)) {
+    : quantity(quantity_of(kind == Figures::Kind::level ? word_of(statistic) : last_word(statistic), kind)) {
   if (of_durations && kind == Figures::Kind::tally) unit = clock_unit.name();
-  if (kind == Figures::Kind::level && last_word(statistic) == "utilization") unit = "%";
+  if (kind == Figures::Kind::level && word_of(statistic) == "utilization") unit = "%";
 }
 
 std::string Scale::axis() const { return unit.empty() ? quantity : fmt::format("{} ({})", quantity, unit); }

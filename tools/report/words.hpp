@@ -14,6 +14,9 @@ std::string family_of(std::string_view aggregate);
 // "cell[*].work.wait", of "cell[12].work.wait". The class in "kinds.value[3]" stays.
 std::string family_of_statistic(std::string_view statistic);
 
+// "busy", of "staff.busy" or "staff.busy[nurse]".
+std::string_view word_of(std::string_view statistic);
+
 // Three significant digits, or all those before the point; "–" for no data.
 std::string rounded(std::optional<double> number);
 // "93%". It rounds to 0% or 100% only what is within a twentieth of a percent.

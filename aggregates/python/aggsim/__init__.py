@@ -11,6 +11,7 @@ from .entity import Entity
 from .errors import Error, Interrupted, ModelError, RunError, TimedOut
 from .events import Condition, Event, Timer, When
 from .host import serve
+from .loans import Borrower, Lender, LoanRequest
 from .params import EntityParam, Param
 from .ports import Held, Inbox, Input, MorePorts, Output, Real
 from .processes import Task
@@ -21,8 +22,8 @@ from .streams import Random
 from .times import Duration, Period, Time
 
 __all__ = [
-    "Aggregate", "Bench", "Claim", "Condition", "Container", "Count", "Duration", "Entity", "EntityParam",
-    "Error", "Event", "Held", "Inbox", "Input", "Interrupted", "Level", "ModelError", "MorePorts", "Output",
-    "Param", "Period", "Random", "Real", "Resource", "RunError", "Store", "Tally", "Task", "Time", "TimedOut",
-    "Timer", "When", "run", "serve",
+    "Aggregate", "Bench", "Borrower", "Claim", "Condition", "Container", "Count", "Duration", "Entity",
+    "EntityParam", "Error", "Event", "Held", "Inbox", "Input", "Interrupted", "Lender", "Level",
+    "LoanRequest", "ModelError", "MorePorts", "Output", "Param", "Period", "Random", "Real", "Resource",
+    "RunError", "Store", "Tally", "Task", "Time", "TimedOut", "Timer", "When", "run", "serve",
 ]

@@ -19,6 +19,7 @@ ON_SETUP, ON_START, ON_INPUTS, ON_END, ON_DESTROY = range(5)
 MET, TIMED_OUT, INTERRUPTED, REFUSED = range(4)
 DURATION, NUMBER, WHOLE, TRUTH, TEXT, PATH, PERIOD, SETTING = range(8)
 OPTIONAL, OF_ENTITY = 16, 32
+URGENT, FIRM = 1, 2
 
 # The `data` of each callback is a Python object, which whoever passes it keeps alive.
 Handler = ctypes.CFUNCTYPE(None, py_object)
@@ -54,6 +55,15 @@ class Setting(Structure):
 
 Setting._fields_ = [("key", c_char_p), ("text", c_char_p), ("items", POINTER(Setting)), ("count", c_size_t),
                     ("is_map", c_int)]
+
+
+class Amount(Structure):
+    _fields_ = [("kind", c_char_p), ("count", c_int64)]
+
+
+class Request(Structure):
+    _fields_ = [("loan", c_uint64), ("gives_back", c_int), ("terms", c_int), ("entity", c_int64),
+                ("amount", POINTER(Amount)), ("count", c_size_t)]
 
 
 class Wait(Structure):
@@ -108,6 +118,12 @@ SIGNATURES: list[tuple[Any, list[Any], str]] = [
     (c_void_p, [Id, POINTER(c_size_t)], "read_bytes"),
     (c_int, [Id, Id], "send_entity link unlink try_put_item"),
     (c_int, [Id, Text, c_size_t], "send_bytes"),
+    (Id, [Id, Text, Text, Handler, Data], "borrower lender"),
+    (c_uint64, [Id, Id, POINTER(Amount), c_size_t, c_int], "ask"),
+    (c_uint64, [Id], "read_grant"),
+    (c_int, [Id, c_uint64, POINTER(Amount), c_size_t], "give_back"),
+    (c_int, [Id, POINTER(Request)], "read_request"),
+    (c_int, [Id, c_uint64], "grant"),
     (Id, [Id, Text, c_int, Text, Text], "param"),
     (Time, [Id, Id], "param_duration"),
     (c_double, [Id, Id], "param_number"),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <aggsim/text.hpp>
+#include <aggsim/whereabouts.hpp>
 #include <array>
 
 #include "proto/wire/convert.hpp"
@@ -49,6 +50,44 @@ void describe_attributes(const kernel::Findings& findings, v1::Ready::Attributes
     entry.set_name(as_utf8(use.name.str()));
     entry.set_parameter(as_utf8(use.label.str()));
     entry.set_line(use.line);
+  }
+}
+
+void describe_mistake(const kernel::Mistake& mistake, v1::Ready::Mistake& message) {
+  message.set_line(mistake.line);
+  message.set_what(as_utf8(mistake.what));
+  message.set_missing(mistake.missing);
+}
+
+void describe_link_rules(const kernel::Findings& findings, v1::Ready::Aggregate& message) {
+  for (const kernel::Findings::Condition& condition : findings.conditions) {
+    v1::Ready::Condition& entry = *message.add_conditions();
+    entry.set_when(static_cast<v1::Ready::Condition::When>(condition.when));
+    entry.set_port(condition.port.str());
+    describe_mistake(condition.mistake, *entry.mutable_mistake());
+  }
+  for (const kernel::Findings::Loans& loans : findings.loans) {
+    v1::Ready::Loans& entry = *message.add_loans();
+    entry.set_port(loans.port.str());
+    entry.set_parameter(as_utf8(loans.parameter.str()));
+    entry.set_line(loans.line);
+    for (const auto& [kind, count] : loans.amount) {
+      v1::Units& units = *entry.add_amount();
+      units.set_kind(as_utf8(kind.str()));
+      units.set_count(count);
+    }
+  }
+}
+
+void describe_whereabouts(const kernel::Node& node, const v1::Finish& wanted, v1::Whereabouts& message) {
+  Whereabouts whereabouts(*node.aggregate, message, wanted.idle(), wanted.locate_entities());
+  node.list_entities(whereabouts);
+  for (std::uint32_t output = 0; output < node.outputs.size() && !wanted.idle(); ++output) {
+    const kernel::Transit* transit = kernel::Kernel::transit_of(*node.outputs[output]);
+    if (transit == nullptr || transit->entities().empty()) continue;
+    v1::Whereabouts::Transit& entry = *message.add_transits();
+    entry.set_output(output);
+    for (const kernel::Transit::Sent& sent : transit->entities()) entry.add_entities(sent.id);
   }
 }
 
@@ -124,15 +163,12 @@ void ReadyWriter::add(const kernel::Node& node, const kernel::Findings& findings
   for (const std::string& warning : node.warnings) entry.add_warnings(as_utf8(warning));
   for (const std::string& path : findings.files) entry.add_files(path);
   if (attributes_wanted) describe_attributes(findings, *entry.mutable_attributes());
-  for (const kernel::Mistake& found : findings.mistakes) {
-    v1::Ready::Mistake& mistake = *entry.add_mistakes();
-    mistake.set_line(found.line);
-    mistake.set_what(as_utf8(found.what));
-    mistake.set_missing(found.missing);
-  }
+  for (const kernel::Mistake& found : findings.mistakes) describe_mistake(found, *entry.add_mistakes());
+  describe_link_rules(findings, entry);
+  entry.set_may_deadlock(findings.may_deadlock);
 }
 
-std::string serialise_results(const kernel::Kernel& finished) {
+std::string serialise_results(const kernel::Kernel& finished, const v1::Finish& wanted) {
   const std::vector<double> seconds = finished.machine_seconds();
   std::string bytes;
   v1::Envelope part;
@@ -142,6 +178,8 @@ std::string serialise_results(const kernel::Kernel& finished) {
     results.set_retire(node->retires_process);
     v1::Results::Aggregate& entry = *results.add_aggregates();
     describe_outcome(*node, entry);
+    if (node->started && (wanted.idle() || wanted.locate_entities()))
+      describe_whereabouts(*node, wanted, *entry.mutable_whereabouts());
     wire::write(finished.local_times()[node->index], *entry.mutable_local_time());
     entry.set_machine_seconds(seconds[node->index]);
     part.AppendToString(&bytes);

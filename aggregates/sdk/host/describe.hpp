@@ -29,6 +29,6 @@ class ReadyWriter {
 
 // Serialised envelopes that together hold the Results of a finished kernel. Building one aggregate's at
 // a time keeps a large group's memory low.
-std::string serialise_results(const kernel::Kernel& finished);
+std::string serialise_results(const kernel::Kernel& finished, const v1::Finish& wanted);
 
 }  // namespace aggsim::host

@@ -61,7 +61,7 @@ class Host {
   void set_up(const v1::Setup& setup) {
     kernel.reset();
     kernel.emplace(kernel::RunSettings{wire::read(setup.clock()), setup.seed(), setup.replication(),
-                                       setup.series_rows(), setup.detailed_rows()});
+                                       setup.series_rows(), setup.detailed_rows(), setup.trend_rows()});
     host::ReadyWriter ready(*outgoing.mutable_ready(), setup.describe_attributes());
     std::vector<Setting> params;
     for (const v1::Setup::Aggregate& wanted : setup.aggregates()) {
@@ -81,6 +81,8 @@ class Host {
                                   ? std::optional(wire::read(output.stop_delay()).since_start())
                                   : std::nullopt;
       kernel->link_output(output.port(), output.reported(), output.leaves(), stop_delay);
+      if (output.has_longest_transit())
+        kernel->watch_transit(output.port(), wire::read(output.longest_transit()).since_start());
     }
     for (const std::uint32_t input : links.linked_inputs()) kernel->link_input(input);
     for (const v1::Connect::Link& link : links.inner_links()) {
@@ -102,7 +104,7 @@ class Host {
 
   void finish(const v1::Finish& message) {
     kernel->finish(wire::read(message.end()));
-    const std::string results = host::serialise_results(*kernel);
+    const std::string results = host::serialise_results(*kernel, message);
     // What the aggregates write, also as they are destroyed, is out before the run is seen to end.
     kernel.reset();
     std::fflush(nullptr);

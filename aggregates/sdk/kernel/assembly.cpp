@@ -45,6 +45,11 @@ void Kernel::link_input(std::uint32_t input) {
   inputs[input].port->is_linked = true;
 }
 
+void Kernel::watch_transit(std::uint32_t output, Duration longest) {
+  const OutputPort& port = *outputs.at(output).port;
+  if (&port.type() == &Carrier<Entity>::type()) port.fanout->transit = std::make_unique<Transit>(longest);
+}
+
 std::string Kernel::origin_of(std::uint64_t entity) const {
   const auto creator = std::ranges::find(all, entity_ids::rank_of(entity), &Node::rank);
   if (creator == all.end() || !(*creator)->place_of_entity) return "";
@@ -64,7 +69,12 @@ void Kernel::prepare() {
       links[fanout.sender->index].push_back(target.node->index);
     std::ranges::stable_sort(fanout.targets, {},
                              [](const Fanout::Target& one) -> const auto& { return one.port->name().str(); });
-    if (fanout.targets.size() != 1 || fanout.reported) continue;
+    if (&fanout.port->type() == &Carrier<LoanGrant>::type()) {
+      fanout.borrowers = std::make_unique<std::unordered_map<std::uint64_t, std::size_t>>();
+      for (std::size_t place = 0; place < fanout.targets.size(); ++place)
+        fanout.borrowers->emplace(fanout.targets[place].node->rank, place);
+    }
+    if (fanout.targets.size() != 1 || fanout.reported || fanout.transit) continue;
     const Fanout::Target& only = fanout.targets.front();
     if (!only.as_it_is || only.delay > Duration()) continue;
     fanout.only_node = only.node;
@@ -79,6 +89,9 @@ void Kernel::prepare() {
 }
 
 void Kernel::finish(Time end) {
+  for (Fanout& fanout : fanouts) {
+    if (fanout.transit) fanout.transit->forget(end);
+  }
   try {
     for (const auto& node : all) {
       local.push_back(node->aggregate->now());

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "aggregates/sdk/kernel/kernel.hpp"
+#include "proto/core/entity_ids.hpp"
 #include "proto/core/fields.hpp"
 
 namespace aggsim::kernel {
@@ -95,10 +96,26 @@ void Kernel::send(const Fanout& fanout, Payload payload) {
   deliver(*fanout.only_node, now.next_microstep(), fanout.sender->rank, fanout.only_port, payload);
 }
 
+void Kernel::send_to_borrower(const Fanout& fanout, Payload payload) {
+  const auto found = fanout.borrowers->find(entity_ids::rank_of(payload.whole));
+  if (found == fanout.borrowers->end()) return;
+  const Fanout::Target& target = fanout.targets[found->second];
+  const Tag arrival = now.after(target.delay);
+  if (arrival >= end_of_run) return;
+  deliver(*target.node, arrival, fanout.sender->rank, target.port,
+          target.as_it_is ? payload : translate(fanout.port->type(), payload, target));
+}
+
 [[gnu::noinline]] void Kernel::send_to_all(const Fanout& fanout, Payload payload) {
   Spare original{fanout.port->type(), payload};
   if (now < fanout.sender->quiet_until) too_early(fanout);
   if (fanout.reported) report_signal(fanout, payload);
+  if (fanout.borrowers) return send_to_borrower(fanout, payload);
+  if (fanout.transit) {
+    Entity entity = Carrier<Entity>::unwrap(payload);
+    fanout.transit->add(now.time(), entity);
+    Carrier<Entity>::wrap(std::move(entity));  // The payload owns it again.
+  }
   work += fanout.targets.size() / copies_a_unit_of_work;
   for (const Fanout::Target& target : fanout.targets) {
     const Tag arrival = now.after(target.delay);

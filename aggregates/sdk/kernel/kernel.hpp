@@ -2,12 +2,14 @@
 
 #include <deque>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "aggregates/sdk/kernel/budgets.hpp"
 #include "aggregates/sdk/kernel/kept_inputs.hpp"
 #include "aggregates/sdk/kernel/outbox.hpp"
 #include "aggregates/sdk/kernel/stages.hpp"
+#include "aggregates/sdk/kernel/transit.hpp"
 
 namespace aggsim::kernel {
 
@@ -32,6 +34,9 @@ struct Fanout {
   bool reported = false;
   bool leaves = false;
   std::optional<Duration> stop_delay;
+  // Of a lender: the place in `targets` of each borrower, by its rank.
+  std::unique_ptr<std::unordered_map<std::uint64_t, std::size_t>> borrowers;
+  std::unique_ptr<Transit> transit;
 };
 
 // An error that ends a run, with where and when it arose.
@@ -61,6 +66,8 @@ class Kernel {
   void link_output(std::uint32_t output, bool reported, bool leaves, std::optional<Duration> stop_delay);
   void link_inside(std::uint32_t output, std::uint32_t input, Duration delay, Conversion conversion = {});
   void link_input(std::uint32_t input);  // From another host.
+  // Keeps the ids of the entities that a linked output has sent within that time.
+  void watch_transit(std::uint32_t output, Duration longest);
 
   // Takes the window's inputs away, and overwrites `report`. Throws RunError.
   void advance(Advance& window, Report& report);
@@ -73,6 +80,10 @@ class Kernel {
   // The machine time of all windows, shared out by what sampling has found for each node.
   std::vector<double> machine_seconds() const;
 
+  // Null unless `watch_transit` was called for it.
+  static const Transit* transit_of(const OutputPort& port) {
+    return port.linked() ? port.fanout->transit.get() : nullptr;
+  }
   // Where the entity came from, if an aggregate here made it and can say; else empty.
   std::string origin_of(std::uint64_t entity) const;
 
@@ -106,6 +117,7 @@ class Kernel {
 
   void take_kept_input();
   void send_to_all(const Fanout& fanout, Payload payload);
+  void send_to_borrower(const Fanout& fanout, Payload payload);
   void report_signal(const Fanout& fanout, Payload payload);
   void deliver(Node& node, Tag arrival, std::uint32_t sender, InputPort* port, Payload payload);
   void wake(Node& node, Tag arrival);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aggsim/loans.hpp>
 #include <aggsim/param.hpp>
 #include <aggsim/serve.hpp>
 #include <aggsim/statistics.hpp>
@@ -21,6 +22,7 @@ struct RunSettings {
   std::uint64_t replication = 0;
   std::uint32_t series_rows = 0;  // If 0, neither series nor histograms are kept.
   std::uint32_t detailed_rows = 0;
+  std::uint32_t trend_rows = 0;
 };
 
 // What the model says about one aggregate, apart from its type and parameters.
@@ -46,7 +48,26 @@ struct Findings {
     Symbol name;
   };
 
+  // A mistake or not, by how the model is linked.
+  struct Condition {
+    enum class When { linked, unlinked, endless };
+
+    When when;
+    Symbol port;
+    Mistake mistake;
+  };
+  // The units at one end of a link both ways.
+  struct Loans {
+    Symbol port;
+    Amount amount;
+    Symbol parameter;
+    int line = 0;
+  };
+
   std::vector<Mistake> mistakes;
+  std::vector<Condition> conditions;
+  std::vector<Loans> loans;
+  bool may_deadlock = false;
   std::vector<Use> uses;            // These must turn out to be held real inputs.
   std::vector<Use> attribute_uses;  // These may be attributes of the entities that come.
   std::unordered_set<const std::string*> attributes_set;  // The texts of symbols.
@@ -89,6 +110,7 @@ struct Node {
   // Moves the clock to `time`, unless it is past it, without serving anything.
   void idle_until(Time time);
   void end(Time time);
+  void list_entities(Whereabouts& whereabouts) const { aggregate->list_entities(whereabouts); }
 
   // What each tag touches comes first.
   std::unique_ptr<Aggregate> aggregate;
@@ -120,7 +142,9 @@ struct Node {
   std::vector<std::string> warnings;
   std::unique_ptr<Dependent> processes;  // Null until the first one starts.
   Findings* findings = nullptr;          // Only during set_up.
+  const ExpressionState* expression_state = nullptr;
   std::uint64_t entities_made = 0;
+  std::uint64_t loans_asked = 0;
   std::unique_ptr<std::function<std::string(std::uint64_t)>> place_of_entity;
   Tag failed_at;
   std::uint64_t failed_entity = 0;  // The id of the one that an exception at that tag was about.

@@ -47,4 +47,16 @@ class Series {
   std::size_t limit;
 };
 
+// What is kept of one level over time.
+struct History {
+  void add(double length, double value) {
+    if (shown) shown->add(length, value);
+    if (trend) trend->add(length, value);
+  }
+
+  std::optional<Series> shown;
+  // Of a queue. Its rows do not depend on how much is saved, and so neither does the test of growth.
+  std::optional<Series> trend;
+};
+
 }  // namespace aggsim::kernel

@@ -48,7 +48,8 @@ void check_uses(const Node& node) {
 
 void drop_inputs_from_attribute_uses(const Node& node) {
   std::erase_if(node.findings->attribute_uses, [&](const Findings::Use& use) {
-    return use.name.str() == "age" || std::ranges::any_of(node.inputs, [&](const InputPort* input) {
+    return use.name.str() == "age" || use.name.str() == "id" ||
+           std::ranges::any_of(node.inputs, [&](const InputPort* input) {
              return input->name() == use.name && input->held_real() != nullptr;
            });
   });

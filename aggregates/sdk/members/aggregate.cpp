@@ -20,6 +20,10 @@ Aggregate::Aggregate() : kernel_node(&kernel::Node::claim()), model_clock(&kerne
 
 const std::string& Aggregate::name() const { return kernel_node->name; }
 
+bool Aggregate::has_step() const { return kernel_node->steps != nullptr; }
+
+bool Aggregate::has_inputs_due() const { return kernel_node->inbox.has_due(current); }
+
 Entity Aggregate::create_entity() {
   return {entity_ids::make(kernel_node->rank, ++kernel_node->entities_made), now()};
 }

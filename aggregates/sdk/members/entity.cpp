@@ -104,6 +104,10 @@ void Entity::set_members(std::vector<Entity> entities) {
   body->depth = depth;
 }
 
+Value id_as_value(std::uint64_t id) {
+  return id < std::uint64_t{1} << 53 ? Value(id) : Value(std::to_string(id));
+}
+
 std::vector<Entity> Entity::take_members() {
   own().depth = 0;
   return std::exchange(body->members, {});

@@ -18,12 +18,64 @@ std::string remedy_for(Symbol unknown) {
   return "; a parameter of the model is written $" + unknown.str();
 }
 
+// Of a name that no attribute has exactly.
+std::optional<Value> other_meaning(const Entity& entity, Symbol name) {
+  static const Symbol id = "id";
+  // Tables often have capitals in their headings.
+  const auto* other = only_in_any_case(entity.attributes(), name.str(),
+                                       [](const auto& one) -> std::string_view { return one.name.str(); });
+  if (other != nullptr) return other->value;
+  return name == id ? std::optional(id_as_value(entity.id())) : std::nullopt;
+}
+
+[[noreturn]] void no_attribute(const Entity& entity, Symbol name, const std::string& where) {
+  try {
+    entity.get(name);
+  } catch (const Error& error) {
+    throw MissingValue(where + error.what());
+  }
+  throw MissingValue(name.str());
+}
+
+void check_state_uses(const Expression& expression, const ExpressionState* state, Formula::Sees sees) {
+  if (expression.uses_previous() &&
+      (state == nullptr || !state->has_previous() || sees != Formula::Sees::entity))
+    throw Error("previous() means nothing here; it is for a station's service, setup and needs");
+  for (const Symbol used : expression.self_names()) {
+    if (state == nullptr)
+      throw Error("self." + used.str() + " means nothing here; it is for a station or a pool");
+    std::vector<std::string> known;
+    for (const Symbol name : state->self_names()) known.push_back("self." + name.str());
+    if (std::ranges::count(state->self_names(), used) == 0)
+      throw Error("there is no self." + used.str() + suggest("self." + used.str(), known));
+  }
+}
+
 }  // namespace
+
+ExpressionState::ExpressionState(Aggregate* aggregate) { aggregate->node().expression_state = this; }
+
+Expression compile_setting(Aggregate& aggregate, const Setting& setting) {
+  if (setting.kind != Setting::Kind::text) throw Error("one value is needed here, not a list or a map");
+  const std::string& folder = setting.folder.empty() ? aggregate.node().folder.str() : setting.folder;
+  const Expression expression = Expression::parse(setting.formula(), aggregate.unit(),
+                                                  aggregate.clock().origin, folder.empty() ? "." : folder);
+  for (const std::string& path : expression.files()) reads_file(aggregate, path);
+  return expression;
+}
 
 struct Formula::Live final : Scope {
   Live(const Aggregate& aggregate, Expression compiled) : owner(aggregate), expression(std::move(compiled)) {}
 
   Value lookup(Symbol name) const override {
+    if (entity != nullptr) {
+      if (const Value* attribute = entity->find(name)) return *attribute;
+    }
+    if (std::optional<Value> value = find(name)) return std::move(*value);
+    if (entity == nullptr) throw Error("the name " + quote(name.str()) + " is unknown" + remedy_for(name));
+    no_attribute(*entity, name, "");
+  }
+  std::optional<Value> find(Symbol name) const override {
     static const Symbol age = "age";
     if (entity != nullptr) {
       if (const Value* attribute = entity->find(name)) return *attribute;
@@ -32,13 +84,19 @@ struct Formula::Live final : Scope {
     for (const InputPort* input : owner.node().inputs) {
       if (input->name() == name && input->held_real() != nullptr) return *input->held_real();
     }
-    if (entity == nullptr) throw Error("the name " + quote(name.str()) + " is unknown" + remedy_for(name));
-    // Tables often have capitals in their headings.
-    const auto* other = only_in_any_case(entity->attributes(), name.str(),
-                                         [](const auto& one) -> std::string_view { return one.name.str(); });
-    return other != nullptr ? other->value : entity->get(name);
+    return entity != nullptr ? other_meaning(*entity, name) : std::nullopt;
   }
+  Value previous(Symbol name) const override {
+    static const Value none = "";
+    const Entity* before = owner.node().expression_state->previous();
+    if (before == nullptr) return none;
+    if (const Value* attribute = before->find(name)) return *attribute;
+    if (std::optional<Value> value = other_meaning(*before, name)) return std::move(*value);
+    no_attribute(*before, name, "in previous(), ");
+  }
+  double self(Symbol name) const override { return owner.node().expression_state->self(name); }
   double now() const override { return owner.unit().count(owner.now()); }
+  Time time(Unit) const override { return owner.now(); }
   RandomStream& random() const override { return stream; }
 
   const Aggregate& owner;
@@ -53,14 +111,15 @@ Formula& Formula::operator=(Formula&&) noexcept = default;
 Formula::~Formula() = default;
 
 Formula::Formula(Aggregate* aggregate, const Setting& setting, std::string_view label, Sees sees)
-    : owner(aggregate), name(label) {
+    : owner(aggregate), name(label), line(setting.line) {
   const kernel::Node& node = owner->node();
   Expression expression;
   try {
-    if (setting.kind != Setting::Kind::text) throw Error("one value is needed here, not a list or a map");
-    expression = Expression::parse(setting.formula(), owner->unit(), owner->clock().origin);
+    expression = compile_setting(*owner, setting);
+    check_state_uses(expression, node.expression_state, sees);
   } catch (const Error& error) {
     node.refuse(setting.line, fmt::format("in {}, {}", quote(label), error.what()));
+    line = refused;
     return;
   }
   fixed_duration = Duration::from_ns(-1);
@@ -74,13 +133,20 @@ Formula::Formula(Aggregate* aggregate, const Setting& setting, std::string_view 
   live = std::make_unique<Live>(*owner, expression);
   if (expression.is_random()) live->stream = owner->stream(label);
   if (node.findings == nullptr) return;
-  for (const Symbol used : expression.names()) {
+  for (const Symbol used : sees == Sees::aggregate ? expression.names() : expression.required_names()) {
     if (sees == Sees::aggregate) {
       node.findings->uses.push_back({setting.line, name, used});
     } else if (!node.findings->attributes_set.contains(&used.str())) {
       node.findings->attribute_uses.push_back({setting.line, name, used});
     }
   }
+}
+
+void Formula::refuse(const Error& error) const { owner->node().refuse(line, error.what()); }
+
+const Expression& Formula::expression() const {
+  static const Expression zero;
+  return live ? live->expression : zero;
 }
 
 void Formula::fail(std::string_view what) const {

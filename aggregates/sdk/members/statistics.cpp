@@ -64,18 +64,20 @@ void Tally::clear(Time) {
 
 Level::Level(Aggregate* aggregate, Symbol name, const char* about)
     : Statistic(aggregate, name, about), since(aggregate->now()) {
-  if (const std::uint32_t rows = owner->node().settings.series_rows; rows > 0) {
-    series = std::make_unique<kernel::Series>(rows);
-    if (since > Time()) series->add(to_double(since.ns()), 0);
-  }
+  const kernel::RunSettings& settings = owner->node().settings;
+  const bool has_trend = settings.trend_rows > 0 && names_queue(name.str());
+  if (settings.series_rows == 0 && !has_trend) return;
+  series = std::make_unique<kernel::History>();
+  if (settings.series_rows > 0) series->shown.emplace(settings.series_rows);
+  if (has_trend) series->trend.emplace(settings.trend_rows);
+  extend_series(to_double(since.ns()));
 }
 
 Level::~Level() = default;
 
 void Level::keep_detail() {
-  if (series && !owner->node().started) {
-    series = std::make_unique<kernel::Series>(owner->node().settings.detailed_rows);
-  }
+  if (series && series->shown && !owner->node().started)
+    series->shown.emplace(owner->node().settings.detailed_rows);
 }
 
 void Level::extend_series(double length) {
@@ -93,9 +95,10 @@ Figures Level::figures() const {
     result.max = all.high;
   }
   if (series) {
-    kernel::Series whole = *series;
+    kernel::History whole = *series;
     if (open_length > 0) whole.add(open_length, current);
-    result.series = whole.stretches(owner->unit());
+    if (whole.shown) result.series = whole.shown->stretches(owner->unit());
+    if (whole.trend) result.trend = whole.trend->stretches(owner->unit());
   }
   return result;
 }

@@ -12,10 +12,11 @@ using expression::Wanted;
 
 long double finite_constant(std::string_view text, Unit unit, Wanted wanted,
                             const std::optional<Origin>& origin = {}) {
-  const Expression::Program program = expression::compile(text, unit, wanted, origin);
+  const Expression::Program program = expression::compile(text, wanted, {unit, origin});
   const std::string needed = wanted == Wanted::duration ? "a duration, like 90 s," : "a number";
   if (program.is_random) throw Error(quote(text) + " is random, but a fixed value is needed here");
-  if (program.uses_now) throw Error(quote(text) + " changes with time, but a fixed value is needed here");
+  if (program.uses_now || program.uses_calendar || program.uses_previous || !program.self_names.empty())
+    throw Error(quote(text) + " changes with time, but a fixed value is needed here");
   if (!program.names.empty()) {
     const std::string& name = program.names.front().str();
     if (unit_named(name))
@@ -47,6 +48,18 @@ double Scope::now() const { throw Error("\"now\" cannot be used here"); }
 
 RandomStream& Scope::random() const { throw Error("a distribution cannot be used here"); }
 
+double Scope::self(Symbol name) const { throw Error("self." + name.str() + " cannot be used here"); }
+
+Value Scope::previous(Symbol) const { throw Error("previous() cannot be used here"); }
+
+std::optional<Value> Scope::find(Symbol name) const {
+  try {
+    return lookup(name);
+  } catch (const MissingValue&) {
+    return std::nullopt;
+  }
+}
+
 Expression::Expression() {
   static const Expression zero = parse("0", {});
   program = zero.program;
@@ -54,9 +67,10 @@ Expression::Expression() {
 
 Expression::Expression(std::shared_ptr<const Program> compiled) : program(std::move(compiled)) {}
 
-Expression Expression::parse(std::string_view text, Unit unit, const std::optional<Origin>& origin) {
+Expression Expression::parse(std::string_view text, Unit unit, const std::optional<Origin>& origin,
+                             std::string_view folder) {
   return Expression(
-      std::make_shared<const Program>(expression::compile(text, unit, Wanted::anything, origin)));
+      std::make_shared<const Program>(expression::compile(text, Wanted::anything, {unit, origin, folder})));
 }
 
 Value Expression::evaluate(const Scope& scope) const { return program->root.node->value(scope); }
@@ -64,6 +78,11 @@ double Expression::number(const Scope& scope) const { return program->root.node-
 
 std::optional<long double> Expression::constant() const { return program->root.constant; }
 std::span<const Symbol> Expression::names() const { return program->names; }
+std::span<const Symbol> Expression::required_names() const { return program->required_names; }
+std::span<const Symbol> Expression::self_names() const { return program->self_names; }
+std::span<const std::string> Expression::files() const { return program->files; }
+bool Expression::uses_calendar() const { return program->uses_calendar; }
+bool Expression::uses_previous() const { return program->uses_previous; }
 bool Expression::is_random() const { return program->is_random; }
 bool Expression::uses_now() const { return program->uses_now; }
 const std::string& Expression::text() const { return program->text; }

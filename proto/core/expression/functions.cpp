@@ -1,7 +1,10 @@
 #include "proto/core/expression/functions.hpp"
 
+#include <aggsim/dates.hpp>
 #include <cmath>
 #include <numbers>
+
+#include "proto/core/expression/parser.hpp"
 
 namespace aggsim::expression {
 namespace {
@@ -32,6 +35,30 @@ constexpr auto down = [](auto x) { return std::floor(static_cast<double>(x)); };
 constexpr auto up = [](auto x) { return std::ceil(static_cast<double>(x)); };
 constexpr auto nearest = [](auto x) { return std::round(static_cast<double>(x)); };
 
+enum class CalendarPart { hour, weekday };
+
+template <CalendarPart part>
+Term of_calendar(const Terms&, Context& context) {
+  struct Reading final : Node {
+    Reading(Unit clock_unit, Origin clock_origin) : origin(clock_origin), unit(clock_unit) {}
+    double number(const Scope& scope) const override {
+      const DayAndTime real(origin, scope.time(unit));
+      if (part == CalendarPart::weekday) return real.weekday();
+      const std::int64_t hours = static_cast<std::int64_t>(real.time.ns()) / (3600 * nanoseconds_per_second);
+      return static_cast<double>(hours);
+    }
+    Origin origin;
+    Unit unit;
+  };
+  if (!context.origin || (part == CalendarPart::weekday && !context.origin->has_date)) {
+    throw Error(part == CalendarPart::hour
+                    ? "hour() needs the clock's origin, like origin: 08:00"
+                    : "weekday() needs an origin with a date, like origin: 2026-01-05 08:00");
+  }
+  context.program.uses_calendar = true;
+  return computed(std::make_shared<Reading>(context.unit, *context.origin), {});
+}
+
 constexpr Function all_functions[] = {
     {"if(condition, a, b)", 3, 3, [](const Terms& given) { return choice(given[0], given[1], given[2]); }},
     {"min(a, b, ...)", 2, Function::any, of_many<least>},
@@ -47,6 +74,9 @@ constexpr Function all_functions[] = {
     {"cos(x)", 1, 1, of_one<cosine>},
     {"tan(x)", 1, 1, of_one<tangent>},
     {"pi()", 0, 0, [](const Terms&) { return constant(std::numbers::pi_v<long double>); }},
+    {"default(x, otherwise)", 2, 2, [](const Terms& given) { return with_default(given[0], given[1]); }},
+    {"hour()", 0, 0, nullptr, of_calendar<CalendarPart::hour>},
+    {"weekday()", 0, 0, nullptr, of_calendar<CalendarPart::weekday>},
 };
 
 }  // namespace

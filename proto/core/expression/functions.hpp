@@ -7,6 +7,8 @@
 
 namespace aggsim::expression {
 
+struct Context;
+
 struct Function {
   static constexpr std::size_t any = SIZE_MAX;
 
@@ -16,9 +18,12 @@ struct Function {
   std::size_t least;       // Arguments.
   std::size_t most;
   Term (*make)(const Terms& arguments);  // Throws Error for arguments that can never be right.
+  // In place of `make`, for one that needs the clock or reads a file.
+  Term (*make_in)(const Terms& arguments, Context& context) = nullptr;
 };
 
 std::span<const Function> plain_functions();
 std::span<const Function> distributions();
+std::span<const Function> table_functions();
 
 }  // namespace aggsim::expression

@@ -31,8 +31,8 @@ const Function* find_function(std::span<const Function> among, std::string_view 
 }
 
 std::string suggest_function(std::string_view name) {
-  std::vector<std::string> names;
-  for (const auto among : {distributions(), plain_functions()}) {
+  std::vector<std::string> names{"previous"};
+  for (const auto among : {distributions(), plain_functions(), table_functions()}) {
     for (const Function& function : among) names.emplace_back(function.name());
   }
   const std::string advice = suggest(name, names);
@@ -42,8 +42,8 @@ std::string suggest_function(std::string_view name) {
 // Recursive descent, with a function for each level of precedence, from the loosest to the tightest.
 class Parser {
  public:
-  Parser(std::string_view text, Unit clock_unit, Wanted result, const std::optional<Origin>& clock_origin)
-      : source(text), tokens(tokenize(text)), unit(clock_unit), origin(clock_origin), wanted(result) {}
+  Parser(std::string_view text, Wanted result, Context given)
+      : source(text), tokens(tokenize(text)), context(std::move(given)), wanted(result) {}
 
   Expression::Program whole() {
     program.root = disjunction();
@@ -202,21 +202,44 @@ class Parser {
       program.uses_now = program.uses_now || !skipping;
       return current_time();
     }
+    if (word.starts_with(self_prefix)) {
+      const Symbol part(word.substr(self_prefix.size()));
+      if (!skipping) program.self_names.push_back(part);
+      return own_state(part);
+    }
     const Symbol symbol(word);
     if (!skipping && used.insert(word).second) program.names.push_back(symbol);
+    require(word);
     return named(symbol);
+  }
+
+  void require(std::string_view word) {
+    if (!skipping && !context.has_default && required.insert(word).second)
+      program.required_names.emplace_back(word);
+  }
+
+  Term previous(const Token& word) {
+    if (peek(1).kind != Kind::word || !peek(2).is(")"))
+      fail(word, "previous takes the name of one attribute, with no quotes; write previous(part)");
+    const std::string_view attribute = peek(1).spelling;
+    position += 3;
+    program.uses_previous = program.uses_previous || !skipping;
+    require(attribute);
+    return of_previous(attribute);
   }
 
   Term call(const Token& word) {
     if (word.is("now")) fail(peek(), "\"now\" is not a function; leave out the brackets");
+    if (word.is("previous")) return previous(word);
     const Function* function = find_function(distributions(), word.spelling);
     program.is_random = program.is_random || (function != nullptr && !skipping);
     if (function == nullptr) function = find_function(plain_functions(), word.spelling);
+    if (function == nullptr) function = find_function(table_functions(), word.spelling);
     if (function == nullptr) {
       fail(word, "there is no function " + quote(word.spelling) + suggest_function(word.spelling));
     }
     const std::size_t open = position++;
-    const Terms given = arguments(word.is("if"));
+    const Terms given = arguments(word);
     close(tokens[open]);
     if (given.size() < function->least || given.size() > function->most) {
       bool comma = false;
@@ -226,15 +249,20 @@ class Parser {
                        given.size() == 1 ? "" : "s", function->usage,
                        comma && given.size() > function->most ? fmt::format(", and {}", decimal_comma) : ""));
     }
-    return built_at(word, [&] { return function->make(given); });
+    return built_at(word, [&] {
+      return function->make != nullptr ? function->make(given) : function->make_in(given, context);
+    });
   }
 
-  Terms arguments(bool of_if) {
+  Terms arguments(const Token& function) {
     Terms given;
     if (peek().is(")")) return given;
     do {
-      const bool never = of_if && !given.empty() && known_truth(given[0]) == (given.size() == 2);
+      const bool never = function.is("if") && !given.empty() && known_truth(given[0]) == (given.size() == 2);
+      const bool outer = context.has_default;
+      context.has_default = outer || (function.is("default") && given.empty());
       given.push_back(skipped_if(never, &Parser::disjunction));
+      context.has_default = outer;
     } while (take({","}) != nullptr);
     return given;
   }
@@ -314,11 +342,13 @@ class Parser {
 
   std::string_view source;
   std::vector<Token> tokens;
-  Unit unit;
-  std::optional<Origin> origin;
+  Context context;
+  const Unit& unit = context.unit;
+  const std::optional<Origin>& origin = context.origin;
+  Expression::Program& program = context.program;
   Wanted wanted;
-  Expression::Program program;
   std::unordered_set<std::string_view> used;  // The program's names.
+  std::unordered_set<std::string_view> required;
   std::size_t position = 0;
   int nesting = 0;
   bool skipping = false;
@@ -326,14 +356,13 @@ class Parser {
 
 }  // namespace
 
-Expression::Program compile(std::string_view text, Unit unit, Wanted wanted,
-                            const std::optional<Origin>& origin) {
+Expression::Program compile(std::string_view text, Wanted wanted, Context context) {
   if (text.size() > longest_text) {
     throw Error(fmt::format("the expression is longer than {} bytes; split it", longest_text));
   }
   if (!is_utf8(text)) throw Error("the expression " + quote(text) + " is not UTF-8");
   if (trim(text).empty()) throw Error("the value is empty; write a number or an expression");
-  Expression::Program program = Parser(text, unit, wanted, origin).whole();
+  Expression::Program program = Parser(text, wanted, std::move(context)).whole();
   program.text = text;
   return program;
 }

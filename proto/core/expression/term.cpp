@@ -32,6 +32,7 @@ struct Name final : Node {
     return found.number();
   }
   Value value(const Scope& scope) const override { return scope.lookup(name); }
+  std::optional<Value> find(const Scope& scope) const override { return scope.find(name); }
   [[noreturn]] void not_a_number(const Value& found) const {
     throw Error(
         fmt::format("a number is needed, but {} is the text {}", quote(name.str()), quote(found.text())));
@@ -41,6 +42,36 @@ struct Name final : Node {
 
 struct Now final : Node {
   double number(const Scope& scope) const override { return scope.now(); }
+};
+
+struct OwnState final : Node {
+  explicit OwnState(Symbol given) : name(given) {}
+  double number(const Scope& scope) const override { return scope.self(name); }
+  Symbol name;
+};
+
+struct Previous final : Node {
+  explicit Previous(Symbol given) : name(given) {}
+  double number(const Scope& scope) const override {
+    const Value found = value(scope);
+    if (!found.is_text() || !found.text().empty()) return found.number();
+    throw Error(
+        fmt::format("a number is needed, but previous({0}) is '' for the first entity; write "
+                    "if(previous({0}) == '', 0, ...)",
+                    name.str()));
+  }
+  Value value(const Scope& scope) const override { return scope.previous(name); }
+  Symbol name;
+};
+
+struct Default final : Node {
+  Default(NodePointer first, NodePointer second) : wanted(std::move(first)), otherwise(std::move(second)) {}
+  double number(const Scope& scope) const override { return value(scope).number(); }
+  Value value(const Scope& scope) const override {
+    std::optional<Value> found = wanted->find(scope);
+    return found ? std::move(*found) : otherwise->value(scope);
+  }
+  NodePointer wanted, otherwise;
 };
 
 struct Choice final : Node {
@@ -71,10 +102,6 @@ struct ValueComparison final : Node {
   NodePointer a, b;
 };
 
-std::optional<Value> known_value(const Term& term) {
-  return term.constant ? Value(static_cast<double>(*term.constant)) : term.constant_text;
-}
-
 template <class Relation>
 Term compare(const Term& left, const Term& right) {
   const std::optional<Value> a = known_value(left);
@@ -91,6 +118,18 @@ constexpr auto floored_remainder = [](auto a, auto b) {
 };
 
 }  // namespace
+
+std::optional<Value> Node::find(const Scope& scope) const {
+  try {
+    return value(scope);
+  } catch (const MissingValue&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Value> known_value(const Term& term) {
+  return term.constant ? Value(static_cast<double>(*term.constant)) : term.constant_text;
+}
 
 Term computed(NodePointer node, const Terms& parts, bool may_be_text) {
   Term term{.node = std::move(node), .may_be_text = may_be_text};
@@ -122,6 +161,16 @@ Term constant_text(std::string text) {
 Term named(Symbol name) { return computed(std::make_shared<Name>(name), {}, true); }
 
 Term current_time() { return computed(std::make_shared<Now>(), {}); }
+
+Term own_state(Symbol name) { return computed(std::make_shared<OwnState>(name), {}); }
+
+Term of_previous(Symbol name) { return computed(std::make_shared<Previous>(name), {}, true); }
+
+Term with_default(const Term& wanted, const Term& otherwise) {
+  if (wanted.is_missing) return otherwise;
+  if (known_value(wanted)) return wanted;
+  return computed(std::make_shared<Default>(wanted.node, otherwise.node), {wanted, otherwise}, true);
+}
 
 Term arithmetic(char sign, const Term& left, const Term& right) {
   switch (sign) {

@@ -13,6 +13,8 @@ class Node {
   virtual ~Node() = default;
   virtual double number(const Scope& scope) const = 0;
   virtual Value value(const Scope& scope) const { return number(scope); }
+  // Nothing where `value` throws MissingValue.
+  virtual std::optional<Value> find(const Scope& scope) const;
 };
 
 using NodePointer = std::shared_ptr<const Node>;
@@ -23,8 +25,9 @@ struct Term {
   std::optional<long double> constant;
   std::optional<Value> constant_text;
   bool may_be_text = false;
-  bool has_unit = false;   // It is a duration written with a unit, so it cannot take another.
-  std::size_t height = 1;  // How deep its evaluation recurses.
+  bool is_missing = false;  // Whatever the scope, it throws MissingValue.
+  bool has_unit = false;    // It is a duration written with a unit, so it cannot take another.
+  std::size_t height = 1;   // How deep its evaluation recurses.
 };
 
 using Terms = std::vector<Term>;
@@ -36,16 +39,22 @@ void need_number(const Term& term);
 // Whether a constant term holds as a condition; nothing if the term is not constant.
 std::optional<bool> known_truth(const Term& term);
 
+// The value of a term that is constant.
+std::optional<Value> known_value(const Term& term);
+
 Term constant(long double number);
 Term constant_text(std::string text);
 Term named(Symbol name);
 Term current_time();
+Term own_state(Symbol name);
+Term of_previous(Symbol name);
 
 // These compute at once what is constant, and throw Error for what can never be evaluated.
 Term arithmetic(char sign, const Term& left, const Term& right);  // + - * / % ^
 Term comparison(std::string_view sign, const Term& left, const Term& right);
 Term choice(const Term& condition, const Term& yes, const Term& no);  // Evaluates only one side.
-Term truth(const Term& condition);                                    // 1 or 0.
+Term with_default(const Term& wanted, const Term& otherwise);
+Term truth(const Term& condition);  // 1 or 0.
 
 // A function of one number. `Operation` takes and gives both double and long double.
 template <class Operation>

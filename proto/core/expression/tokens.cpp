@@ -107,7 +107,7 @@ class Scanner {
     // The "h" of "1h30min" ends at the digit.
     const bool after_number =
         !tokens.empty() && tokens.back().kind == Token::Kind::number && tokens.back().touches({.offset = at});
-    std::size_t length = 0;
+    std::size_t length = rest.starts_with(self_prefix) ? self_prefix.size() : 0;
     while (length < rest.size() && !(after_number && is_digit(rest[length]))) {
       const std::string_view character = first_character(rest.substr(length));
       if (!is_name(character)) break;

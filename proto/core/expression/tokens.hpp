@@ -6,6 +6,9 @@
 
 namespace aggsim::expression {
 
+// A word may start with this.
+inline constexpr std::string_view self_prefix = "self.";
+
 struct Token {
   enum class Kind { number, date, text, word, sign, end };
 

@@ -136,6 +136,45 @@ int aggsim_send_entity(aggsim_id output, aggsim_id entity);
 int aggsim_send_bytes(aggsim_id output, const void* bytes, size_t size);
 int aggsim_linked(aggsim_id output);
 
+// ---- The two ends of a link both ways, as in `treat.crew <-> staff.lend`
+
+typedef struct {
+  const char* kind;  // NULL or "" for a pool that has only a size.
+  int64_t count;
+} aggsim_amount;
+
+// An urgent request goes before all others. A firm one waits however long it takes, so it can be in a
+// deadlock.
+enum { AGGSIM_URGENT = 1, AGGSIM_FIRM = 2 };
+
+// The left end. Its handler is called for each grant, whose loan aggsim_read_grant then gives.
+aggsim_id aggsim_borrower(aggsim_id self, const char* name, const char* about, aggsim_handler handler,
+                          void* data);
+// Asks for all of `amount` at once. The lender orders requests by the attributes of `entity`, which may be 0.
+// It gives the loan, which is no handle, or 0 on failure.
+uint64_t aggsim_ask(aggsim_id borrower, aggsim_id entity, const aggsim_amount* amount, size_t count,
+                    int terms);
+uint64_t aggsim_read_grant(aggsim_id borrower);
+// With a `count` of 0 it ends the loan, or withdraws the request. Otherwise the rest stays held.
+int aggsim_give_back(aggsim_id borrower, uint64_t loan, const aggsim_amount* part, size_t count);
+
+typedef struct {
+  uint64_t loan;
+  int gives_back;  // The part in `amount`; with none, the whole loan, whether granted or not.
+  int terms;
+  aggsim_id entity;  // A copy, to be freed.
+  const aggsim_amount* amount;
+  size_t count;
+} aggsim_request;
+
+// The right end. Its handler is called for each request and each return, which aggsim_read_request then
+// gives.
+aggsim_id aggsim_lender(aggsim_id self, const char* name, const char* about, aggsim_handler handler,
+                        void* data);
+int aggsim_read_request(aggsim_id lender, aggsim_request* request);
+// Only the aggregate that asked hears of it.
+int aggsim_grant(aggsim_id lender, uint64_t loan);
+
 // ---- Parameters
 
 enum {

@@ -14,6 +14,7 @@ struct Node;
 }
 class Process;
 class Task;
+class Whereabouts;
 
 // One component of a model. Derive from it, and declare ports, parameters, events and statistics as
 // members: each registers itself. A host or a Bench constructs it, and then calls, in this order:
@@ -39,6 +40,11 @@ class Aggregate {
   // The model's clock as it was set. A stop link may end the run before its `until`.
   const Clock& clock() const { return *model_clock; }
   Unit unit() const { return model_clock->unit; }
+
+  // Whether its clock moves in fixed steps (rule 6).
+  bool has_step() const;
+  // Whether signals of this tag are still to be handled, so that on_inputs will follow.
+  bool has_inputs_due() const;
 
   // A new entity, created now, whose id is unique in the run and the same however the model is placed.
   Entity create_entity();
@@ -67,6 +73,9 @@ class Aggregate {
   virtual void on_inputs() {}
   // It can add to statistics, but cannot send or schedule.
   virtual void on_end() {}
+  // After on_end, if the run is to be examined for stuck entities: lists those that are here
+  // (whereabouts.hpp). Unless it is overridden, any entity may be here, and none counts as stuck.
+  virtual void list_entities(Whereabouts& whereabouts) const;
 
  private:
   friend struct kernel::Node;

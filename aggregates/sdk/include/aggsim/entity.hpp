@@ -90,4 +90,7 @@ class Entity {
   Body* body = nullptr;
 };
 
+// What `id` gives in an expression: a number or, where a double would change that, a text of its digits.
+Value id_as_value(std::uint64_t id);
+
 }  // namespace aggsim

@@ -161,6 +161,12 @@ class Events {
   }
 
   std::size_t pending() const { return entries.size() - spare.size(); }
+  // Calls `visit` with the value of each pending event, in no particular order.
+  void each(const std::invocable<const T&> auto& visit) const {
+    for (const std::unique_ptr<Entry>& entry : entries) {
+      if (const std::optional<T>& value = entry->value) visit(*value);
+    }
+  }
   Symbol name() const { return events_name; }
 
  private:

@@ -7,8 +7,28 @@
 
 namespace aggsim {
 
+// What self.NAME and previous(NAME) mean in an aggregate's expressions. Make it a base or a member.
+class ExpressionState {
+ public:
+  ExpressionState(const ExpressionState&) = delete;
+  ExpressionState& operator=(const ExpressionState&) = delete;
+
+  virtual std::span<const Symbol> self_names() const = 0;
+  virtual double self(Symbol name) const = 0;  // Only for one of those.
+  virtual bool has_previous() const { return false; }
+  // Null if there was none before the entity in question.
+  virtual const Entity* previous() const { return nullptr; }
+
+ protected:
+  explicit ExpressionState(Aggregate* aggregate);
+  ~ExpressionState() = default;
+};
+
+// From on_setup: the setting as an expression, with the aggregate's clock and folder. Throws Error.
+Expression compile_setting(Aggregate& aggregate, const Setting& setting);
+
 // An expression of the model file, bound to an aggregate. It sees the clock, the aggregate's held real
-// inputs and, if it is given one, an entity's attributes and `age`. Parameters that are one expression
+// inputs and, if it is given one, an entity's attributes, `age` and `id`. Parameters that are one expression
 // have this built in; make a Formula in on_setup for each expression in a list or a map.
 class Formula {
  public:
@@ -35,9 +55,17 @@ class Formula {
 
   // Whether it is one number, whatever happens.
   bool is_constant() const { return live == nullptr; }
+  // False if its text was reported as a mistake.
+  bool is_valid() const { return line != refused; }
+  // From on_setup: reports what evaluating it has thrown as a mistake at its line.
+  void refuse(const Error& error) const;
+  // The constant 0 if it is constant.
+  const Expression& expression() const;
 
  private:
   struct Live;
+  static constexpr int refused = -1;
+
   double evaluate_number(const Entity* entity);
   Duration evaluate_duration(const Entity* entity);
   [[noreturn]] void fail(std::string_view what) const;
@@ -47,6 +75,7 @@ class Formula {
   std::unique_ptr<Live> live;
   Aggregate* owner = nullptr;
   Symbol name;
+  int line = 0;
 };
 
 }  // namespace aggsim

@@ -26,6 +26,7 @@ struct Bytes {
 union Payload {
   void* object;
   double real;
+  std::uint64_t whole;
 };
 
 // How to handle the payloads of one type. Each lives as long as the process.

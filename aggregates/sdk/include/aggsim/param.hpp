@@ -99,6 +99,7 @@ class FormulaParameter : public Parameter {
 
   // Whether it is one number, whatever happens.
   bool is_constant() const { return formula.is_constant(); }
+  const Expression& expression() const { return formula.expression(); }
   std::string kind() const override {
     if constexpr (std::same_as<T, Duration>) return "duration";
     if constexpr (std::same_as<T, bool>) return "condition";

@@ -9,6 +9,8 @@
 #include <aggsim/entity.hpp>
 #include <aggsim/event.hpp>
 #include <aggsim/grouped_event.hpp>
+#include <aggsim/link_rules.hpp>
+#include <aggsim/loans.hpp>
 #include <aggsim/param.hpp>
 #include <aggsim/ports.hpp>
 #include <aggsim/process.hpp>
@@ -16,3 +18,4 @@
 #include <aggsim/serve.hpp>
 #include <aggsim/statistics.hpp>
 #include <aggsim/store.hpp>
+#include <aggsim/whereabouts.hpp>

@@ -14,7 +14,7 @@
 namespace aggsim {
 
 namespace kernel {
-class Series;
+struct History;
 class Spread;
 }  // namespace kernel
 
@@ -147,7 +147,7 @@ class Level final : public Statistic {
   double current = 0;
   double weight = 1;
   Sums sums;
-  std::unique_ptr<kernel::Series> series;
+  std::unique_ptr<kernel::History> series;
 };
 
 }  // namespace aggsim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/clock.hpp>
+#include <aggsim/error.hpp>
 #include <aggsim/random_stream.hpp>
 #include <aggsim/symbol.hpp>
 #include <aggsim/value.hpp>
@@ -12,12 +13,25 @@
 
 namespace aggsim {
 
+// An attribute, a row or a cell is missing, which `default` can make up for.
+class MissingValue : public Error {
+ public:
+  using Error::Error;
+};
+
 // What an expression can see. Each default throws an Error that says the thing cannot be used here.
 class Scope {
  public:
   virtual Value lookup(Symbol name) const;
   virtual double now() const;  // In clock units.
   virtual RandomStream& random() const;
+  virtual double self(Symbol name) const;     // self.NAME
+  virtual Value previous(Symbol name) const;  // previous(NAME)
+
+  // Nothing where `lookup` throws MissingValue. Override it to spare the exception.
+  virtual std::optional<Value> find(Symbol name) const;
+  // `now`, which an override can give to the nanosecond.
+  virtual Time time(Unit unit) const { return Time(unit.times(now())); }
 
  protected:
   ~Scope() = default;
@@ -28,8 +42,9 @@ class Expression {
  public:
   Expression();  // The constant 0.
   // Durations in the text become numbers of `unit`, and so do dates, counted from `origin`. Throws Error for
-  // a mistake in the text.
-  static Expression parse(std::string_view text, Unit unit, const std::optional<Origin>& origin = {});
+  // a mistake in the text. Paths of tables are relative to `folder`; with none, tables cannot be used.
+  static Expression parse(std::string_view text, Unit unit, const std::optional<Origin>& origin = {},
+                          std::string_view folder = {});
 
   // Both throw Error for an unknown name, a text in arithmetic or a distribution's bad argument.
   Value evaluate(const Scope& scope) const;
@@ -40,8 +55,16 @@ class Expression {
   std::optional<long double> constant() const;
   // The names it looks up, each once.
   std::span<const Symbol> names() const;
+  // Those of them that no `default` makes up for, and the attributes that it takes from `previous`.
+  std::span<const Symbol> required_names() const;
+  // Each NAME of self.NAME.
+  std::span<const Symbol> self_names() const;
+  // The absolute paths of its tables.
+  std::span<const std::string> files() const;
   bool is_random() const;
   bool uses_now() const;
+  bool uses_calendar() const;  // hour() or weekday().
+  bool uses_previous() const;
   const std::string& text() const;
 
   struct Program;

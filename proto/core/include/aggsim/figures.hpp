@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace aggsim {
@@ -31,6 +32,14 @@ struct Figures {
   // Gathered only for a run whose results are saved.
   Histogram histogram;
   std::vector<Stretch> series;
+  // A coarse series of a queue's length, for the test of whether it grows.
+  std::vector<Stretch> trend;
 };
+
+// Whether a level of that name, by its part after the last point, is taken for a queue's length.
+inline bool names_queue(std::string_view level) {
+  const std::string_view word = level.substr(level.rfind('.') + 1);
+  return word == "length" || word == "queue" || word == "waiting" || word == "backlog" || word == "inside";
+}
 
 }  // namespace aggsim

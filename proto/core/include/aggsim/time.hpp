@@ -81,7 +81,7 @@ class Time {
 
 // An instant's microsteps lie in four bands. Ordinary events are in the first. One in a later band comes
 // after all that the earlier bands have caused, in any aggregate.
-enum class Band : std::uint32_t { ordinary, initialisation, solver, last };
+enum class Band : std::uint32_t { ordinary, settled, solver, last };
 
 // (time, microstep), packed so that comparing two is comparing two integers.
 //

@@ -39,3 +39,8 @@ class Value {
 };
 
 }  // namespace aggsim
+
+template <>
+struct std::hash<aggsim::Value> {
+  std::size_t operator()(const aggsim::Value& value) const;
+};

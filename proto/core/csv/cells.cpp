@@ -1,4 +1,4 @@
-#include "aggregates/library/csv/cells.hpp"
+#include "proto/core/csv/cells.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <charconv>
 
-namespace aggsim::library::csv {
+namespace aggsim::csv {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
@@ -137,12 +137,24 @@ Value Cells::value(std::string_view cell) {
 }
 
 Time Cells::time(std::string_view cell) {
+  const std::optional<Duration> offset = time_from_start(cell);
+  return offset ? Time(*offset) : time_of_date(cell, *clock);
+}
+
+CycleTime Cells::time_in_cycle(std::string_view cell) {
+  const std::optional<Duration> offset = time_from_start(cell);
+  return offset ? CycleTime{*offset} : aggsim::time_in_cycle(cell, *clock);
+}
+
+// Nothing if the cell is meant as a real time.
+std::optional<Duration> Cells::time_from_start(std::string_view cell) {
   if (cell.empty()) throw Error("the time is empty; fill it in, or delete the row");
   const auto units = convert<long double>(plain_number(cell));
   if (const auto ns = units ? *units * static_cast<long double>(clock->unit.one().ns()) : nanoseconds(cell)) {
     if (*ns < 0) throw Error("the time " + quote(cell) + " is negative, and model time starts at 0");
-    return Time(Duration::nearest(*ns));
+    return Duration::nearest(*ns);
   }
+  if (is_time_of_week(cell)) return std::nullopt;
   if (std::ranges::none_of(cell, is_digit)) {
     throw Error(quote(cell) + " is not a time; delete rows of units, notes or totals below the header");
   }
@@ -152,7 +164,7 @@ Time Cells::time(std::string_view cell) {
     throw Error("the time " + quote(cell) + " has no known unit" +
                 suggest_unit(trim(cell.substr(cell.size() - word.size()))));
   }
-  return time_of_date(cell, *clock);
+  return std::nullopt;
 }
 
-}  // namespace aggsim::library::csv
+}  // namespace aggsim::csv

@@ -4,19 +4,19 @@
 #include <memory>
 #include <optional>
 
-#include "aggregates/library/csv/cells.hpp"
-#include "aggregates/library/csv/header.hpp"
-#include "aggregates/library/csv/rows.hpp"
+#include "proto/core/csv/cells.hpp"
+#include "proto/core/csv/header.hpp"
+#include "proto/core/csv/rows.hpp"
 
-namespace aggsim::library::csv {
+namespace aggsim::library {
 
 // A CSV table with a column `time` that never goes back, read a row at a time.
 class TableFile {
  public:
   // From on_setup: reads the header. A bad one is reported as a mistake in the model, and gives null.
-  static std::unique_ptr<TableFile> open(Aggregate* aggregate, const Param<Path>& file,
+  static std::unique_ptr<TableFile> open(Aggregate* aggregate, const Parameter& file, const Path& place,
                                          const Param<Setting>& columns);
-  TableFile(Aggregate* aggregate, std::string file_path, Header found);
+  TableFile(Aggregate* aggregate, std::string file_path, csv::Header found);
 
   // The columns other than `time`.
   const std::vector<Symbol>& names() const { return other_names; }
@@ -24,7 +24,17 @@ class TableFile {
   // Moves to the next row. At the end it gives false, and then the first again. Throws Error for a bad row.
   bool next();
 
-  Time time() const { return row_time; }
+  // Goes back to before the first row.
+  void rewind() { rows.reset(); }
+  // Whether times may lie before the origin, name a weekday and come in any order, as in a profile that
+  // repeats.
+  void read_as_cycle(bool is_cycle);
+
+  Time time() const { return Time(row_time.offset); }
+  CycleTime time_in_cycle() const { return row_time; }
+  const std::string& time_as_written() const { return time_text; }
+  // Whether that of `names` has become part of the time.
+  bool is_day(std::size_t index) const { return date_column == other_columns[index]; }
   // One for each name; none for an empty cell.
   const std::vector<std::optional<Value>>& values() const { return row_values; }
   // Throws an Error that names the file and this row.
@@ -35,7 +45,6 @@ class TableFile {
  private:
   enum class Seen { no_number, numbers, mixed };
 
-  void check_width() const;
   void read_cells();
   std::string time_with_date();
   void note_kind(std::size_t index);
@@ -43,19 +52,19 @@ class TableFile {
 
   Aggregate* owner;
   std::string path;
-  Header header;
+  csv::Header header;
   std::vector<Symbol> other_names;
   std::vector<std::size_t> other_columns;
   std::vector<Seen> seen;  // For each name.
   std::optional<std::size_t> date_column;
   std::string first_date;
-  std::size_t width = 0;  // Up to the last column that has a name.
-  Cells cells;
-  std::optional<Rows> rows;
-  Time row_time;
+  csv::Cells cells;
+  std::optional<csv::Rows> rows;
+  bool in_cycle = false;
+  CycleTime row_time;
   std::string row_date;
   std::string time_text;
   std::vector<std::optional<Value>> row_values;
 };
 
-}  // namespace aggsim::library::csv
+}  // namespace aggsim::library

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace aggsim::library::csv {
+namespace aggsim::csv {
 
 // A row passes a limit of size.
 struct RowTooLarge : Error {
@@ -60,4 +60,4 @@ class Rows {
   bool row_ended = false;
 };
 
-}  // namespace aggsim::library::csv
+}  // namespace aggsim::csv

@@ -1,4 +1,4 @@
-#include "aggregates/library/csv/table_file.hpp"
+#include "aggregates/library/table_file.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 
 #include "aggregates/library/attributes.hpp"
 
-namespace aggsim::library::csv {
+namespace aggsim::library {
 namespace {
 
 // Nothing if it has a mistake, which is then reported.
@@ -36,35 +36,44 @@ std::string day_of(const std::string& date) {
 
 }  // namespace
 
-std::unique_ptr<TableFile> TableFile::open(Aggregate* aggregate, const Param<Path>& file,
+std::unique_ptr<TableFile> TableFile::open(Aggregate* aggregate, const Parameter& file, const Path& place,
                                            const Param<Setting>& columns) {
   const auto renames = read_renames(columns);
   if (!renames) return nullptr;
-  const std::string& path = file().text;
+  const std::string& path = place.text;
   reads_file(*aggregate, path);
   try {
-    return std::make_unique<TableFile>(aggregate, path, find_header(path, *renames));
+    return std::make_unique<TableFile>(aggregate, path, csv::find_header(path, *renames));
   } catch (const Error& error) {
     file.refuse(error.what());
     return nullptr;
   }
 }
 
-TableFile::TableFile(Aggregate* aggregate, std::string file_path, Header found)
+TableFile::TableFile(Aggregate* aggregate, std::string file_path, csv::Header found)
     : owner(aggregate),
       path(std::move(file_path)),
       header(std::move(found)),
       cells(header.separator, aggregate->clock()) {
   for (std::size_t column = 0; column < header.names.size(); ++column) {
     if (header.names[column].empty()) continue;
-    width = column + 1;
     if (column == header.time_column) continue;
-    if (lower(header.names[column]) == "date") date_column = column;
     other_names.emplace_back(header.names[column]);
     other_columns.push_back(column);
   }
   row_values.resize(other_names.size());
   seen.resize(other_names.size());
+  read_as_cycle(false);
+}
+
+void TableFile::read_as_cycle(bool is_cycle) {
+  in_cycle = is_cycle;
+  date_column.reset();
+  for (const std::size_t column : other_columns) {
+    const std::string name = lower(header.names[column]);
+    if (name == "date" || (in_cycle && !date_column && (name == "day" || name == "weekday")))
+      date_column = column;
+  }
 }
 
 bool TableFile::next() {
@@ -72,7 +81,7 @@ bool TableFile::next() {
   if (!rows) {
     rows.emplace(path, header.separator);
     while (rows->next(header.row)) continue;
-    row_time = Time();
+    row_time = {};
     row_date.clear();
   }
   if (!rows->next()) {
@@ -80,7 +89,7 @@ bool TableFile::next() {
     rows.reset();
     return false;
   }
-  check_width();
+  header.check_row(*rows);
   try {
     read_cells();
   } catch (const Error& error) {
@@ -91,7 +100,7 @@ bool TableFile::next() {
 }
 
 std::string TableFile::describe_row(std::uint64_t nth) const {
-  Rows again(path, header.separator);
+  csv::Rows again(path, header.separator);
   while (again.next(header.row)) continue;
   for (; nth > 0; --nth) {
     if (!again.next()) return "";
@@ -111,7 +120,7 @@ void TableFile::warn_of_date_numbers() const {
   const std::optional<Origin>& origin = owner->clock().origin;
   if (!origin || !origin->has_date || time_text.find_first_not_of("0123456789.,") != std::string::npos)
     return;
-  const double number = owner->unit().count(row_time);
+  const double number = owner->unit().count(time());
   for (const double day : {number - spreadsheet_day_of_1970, number / seconds_a_day}) {
     if (number < spreadsheet_day_of_1970 ||
         std::fabs(day - origin->since_epoch.seconds() / seconds_a_day) > 366)
@@ -119,36 +128,15 @@ void TableFile::warn_of_date_numbers() const {
     owner->warn(
         fmt::format("in {}, the first time, {}, is read as {} from the start, but looks like a date saved as "
                     "a number; if it is, save the column like 2026-01-05 08:00",
-                    path, quote(time_text), owner->unit().show(row_time)));
-  }
-}
-
-void TableFile::check_width() const {
-  const std::vector<std::string>& row = rows->cells();
-  if (row.size() < width) {
-    fail(
-        fmt::format("there are too few cells, {} where the header has {}; give each column a cell, even an "
-                    "empty one, or delete the row",
-                    row.size(), width));
-  }
-  // A first column with no heading holds row numbers, as pandas and R write them.
-  for (std::size_t column = 1; column < row.size(); ++column) {
-    if (row[column].empty() || (column < width && !header.names[column].empty())) continue;
-    fail(
-        fmt::format("cell {}, {}, has no heading; give its column a name, or put quotes round a cell that "
-                    "holds a separator or a decimal comma",
-                    column + 1, quote(row[column])));
+                    path, quote(time_text), owner->unit().show(time())));
   }
 }
 
 void TableFile::read_cells() {
   const std::vector<std::string>& row = rows->cells();
-  for (const std::string& cell : row) {
-    if (!is_utf8(cell)) throw Error(quote(cell) + " is not UTF-8; save the table as CSV UTF-8");
-  }
   const std::string text = time_with_date();
-  const Time time = cells.time(text);
-  if (time < row_time) {
+  const CycleTime time = in_cycle ? cells.time_in_cycle(text) : CycleTime{cells.time(text).since_start()};
+  if (!in_cycle && time.offset < row_time.offset) {
     throw Error(fmt::format(
         "the time {} is out of order, as it is earlier than {} above it; sort the rows by "
         "time{}",
@@ -172,6 +160,7 @@ std::string TableFile::time_with_date() {
   const std::optional<Origin>& origin = owner->clock().origin;
   // A table of one day needs no date in the origin.
   if (row_date.empty() || (row_date == first_date && !(origin && origin->has_date))) return time;
+  if (in_cycle && !is_time_of_week(row_date) && !is_date(row_date, owner->clock())) return time;
   return row_date + " " + time;
 }
 
@@ -189,4 +178,4 @@ void TableFile::note_kind(std::size_t index) {
   }
 }
 
-}  // namespace aggsim::library::csv
+}  // namespace aggsim::library

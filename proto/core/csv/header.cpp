@@ -1,17 +1,18 @@
-#include "aggregates/library/csv/header.hpp"
+#include "proto/core/csv/header.hpp"
 
 #include <fmt/format.h>
 
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <set>
 #include <tuple>
 
-#include "aggregates/library/csv/rows.hpp"
+#include "proto/core/csv/rows.hpp"
 
-namespace aggsim::library::csv {
+namespace aggsim::csv {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -113,17 +114,23 @@ std::string separators_of(const std::string& path) {
                   path, last_header_row, best.widest_row, list_names(headings), example));
 }
 
-void check(const std::string& path, const Survey& found, const std::vector<Setting>& renames) {
-  const auto fail = [&](const std::string& problem) {
-    throw Error(fmt::format("{}: in the header, row {}, {}", path, found.header->row, problem));
-  };
+[[noreturn]] void bad_header(const std::string& path, const Header& header, const std::string& problem) {
+  throw Error(fmt::format("{}: in the header, row {}, {}", path, header.row, problem));
+}
+
+void check_names(const std::string& path, const Header& header) {
   std::set<std::string> taken;
-  for (const std::string& name : filled(found.header->names)) {
-    if (!is_utf8(name)) fail(quote(name) + " is not UTF-8; save the table as CSV UTF-8");
-    if (!taken.insert(is_time(name) ? "time" : name).second) {
-      fail("two columns are named " + quote(name) + "; give each a name of its own");
-    }
+  for (const std::string& name : filled(header.names)) {
+    if (!is_utf8(name) || name.find('\0') != std::string::npos)
+      bad_header(path, header, quote(name) + " is not UTF-8; save the table as CSV UTF-8");
+    if (!taken.insert(is_time(name) ? "time" : name).second)
+      bad_header(path, header, "two columns are named " + quote(name) + "; give each a name of its own");
   }
+}
+
+void check(const std::string& path, const Survey& found, const std::vector<Setting>& renames) {
+  const auto fail = [&](const std::string& problem) { bad_header(path, *found.header, problem); };
+  check_names(path, *found.header);
   for (const Setting& rename : renames) {
     if (find_heading(found.headings, rename.key) != found.headings.end()) continue;
     const bool reversed = find_heading(found.headings, rename.text) != found.headings.end();
@@ -133,7 +140,93 @@ void check(const std::string& path, const Survey& found, const std::vector<Setti
   }
 }
 
+bool starts_like_number(const std::string& cell) { return cell.find_first_of("0123456789+-.,") == 0; }
+
+// A row that could be the header of a table with no column `time`.
+struct Candidate {
+  Header header;
+  std::size_t full_rows = 0;  // With a cell for each of its columns.
+
+  auto merit() const {
+    const Texts& names = header.names;
+    const auto is_digits = [](const std::string& text) {
+      return !text.empty() && text.find_first_not_of("-0123456789") == std::string::npos;
+    };
+    const bool is_decimal =
+        header.separator == ',' && names.size() == 2 && std::ranges::all_of(names, is_digits);
+    return std::tuple(!names.empty(), !is_decimal, header.width() > 1, full_rows);
+  }
+};
+
+// `fault` gets what stopped the reading, unless it has one.
+Candidate widest_row(const std::string& path, char separator, std::string& fault) {
+  std::vector<Header> top;
+  Rows rows(path, separator);
+  try {
+    while (rows.next(last_header_row + 1)) {
+      if (rows.number() > 1 || !lower(rows.cells()[0]).starts_with("sep="))
+        top.push_back({separator, rows.number(), rows.cells()});
+    }
+  } catch (const Error& error) {
+    if (fault.empty()) fault = error.what();
+  }
+  Candidate widest;
+  for (auto row = top.begin(); row != top.end(); ++row) {
+    const std::size_t width = row->width();
+    const auto full = static_cast<std::size_t>(
+        std::count_if(row, top.end(), [&](const Header& other) { return other.names.size() >= width; }));
+    // A title may have separators in it, but it has no rows of its width below it.
+    const bool is_title = full == 1 && top.end() - row > 2;
+    if (!is_title && width > widest.header.width()) widest = {*row, full};
+  }
+  if (widest.header.width() != 1) return widest;
+  // Above a single column, a title is as wide as the header.
+  const auto number =
+      std::ranges::find_if(top, [](const Header& row) { return starts_like_number(row.names[0]); });
+  if (number != top.begin() && number != top.end()) widest.header = *std::prev(number);
+  return widest;
+}
+
 }  // namespace
+
+std::size_t Header::width() const {
+  const auto last = std::find_if_not(names.rbegin(), names.rend(), std::mem_fn(&std::string::empty));
+  return static_cast<std::size_t>(names.rend() - last);
+}
+
+void Header::check_row(const Rows& rows) const {
+  const Texts& cells = rows.cells();
+  const std::size_t named = width();
+  if (cells.size() < named) {
+    rows.fail(
+        fmt::format("there are too few cells, {} where the header has {}; give each column a cell, even an "
+                    "empty one, or delete the row",
+                    cells.size(), named));
+  }
+  // A first column with no heading holds row numbers, as pandas and R write them, or a matrix's keys.
+  for (std::size_t column = 1; column < cells.size(); ++column) {
+    if (cells[column].empty() || (column < named && !names[column].empty())) continue;
+    rows.fail(
+        fmt::format("cell {}, {}, has no heading; give its column a name, or put quotes round a cell that "
+                    "holds a separator or a decimal comma",
+                    column + 1, quote(cells[column])));
+  }
+  for (const std::string& cell : cells) {
+    if (!is_utf8(cell)) rows.fail(quote(cell) + " is not UTF-8; save the table as CSV UTF-8");
+  }
+}
+
+Header find_widest_header(const std::string& path) {
+  Candidate best;
+  std::string fault;
+  for (const char separator : separators_of(path)) {
+    if (Candidate found = widest_row(path, separator, fault); found.merit() > best.merit())
+      best = std::move(found);
+  }
+  if (best.header.names.empty()) throw Error(fault.empty() ? path + " is empty; it needs a header" : fault);
+  check_names(path, best.header);
+  return best.header;
+}
 
 Header find_header(const std::string& path, const std::vector<Setting>& renames) {
   std::optional<Survey> best;
@@ -149,4 +242,4 @@ Header find_header(const std::string& path, const std::vector<Setting>& renames)
   return *best->header;
 }
 
-}  // namespace aggsim::library::csv
+}  // namespace aggsim::csv

@@ -1,4 +1,4 @@
-#include "aggregates/library/csv/rows.hpp"
+#include "proto/core/csv/rows.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include <filesystem>
 #include <utility>
 
-namespace aggsim::library::csv {
+namespace aggsim::csv {
 namespace {
 
 constexpr std::size_t block_size = 8192;
@@ -115,4 +115,4 @@ void Rows::add_cell(std::string_view text) {
   }
 }
 
-}  // namespace aggsim::library::csv
+}  // namespace aggsim::csv

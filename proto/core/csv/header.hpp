@@ -4,10 +4,17 @@
 #include <string>
 #include <vector>
 
-namespace aggsim::library::csv {
+namespace aggsim::csv {
+
+class Rows;
 
 // Where a table starts in its file, and what its columns are called.
 struct Header {
+  // Up to the last column that has a name.
+  std::size_t width() const;
+  // Throws Error if the row has too few cells, a cell under no heading, or one that is not UTF-8.
+  void check_row(const Rows& rows) const;
+
   char separator = ',';
   std::size_t row = 0;
   std::vector<std::string> names;  // After renaming. Empty for a column that has none.
@@ -18,4 +25,7 @@ struct Header {
 // Throws Error, naming the file, if there is none or it cannot be used.
 Header find_header(const std::string& path, const std::vector<Setting>& renames);
 
-}  // namespace aggsim::library::csv
+// For a table with no column `time`: finds the first of the widest rows. Throws as find_header does.
+Header find_widest_header(const std::string& path);
+
+}  // namespace aggsim::csv
