@@ -24,29 +24,13 @@ aggregates:
     group: line
     params:
       service: triangular(3, 4, 6)
+      failures: {up: exponential(5 h), repair: "erlang(2, 30 min)"}
       places: $buffer + 1
   paint:
     type: station
     group: line
     params: {service: exponential(4)}
   shipped: {type: sink}
-
-  # One entity goes round between running and repair. While it is in repair, the welder starts no part.
-  fault:
-    type: source
-    params: {times: [0]}
-  running:
-    type: delay
-    group: faults
-    params: {time: exponential(5 h)}
-  repair:
-    type: station
-    group: faults
-    params:
-      service: erlang(2, 30 min)
-  welder_up:
-    type: formula
-    params: {inputs: [down], value: 1 - down}
 links:
   - orders.out -> cut.in
   - cut.out -> weld.in
@@ -54,9 +38,3 @@ links:
   - weld.out -> cut.freed
   - paint.out -> shipped.in
   - paint.out -> weld.freed
-
-  - fault.out -> running.in
-  - running.out -> repair.in
-  - repair.out -> running.in
-  - repair.busy -> welder_up.down
-  - welder_up.out -> weld.capacity

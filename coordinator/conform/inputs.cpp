@@ -7,6 +7,7 @@
 #include <set>
 
 #include "proto/wire/convert.hpp"
+#include "proto/core/loans.hpp"
 
 namespace aggsim::coordinator::conform {
 namespace {
@@ -38,6 +39,7 @@ class Inventor {
   std::string payload_of(const MessageKind& kind, const MadeUpInput& input) {
     if (kind.is_entity()) return entity(input).SerializeAsString();
     const std::unique_ptr<pb::Message> message = kind.new_message();
+    if (message->GetTypeName() == loans::request_type) return request(input).SerializeAsString();
     room = most_inner_messages;
     fill(*message);
     return message->SerializePartialAsString();
@@ -57,6 +59,15 @@ class Inventor {
       attribute.set_name(name);
       attribute.set_number(number());
     }
+    return message;
+  }
+
+  // For one unit. A made-up return would name a loan that was never asked for.
+  v1::LoanRequest request(const MadeUpInput& input) {
+    v1::LoanRequest message;
+    *message.mutable_entity() = entity(input);
+    message.set_loan(message.entity().id());
+    message.add_amount()->set_count(1);
     return message;
   }
 
