@@ -27,20 +27,19 @@ aggregates:
       lead: uniform(12 h, 30 h)
   cut: {type: split, group: shop, params: {copies: 2}}
   parts: {type: router, group: shop, params: {by: turn, routes: [body, shaft]}}
-  body: {type: assign, group: shop, params: {attributes: {part: "'body'", step: 0}}}
-  shaft: {type: assign, group: shop, params: {attributes: {part: "'shaft'", step: 0}}}
-  next: {type: assign, group: shop, params: {attributes: {step: step + 1}}}
-  send:
-    type: router
+  body: {type: assign, group: shop, params: {attributes: {part: "'body'", step: 0, to: "'start'"}}}
+  shaft: {type: assign, group: shop, params: {attributes: {part: "'shaft'", step: 0, to: "'start'"}}}
+  next:
+    type: assign
     group: shop
     params:
-      by: name
-      routes: [m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, body, shaft]
-      to: default(lookup('job_shop/routes.csv', 'machine', product, part, step), part)
+      attributes: {step: step + 1, from: to, to: "default(lookup('job_shop/routes.csv', 'machine', product, part, step), part)"}
+  send: {type: router, group: shop, params: {to: to, routes: [m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, body, shaft]}}
   room: {type: pool, count: 10, group: shop, params: {size: $buffer}}
   move: {type: station, count: 10, group: shop, params: {channels: unlimited, needs: 1, service: "uniform(1, 3)"}}
   forklift: {type: pool, group: shop, params: {size: 1}}
-  moved: {type: assign, group: shop, params: {attributes: {}}}
+  moved: {type: router, group: shop, params: {to: from, routes: [m0, m1, m2, m3, m4, m5, m6, m7, m8, m9, start]}}
+  started: {type: sink}
   machine:
     type: station
     count: 10
@@ -79,7 +78,8 @@ links:
   - move[*].out -> moved.in
   - send.body -> moved.in
   - send.shaft -> moved.in
-  - moved.out -> machine[*].freed
+  - {for: i in 0..9, from: moved.m$i, to: "machine[$i].freed"}
+  - moved.start -> started.in
 
   - send.body -> pair.body
   - send.shaft -> pair.shaft

@@ -31,9 +31,9 @@ struct LenderObject final : Member {
   LenderObject(Foreign& aggregate, Symbol name, const char* about, Action on_request)
       : Member(aggregate), lender(&aggregate, name, receiver(), receiver(), about), action(on_request) {}
 
-  Handler<LoanRequest> receiver() {
-    return [this](LoanRequest request) {
-      last = std::move(request);
+  Lender::OnRequest receiver() {
+    return [this](const LoanRequest& request) {
+      last = request;
       amount.clear();
       for (const Units& units : last.amount) amount.push_back({units.kind.str().c_str(), units.count});
       home.call(action);

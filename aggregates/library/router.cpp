@@ -57,7 +57,7 @@ class Router : public Aggregate {
   std::vector<double> weights;
   std::vector<std::size_t> varying;  // The routes whose weights are evaluated for each entity.
   std::size_t turn = 0;
-  std::unordered_map<std::string, std::size_t> named;
+  std::unordered_map<Value, std::size_t> named;  // Each value of `to` so far.
 
   void on_setup() override {
     inputs.make();
@@ -71,7 +71,6 @@ class Router : public Aggregate {
     for (std::size_t index = 0; index < routes.size(); ++index) {
       if (method == By::chance) read_weight(index, *entries[index]);
       if (method == By::condition) read_condition(index, *entries[index]);
-      if (method == By::name) named.emplace(routes[index]->name(), index);
       if (method == By::least) loads.push_back(std::make_unique<Load>(this, routes[index]->name()));
     }
     if (method == By::chance && varying.empty() && !has_weight()) {
@@ -180,13 +179,15 @@ class Router : public Aggregate {
   }
 
   std::size_t by_name(const Entity& entity) {
-    const std::string wanted = to(entity).show();
-    if (const auto found = named.find(wanted); found != named.end()) return found->second;
+    const Value given = to(entity);
+    if (const auto found = named.find(given); found != named.end()) return found->second;
+    const std::string wanted = given.show();
     std::vector<std::string> names;
     std::ranges::transform(routes, std::back_inserter(names), &Route::name);
-    const std::string* other = only_in_any_case(names, wanted);
+    const auto same = std::ranges::find(names, wanted);
+    const std::string* other = same != names.end() ? &*same : only_in_any_case(names, wanted);
     if (other == nullptr) no_route(entity, "\"to\" is " + quote(wanted) + suggest(wanted, names));
-    return named[wanted] = static_cast<std::size_t>(other - names.data());
+    return named[given] = static_cast<std::size_t>(other - names.data());
   }
 
   std::size_t by_turn() { return std::exchange(turn, turn + 1 < routes.size() ? turn + 1 : 0); }

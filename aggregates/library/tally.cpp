@@ -1,6 +1,7 @@
 #include <utf8proc.h>
 
 #include <aggsim/sdk.hpp>
+#include <cmath>
 #include <cstdlib>
 #include <unordered_map>
 
@@ -28,6 +29,7 @@ class Observer : public Aggregate {
   EntityInputs inputs{this};
   Tally all{this, "value", "the value of every entity"};
   std::unordered_map<std::string, Tally> classes;
+  std::unordered_map<Value, Tally*> by_number;
   std::unordered_map<std::string, std::string> first_spellings;  // By folded text.
 
   void on_setup() override {
@@ -40,8 +42,15 @@ class Observer : public Aggregate {
   void arrive(Entity entity) {
     const double measured = value(entity);
     all.add(measured);
-    if (by.given()) tally_of(by(entity)).add(measured);
+    if (by.given()) class_of(by(entity)).add(measured);
     out.send(std::move(entity));
+  }
+
+  // Spares writing each number as a text.
+  Tally& class_of(const Value& result) {
+    if (result.is_text() || std::isnan(result.number())) return tally_of(result);
+    Tally*& known = by_number[result.number()];
+    return known != nullptr ? *known : *(known = &tally_of(result));
   }
 
   Tally& tally_of(const Value& result) {

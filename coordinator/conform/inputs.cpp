@@ -6,8 +6,8 @@
 #include <random>
 #include <set>
 
-#include "proto/wire/convert.hpp"
 #include "proto/core/loans.hpp"
+#include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator::conform {
 namespace {

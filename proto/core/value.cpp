@@ -3,11 +3,12 @@
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <aggsim/value.hpp>
-#include <bit>
 
 namespace aggsim {
 
-Value::Value(std::string text) : words(std::make_shared<const std::string>(std::move(text))) {
+Value::Value(std::string text)
+    : amount(static_cast<double>(std::hash<std::string>()(text) >> 11)),
+      words(std::make_shared<const std::string>(std::move(text))) {
   if (!is_utf8(*words)) throw Error("the text " + quote(*words) + " is not UTF-8");
 }
 
@@ -21,10 +22,3 @@ std::string Value::show() const { return is_text() ? *words : fmt::format("{}", 
 void Value::not_a_number() const { throw Error("a number is needed, not the text " + quote(*words)); }
 
 }  // namespace aggsim
-
-std::size_t std::hash<aggsim::Value>::operator()(const aggsim::Value& value) const {
-  if (value.is_text()) return std::hash<std::string>()(value.text());
-  // Whole numbers differ only in their high bits. Adding 0 turns -0 into 0.
-  const auto bits = std::bit_cast<std::uint64_t>(value.number() + 0.0);
-  return bits ^ (bits >> 32);
-}

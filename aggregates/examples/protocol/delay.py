@@ -39,7 +39,7 @@ class Channel:
             self.socket.curve_publickey = os.environ["AGGSIM_PUBLIC_KEY"].encode()
             self.socket.curve_secretkey = os.environ["AGGSIM_SECRET_KEY"].encode()
             self.socket.heartbeat_ivl = 1000
-            self.socket.heartbeat_timeout = round(1000 * float(os.environ["AGGSIM_LINK_TIMEOUT"]))
+            self.socket.heartbeat_timeout = round(1000 * float(os.getenv("AGGSIM_LINK_TIMEOUT", "10")))
         self.monitor = self.socket.get_monitor_socket(zmq.EVENT_DISCONNECTED | zmq.EVENT_CLOSED)
         self.socket.connect(os.environ["AGGSIM_CONNECT"])
 

@@ -56,8 +56,8 @@ class Pool final : public Aggregate, OwnState {
 
   Visits<OwnRequest> requests;
   RequestQueue line{kinds};
-  std::multimap<std::uint64_t, Request*> holdings;  // By entity id, in order of seizing.
-  std::unordered_map<Loan, Request*> loans;         // Granted or not.
+  RecyclingMap<std::multimap<std::uint64_t, Request*>> holdings;  // By entity id, in order of seizing.
+  RecyclingMap<std::unordered_map<Loan, Request*>> loans;         // Granted or not.
   std::int64_t holders = 0;
   AmountFormula wanted;
   Amount evaluated;
@@ -65,14 +65,9 @@ class Pool final : public Aggregate, OwnState {
   bool grants_after_inputs = false;
 
   Kinds one_kind() {
-    Kinds one(1);
-    add_levels(one.front(), "");
+    Kinds one;
+    one.push_back(std::make_unique<Kind>(this, Symbol()));
     return one;
-  }
-
-  void add_levels(Kind& kind, const std::string& suffix) {
-    kind.busy.emplace(this, "busy" + suffix, "units held");
-    kind.utilization.emplace(this, "utilization" + suffix, "share of the units that is held");
   }
 
   void on_setup() override {
@@ -82,13 +77,14 @@ class Pool final : public Aggregate, OwnState {
     ranking.read(*this);
     if (!one_is_given({&size, &named_kinds})) return;
     if (size.given()) {
-      read_kind(kinds.front(), size, size(), "");
+      read_kind(*kinds.front(), size, size());
     } else if (!read_kinds()) {
       return;
     }
-    if (overtake.given() ? overtake() : named_kinds.given()) line.allow_overtaking();
+    if (overtake.given() ? overtake() : named_kinds.given())
+      line.allow_overtaking(ranking.discipline() == Discipline::priority);
     Amount most;
-    for (const Kind& kind : kinds) most.push_back({kind.name, kind.size.most()});
+    for (const auto& kind : kinds) most.push_back({kind->name, kind->size.most()});
     lend.offers(std::move(most));
     read_amount();
     if (patience.given()) {
@@ -108,28 +104,26 @@ class Pool final : public Aggregate, OwnState {
       if (!is_name(item.key))
         named_kinds.refuse(item,
                            "has " + quote(item.key) + ", which is no name; use letters, digits and \"_\"");
-      Kind& kind = kinds.emplace_back();
-      kind.name = item.key;
-      add_levels(kind, "[" + item.key + "]");
-      read_kind(kind, named_kinds, item, "[" + item.key + "]");
+      read_kind(*kinds.emplace_back(std::make_unique<Kind>(this, item.key)), named_kinds, item);
     }
     if (has_roster) overtime.emplace(this, "overtime", "units held beyond those on shift");
     return true;
   }
 
-  void read_kind(Kind& kind, const Parameter& parameter, const Setting& setting, const std::string& suffix) {
-    kind.size.read(this, parameter, setting, {.least = suffix.empty() ? 1 : 0, .kind = kind.name.str()},
-                   &Pool::serve_after_event);
+  void read_kind(Kind& kind, const Parameter& parameter, const Setting& setting) {
+    kind.size.read(this, parameter, setting, {.least = size.given() ? 1 : 0, .kind = kind.name.str()},
+                   &Pool::follow_rosters);
     if (!kind.size.has_roster()) return;
     has_roster = true;
-    kind.overtime.emplace(this, "overtime" + suffix, "units held beyond those on shift");
+    kind.overtime =
+        std::make_unique<Level>(this, kind.statistic("overtime"), "units held beyond those on shift");
   }
 
   void read_amount() {
     if (named_kinds.given() && !amount.given()) {
-      return refuse_if_linked(
-          *this, seize_in, amount,
-          "is missing; say what an entity at \"seize\" asks for, like {" + kinds.front().name.str() + ": 1}");
+      return refuse_if_linked(*this, seize_in, amount,
+                              "is missing; say what an entity at \"seize\" asks for, like {" +
+                                  kinds.front()->name.str() + ": 1}");
     }
     wanted.read(this, amount, amount(), "amount", Formula::Sees::entity);
     try {
@@ -150,10 +144,10 @@ class Pool final : public Aggregate, OwnState {
       if (kind == kinds.end()) throw Error(describe_unknown(name));
       std::int64_t& sum = counts[static_cast<std::size_t>(kind - kinds.begin())];
       // A request for more than there is would hold up the line for good.
-      if (count > kind->size.most() - sum) {
+      if (count > (*kind)->size.most() - sum) {
         throw Error(fmt::format("is {}{}, but must be at most {}, the pool's {}size", count,
-                                name.str().empty() ? "" : " for " + quote(name.str()), kind->size.most(),
-                                kind->size.has_roster() ? "greatest " : ""));
+                                name.str().empty() ? "" : " for " + quote(name.str()), (*kind)->size.most(),
+                                (*kind)->size.has_roster() ? "greatest " : ""));
       }
       sum += count;
     }
@@ -163,15 +157,18 @@ class Pool final : public Aggregate, OwnState {
     if (size.given())
       return "names " + quote(name.str()) + ", but the pool has a size and no kinds; give a number";
     if (name.str().empty())
-      return "is a number, but the pool has kinds; name one, as in {" + kinds.front().name.str() + ": 1}";
+      return "is a number, but the pool has kinds; name one, as in {" + kinds.front()->name.str() + ": 1}";
     std::vector<std::string> names;
-    for (const Kind& kind : kinds) names.push_back(kind.name.str());
+    for (const auto& kind : kinds) names.push_back(kind->name.str());
     return "names " + quote(name.str()) + ", which is no kind of this pool" + suggest(name.str(), names);
   }
 
   void on_start() override {
     grants_after_inputs = has_roster || named_kinds.given() || lend.has_borrowers();
-    for (Kind& kind : kinds) kind.size.start();
+    for (const auto& kind : kinds) {
+      kind->size.start();
+      kind->on_shift = kind->size.now();
+    }
     show_levels();
   }
 
@@ -180,7 +177,7 @@ class Pool final : public Aggregate, OwnState {
   Counts own_counts() const override {
     const auto waiting = static_cast<std::int64_t>(line.size());
     std::int64_t held = 0;
-    for (const Kind& kind : kinds) held += kind.held;
+    for (const auto& kind : kinds) held += kind->held;
     return {waiting, held, waiting + holders};
   }
 
@@ -199,21 +196,15 @@ class Pool final : public Aggregate, OwnState {
     if (!grants_after_inputs) serve_line();
   }
 
-  void ask(LoanRequest asked) {
-    const std::uint64_t holder = asked.holder();
-    try {
-      Request& request =
-          begin(std::move(asked.entity), asked.amount, "a request at \"lend\"", asked.terms.urgent);
-      request.holder = holder;
-      request.loan = asked.loan;
-      request.is_firm = asked.terms.firm;
-      if (asked.loan == 0 || !loans.emplace(asked.loan, &request).second)
-        throw Error("a loan was asked for twice");
-      line.join(request);
-    } catch (const Error&) {
-      blame_entity(*this, holder);
-      throw;
-    }
+  void ask(const LoanRequest& asked) {
+    if (asked.loan == 0 || loans.contains(asked.loan)) throw Error("a loan was asked for twice");
+    Request& request = begin(asked.entity, asked.amount, "a request at \"lend\"", asked.terms.urgent);
+    request.entity = {};
+    request.holder = asked.holder();
+    request.loan = asked.loan;
+    request.is_firm = asked.terms.firm;
+    loans.add(asked.loan, &request);
+    line.join(request);
   }
 
   Request& begin(Entity entity, const Amount& asked, std::string_view asker, bool is_urgent) {
@@ -239,8 +230,7 @@ class Pool final : public Aggregate, OwnState {
           "an entity came to \"release\" but holds nothing of this pool; "
           "send it through \"seize\" first, and release it once");
     }
-    end_holding(*holding->second);
-    holdings.erase(holding);
+    end_holding(*holdings.take(holding));
     released.send(std::move(entity));
     if (!grants_after_inputs) serve_line();
   }
@@ -250,7 +240,7 @@ class Pool final : public Aggregate, OwnState {
     if (loan == loans.end()) throw Error("a loan was given back that was never asked for, or had ended");
     Request& request = *loan->second;
     if (!returned.amount.empty()) return take_part(request, returned.amount);
-    loans.erase(loan);
+    loans.take(loan);
     if (!request.waits) return end_holding(request);
     line.remove(request);
     end(request);
@@ -262,12 +252,12 @@ class Pool final : public Aggregate, OwnState {
       if (request.waits || kind == kinds.size() || count > request.units[kind])
         throw Error("units were given back that the loan does not hold");
       request.units[kind] -= count;
-      kinds[kind].held -= count;
+      kinds[kind]->held -= count;
     }
   }
 
   void end_holding(Request& request) {
-    for (std::size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind].held -= request.units[kind];
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind]->held -= request.units[kind];
     --holders;
     end(request);
   }
@@ -282,6 +272,12 @@ class Pool final : public Aggregate, OwnState {
     serve_after_event();  // Those behind it may need less.
   }
 
+  // All kinds at once, so that no request starts with one whose shift ends at this tag.
+  void follow_rosters() {
+    for (const auto& kind : kinds) kind->on_shift = kind->size.now();
+    serve_after_event();
+  }
+
   void serve_after_event() {
     if (!grants_after_inputs || !has_inputs_due()) serve_line();
   }
@@ -291,44 +287,39 @@ class Pool final : public Aggregate, OwnState {
   }
 
   void serve_line() {
-    if (line.size() > 0) line.serve([this](Request& request) { grant(request); });
+    while (line.size() > 0) {
+      Request* next = line.take_next();
+      if (next == nullptr) break;
+      grant(*next);
+    }
     show_levels();
   }
 
   void grant(Request& request) {
-    for (std::size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind].held += request.units[kind];
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind]->held += request.units[kind];
     ++holders;
     if (request.loan != 0) {
       wait.add(now() - request.arrived);
-      request.entity = {};
       return lend.grant(request.loan);
     }
-    holdings.emplace(request.holder, &request);
+    holdings.add(request.holder, &request);
     wait.add(stamp_wait(request, *this));
     seized.send(std::move(request.entity));
   }
 
   void show_levels() {
     length.set(static_cast<double>(line.size()));
-    double all_overtime = 0;
-    for (Kind& kind : kinds) {
-      const auto held = static_cast<double>(kind.held);
-      const auto on_shift = static_cast<double>(kind.size.now());
-      kind.busy->set(held);
-      if (!kind.size.has_roster() && on_shift > 0) {
-        kind.utilization->set(held / on_shift);
-        continue;
-      }
-      const double present = std::max(held, on_shift);
-      kind.utilization->set(held > 0 ? held / present : 0, present);
-      if (kind.overtime) kind.overtime->set(present - on_shift);
-      all_overtime += present - on_shift;
-    }
-    if (overtime) overtime->set(all_overtime);
+    bool changed = false;
+    for (const auto& kind : kinds) changed = kind->show() || changed;
+    if (!changed || !overtime) return;
+    std::int64_t beyond = 0;
+    for (const auto& kind : kinds) beyond += std::max<std::int64_t>(-kind->free(), 0);
+    overtime->set(static_cast<double>(beyond));
   }
 
   void list_entities(Whereabouts& whereabouts) const override {
-    for (const Kind& kind : kinds) whereabouts.add_resource(kind.name.str(), kind.size.most_from_now(), true);
+    for (const auto& kind : kinds)
+      whereabouts.add_resource(kind->name.str(), kind->size.most_from_now(), true);
     const auto list_holding = [&](const Request& request) {
       for (std::uint32_t kind = 0; kind < kinds.size(); ++kind)
         whereabouts.holding(kind, request.holder, request.units[kind]);

@@ -1,24 +1,33 @@
 #include "aggregates/library/pool/requests.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace aggsim::library {
 
-void RequestQueue::allow_overtaking() {
+void RequestQueue::allow_overtaking(bool by_priority) {
   overtakes = true;
+  lowest_precedence = by_priority ? HUGE_VAL : 0;
   demand.resize(kinds.size());
 }
 
 void RequestQueue::join(Request& request) {
-  ++count;
   request.waits = true;
+  if (count++ == 0) return void(alone = &request);
+  if (alone != nullptr) file(*std::exchange(alone, nullptr));
+  file(request);
+}
+
+void RequestQueue::file(Request& request) {
   if (!overtakes) return line.push(request);
   auto group = groups.find(request.units);
-  if (group == groups.end() && spare_group) {
-    spare_group.key() = request.units;
-    group = groups.insert(std::move(spare_group)).position;
+  if (group == groups.end() && !spare_groups.empty()) {
+    spare_groups.back().key() = request.units;
+    group = groups.insert(std::move(spare_groups.back())).position;
+    spare_groups.pop_back();
   }
-  (group != groups.end() ? group->second : groups[request.units]).push(request);
+  request.group = group != groups.end() ? &group->second : &groups[request.units];
+  request.group->push(request);
   add_demand(request, 1);
 }
 
@@ -26,14 +35,15 @@ void RequestQueue::remove(Request& request) {
   --count;
   request.waits = false;
   request.stop_patience();
+  if (alone != nullptr) return void(alone = nullptr);
   if (!overtakes) return line.erase(request);
-  const auto group = groups.find(request.units);
-  group->second.erase(request);
-  if (group->second.empty()) spare_group = groups.extract(group);
+  request.group->erase(request);
+  if (request.group->empty()) spare_groups.push_back(groups.extract(request.units));
   add_demand(request, -1);
 }
 
 void RequestQueue::add_demand(const Request& request, std::int64_t sign) {
+  if (request.precedence >= lowest_precedence) return;
   for (std::size_t kind = 0; kind < demand.size(); ++kind) {
     if (request.units[kind] == 0) continue;
     const auto entry = demand[kind].try_emplace(request.precedence).first;
@@ -42,44 +52,30 @@ void RequestQueue::add_demand(const Request& request, std::int64_t sign) {
   }
 }
 
-bool RequestQueue::fits(const Request& request) {
+bool RequestQueue::fits(const Request& request) const {
   for (std::size_t kind = 0; kind < request.units.size(); ++kind) {
     if (request.units[kind] == 0) continue;
-    std::int64_t spare = kinds[kind].free() - request.units[kind];
-    if (overtakes) {
-      for (auto ahead = demand[kind].begin(); spare >= 0 && ahead->first < request.precedence; ++ahead)
-        spare -= ahead->second;
-    }
+    std::int64_t spare = kinds[kind]->free() - request.units[kind];
     if (spare < 0) return false;
+    if (!overtakes) continue;
+    for (const auto& [precedence, wanted] : demand[kind]) {
+      if (precedence >= request.precedence) break;
+      spare -= wanted;
+      if (spare < 0) return false;
+    }
   }
   return true;
 }
 
-void RequestQueue::serve(const std::function<void(Request&)>& grant) {
-  while (!line.empty() && fits(first_of(line))) {
-    Request& request = first_of(line);
-    remove(request);
-    grant(request);
-  }
-  // Free units only get fewer meanwhile, so a group whose first does not fit is done with.
-  const auto later = [](const Request* a, const Request* b) { return goes_after(*a, *b); };
-  heads.clear();
+Request* RequestQueue::take_next() {
+  Request* first = alone != nullptr ? alone : line.empty() ? nullptr : &first_of(line);
+  if (first != nullptr && !fits(*first)) return nullptr;
   for (const auto& [units, group] : groups) {
-    if (fits(first_of(group))) heads.push_back(&first_of(group));
+    Request& head = first_of(group);
+    if ((first == nullptr || goes_before(head, *first)) && fits(head)) first = &head;
   }
-  std::ranges::make_heap(heads, later);
-  while (!heads.empty()) {
-    std::ranges::pop_heap(heads, later);
-    Request& request = *heads.back();
-    heads.pop_back();
-    if (!fits(request)) continue;
-    remove(request);
-    if (const auto rest = groups.find(request.units); rest != groups.end()) {
-      heads.push_back(&first_of(rest->second));
-      std::ranges::push_heap(heads, later);
-    }
-    grant(request);
-  }
+  if (first != nullptr) remove(*first);
+  return first;
 }
 
 std::vector<const Request*> RequestQueue::in_order() const {
@@ -87,6 +83,7 @@ std::vector<const Request*> RequestQueue::in_order() const {
   const auto add = [&](const Group& group) {
     for (const Visit* visit : group.all()) requests.push_back(static_cast<const Request*>(visit));
   };
+  if (alone != nullptr) requests.push_back(alone);
   add(line);
   for (const auto& [units, group] : groups) add(group);
   std::ranges::sort(requests, [](const Request* a, const Request* b) { return goes_before(*a, *b); });
@@ -102,14 +99,14 @@ void RequestQueue::list(Whereabouts& whereabouts, const Way& way) const {
   std::vector<Listed> largest(kinds.size());        // Of each kind, among those listed,
   std::vector<Listed> largest_ahead(kinds.size());  // and among those of them that take precedence.
   std::vector<std::int64_t> most;
-  for (const Kind& kind : kinds) most.push_back(kind.size.most_from_now());
+  for (const auto& kind : kinds) most.push_back(kind->size.most_from_now());
   // The queue that certainly keeps the request from being met, even if its units are free.
   const auto queue_ahead = [&](const Request& request) -> std::optional<Whereabouts::QueueId> {
     if (!overtakes) return last.request != nullptr ? std::optional(last.queue) : std::nullopt;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       const auto& [other, queue] = largest_ahead[kind];
       if (other == nullptr || request.units[kind] == 0) continue;
-      const std::int64_t there = whereabouts.idle() ? most[kind] - kinds[kind].held : most[kind];
+      const std::int64_t there = whereabouts.idle() ? most[kind] - kinds[kind]->held : most[kind];
       if (request.units[kind] + other->units[kind] > there) return queue;
     }
     return std::nullopt;

@@ -2,7 +2,6 @@
 
 #include <aggsim/loans.hpp>
 #include <aggsim/whereabouts.hpp>
-#include <functional>
 #include <map>
 
 #include "aggregates/library/pool/kind.hpp"
@@ -21,6 +20,7 @@ struct Request : Visit {
   bool is_firm = false;  // Whether it waits however long it takes.
   // Where requests may overtake, none takes units that one with a lower value waits for.
   double precedence = 0;
+  VisitHeap<goes_before>* group = nullptr;  // There, those that wait for the same units.
 
  protected:
   ~Request() = default;
@@ -38,13 +38,13 @@ class RequestQueue {
 
   explicit RequestQueue(Kinds& pool_kinds) : kinds(pool_kinds) {}
   // From on_setup.
-  void allow_overtaking();
+  void allow_overtaking(bool by_priority);
 
   std::size_t size() const { return count; }
   void join(Request& request);
   void remove(Request& request);
-  // Removes each request that can be met, in order, and calls `grant`, which must take its units.
-  void serve(const std::function<void(Request&)>& grant);
+  // Removes the first request that can be met, and gives it; null if there is none.
+  Request* take_next();
 
   // The resources must be those of the kinds, from 0.
   void list(Whereabouts& whereabouts, const Way& way) const;
@@ -53,18 +53,20 @@ class RequestQueue {
   using Group = VisitHeap<goes_before>;
 
   static Request& first_of(const Group& group) { return static_cast<Request&>(group.top()); }
-  bool fits(const Request& request);
+  void file(Request& request);
+  bool fits(const Request& request) const;
   void add_demand(const Request& request, std::int64_t sign);
   std::vector<const Request*> in_order() const;
 
   Kinds& kinds;
   bool overtakes = false;
   std::size_t count = 0;
+  Request* alone = nullptr;            // One that found none waiting, and is in no group until another comes.
   Group line;                          // Without overtaking.
   std::map<KindCounts, Group> groups;  // With it. None is empty.
-  std::map<KindCounts, Group>::node_type spare_group;
-  std::vector<std::map<double, std::int64_t>> demand;  // Of each kind, by precedence.
-  std::vector<Request*> heads;                         // Reused by `serve`.
+  std::vector<std::map<KindCounts, Group>::node_type> spare_groups;
+  double lowest_precedence = 0;
+  std::vector<std::map<double, std::int64_t>> demand;  // Of each kind, by any precedence before that.
 };
 
 }  // namespace aggsim::library

@@ -32,12 +32,13 @@ void Crew::plan(Job& job) {
 
 bool Crew::ask(Job& job) {
   Job::Extra& extra = job.extra();
-  Amount amount = extra.needs;
-  if (extra.setup > Duration()) add_amount(amount, extra.setup_needs);
+  const bool has_both = extra.setup > Duration() && !extra.setup_needs.empty();
+  if (has_both) add_amount(sum = extra.needs, extra.setup_needs);
+  const Amount& amount = has_both ? sum : extra.needs;
   if (amount.empty()) return false;
   extra.asked = owner->tag();
-  extra.loan = port.ask(job.entity, std::move(amount), [this, &job] { handlers.granted(job); },
-                        {.firm = !job.impatient});
+  extra.loan =
+      port.ask(job.entity, amount, [this, &job] { handlers.granted(job); }, {.firm = !job.impatient});
   return true;
 }
 

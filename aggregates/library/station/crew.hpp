@@ -53,6 +53,7 @@ class Crew {
   Handlers handlers;
   AmountFormula needs;
   AmountFormula setup_needs;
+  Amount sum;  // Reused by `ask`.
   std::vector<Expired> expired;
   LateEvent settled;
 };

@@ -98,8 +98,7 @@ void Failures::fail(Cycle& cycle) {
   Amount amount;
   needs.evaluate(nullptr, amount);
   if (amount.empty()) return start_repair(cycle);
-  cycle.loan = port.ask({}, std::move(amount), [this, &cycle] { start_repair(cycle); },
-                        {.urgent = true, .firm = true});
+  cycle.loan = port.ask({}, amount, [this, &cycle] { start_repair(cycle); }, {.urgent = true, .firm = true});
 }
 
 void Failures::start_repair(Cycle& cycle) {

@@ -8,7 +8,7 @@ bool Places::take(Job& job) {
     return true;
   }
   if (go_by_id()) {
-    awaited.emplace(job.entity.id(), &job);
+    awaited.add(job.entity.id(), &job);
   } else {
     blocked.push_back(job);
   }
@@ -26,7 +26,7 @@ Job* Places::free(std::uint64_t id) {
     const auto found = awaited.lower_bound(id);
     if (found == awaited.end() || found->first != id) return nullptr;
     ever_freed = true;
-    return awaited.extract(found).mapped();
+    return awaited.take(found);
   }
   if (taken == 0) {
     owner->warn("signals to \"freed\" were ignored while all \"places\" were free");

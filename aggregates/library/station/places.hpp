@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aggsim/recycling_map.hpp>
 #include <aggsim/whereabouts.hpp>
 #include <map>
 #include <set>
@@ -34,7 +35,7 @@ class Places {
   std::int64_t taken = 0;
   bool ever_freed = false;
   VisitList blocked;
-  std::multimap<std::uint64_t, Job*> awaited;
+  RecyclingMap<std::multimap<std::uint64_t, Job*>> awaited;
   // The ids of those that have the places. They are known while places are freed by the entities that took
   // them.
   std::optional<std::multiset<std::uint64_t>> holders{std::in_place};

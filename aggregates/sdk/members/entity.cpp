@@ -22,18 +22,30 @@ struct Entity::Spares {
 
 constinit thread_local Entity::Spares Entity::Spares::of_thread;
 
-Entity::Body& Entity::own() {
-  if (body != nullptr) return *body;
+Entity::Body& Entity::make_own() {
+  Entity shared;
+  shared.body = std::exchange(body, nullptr);
   Spares& spares = Spares::of_thread;
-  if (spares.first == nullptr) return *(body = new Body);
-  body = std::exchange(spares.first, spares.first->next_spare);
-  --spares.count;
-  body->id = 0;
-  body->created = Time();
+  if (spares.first == nullptr) {
+    body = new Body;
+  } else {
+    body = std::exchange(spares.first, spares.first->next_spare);
+    --spares.count;
+  }
+  body->id = shared.id();
+  body->created = shared.created();
+  if (shared.body == nullptr) return *body;
+  body->attributes = shared.body->attributes;
+  body->depth = shared.body->depth;
+  if (body->depth > 0) body->members = shared.body->members;
   return *body;
 }
 
 void Entity::recycle(Body* used) noexcept {
+  if (used->holders.load(std::memory_order_acquire) > 1) {
+    if (used->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
+    used->holders.store(1, std::memory_order_relaxed);
+  }
   Spares& spares = Spares::of_thread;
   if (spares.count == Spares::most || used->depth > 0) return delete used;
   used->attributes.clear();
@@ -44,10 +56,6 @@ void Entity::recycle(Body* used) noexcept {
 Entity::Entity(std::uint64_t id, Time created) {
   own().id = id;
   body->created = created;
-}
-
-Entity::Entity(const Entity& other) {
-  if (other.body != nullptr) own() = *other.body;
 }
 
 const Value* Entity::find_among_many(Symbol name) const {
@@ -90,8 +98,8 @@ void Entity::set_all(std::span<const Attribute> sorted) {
 }
 
 void Entity::erase(Symbol name) {
-  if (body != nullptr)
-    std::erase_if(body->attributes, [&](const Attribute& one) { return one.name == name; });
+  if (find(name) != nullptr)
+    std::erase_if(own().attributes, [&](const Attribute& one) { return one.name == name; });
 }
 
 void Entity::set_members(std::vector<Entity> entities) {

@@ -67,10 +67,9 @@ Expression compile_setting(Aggregate& aggregate, const Setting& setting) {
 struct Formula::Live final : Scope {
   Live(const Aggregate& aggregate, Expression compiled) : owner(aggregate), expression(std::move(compiled)) {}
 
+  const Value* stored(Symbol name) const override { return entity != nullptr ? entity->find(name) : nullptr; }
   Value lookup(Symbol name) const override {
-    if (entity != nullptr) {
-      if (const Value* attribute = entity->find(name)) return *attribute;
-    }
+    if (const Value* attribute = stored(name)) return *attribute;
     if (std::optional<Value> value = find(name)) return std::move(*value);
     if (entity == nullptr) throw Error("the name " + quote(name.str()) + " is unknown" + remedy_for(name));
     no_attribute(*entity, name, "");

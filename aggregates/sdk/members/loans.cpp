@@ -12,8 +12,37 @@
 namespace aggsim {
 namespace {
 
+// Requests are used again with the room that their amounts had.
+thread_local std::vector<std::unique_ptr<LoanRequest>> spare_requests;
+
+LoanRequest& request_in(Payload payload) { return *static_cast<LoanRequest*>(payload.object); }
+
+Payload make_request(Loan loan, bool gives_back, const Entity& entity, const Amount& amount,
+                     LoanTerms terms) {
+  std::vector<std::unique_ptr<LoanRequest>>& spares = spare_requests;
+  if (spares.empty()) return {.object = new LoanRequest{loan, gives_back, entity, amount, terms}};
+  LoanRequest& request = *spares.back();
+  request.amount = amount;
+  request.loan = loan;
+  request.gives_back = gives_back;
+  request.entity = entity;
+  request.terms = terms;
+  const Payload payload{.object = spares.back().release()};
+  spares.pop_back();
+  return payload;
+}
+
+Payload copy_request(Payload payload) { return Carrier<LoanRequest>::wrap(request_in(payload)); }
+
+void destroy_request(Payload payload) {
+  constexpr std::size_t most_spares = 1024;
+  std::unique_ptr<LoanRequest> request(&request_in(payload));
+  request->entity = {};
+  if (spare_requests.size() < most_spares) spare_requests.push_back(std::move(request));
+}
+
 void append_request(Payload payload, std::string& bytes) {
-  const LoanRequest& request = Carrier<LoanRequest>::view(payload);
+  const LoanRequest& request = request_in(payload);
   v1::LoanRequest message;
   message.set_loan(request.loan);
   message.set_gives_back(request.gives_back);
@@ -61,8 +90,16 @@ std::uint64_t LoanRequest::holder_of(Loan without_entity) { return without_entit
 
 const MessageType& Carrier<LoanRequest>::type() {
   static const MessageType result{
-      std::string(loans::request_type), "", &append_request, &parse_request, &copy, &destroy};
+      std::string(loans::request_type), "", &append_request, &parse_request, &copy_request, &destroy_request};
   return result;
+}
+
+Payload Carrier<LoanRequest>::wrap(LoanRequest request) {
+  return {.object = new LoanRequest(std::move(request))};
+}
+
+LoanRequest Carrier<LoanRequest>::unwrap(Payload payload) {
+  return std::move(*std::unique_ptr<LoanRequest>(&request_in(payload)));
 }
 
 const MessageType& Carrier<LoanGrant>::type() {
@@ -79,10 +116,18 @@ const MessageType& Carrier<LoanGrant>::type() {
   return result;
 }
 
+BorrowerPorts::Requests::Requests(Aggregate* aggregate, Symbol name, const char* about)
+    : OutputPort(aggregate, name, Carrier<LoanRequest>::type(), {.about = about}) {}
+
+void BorrowerPorts::Requests::send(Payload request) {
+  ++count;
+  linked() ? emit(request) : destroy_request(request);
+}
+
 BorrowerPorts::BorrowerPorts(Aggregate* aggregate, Symbol name, Handler<LoanGrant> on_grant,
                              const char* about)
     : owner(aggregate),
-      requests(aggregate, name, {.about = about}),
+      requests(aggregate, name, about),
       grants(aggregate, name, std::move(on_grant), {.about = about}) {}
 
 void BorrowerPorts::will_ask_for(const Parameter& parameter, Amount least) {
@@ -96,33 +141,38 @@ void BorrowerPorts::will_ask_for(const Parameter& parameter, Amount least) {
                          owner->name().substr(owner->name().rfind('.') + 1) + "." + port + " <-> staff.lend");
 }
 
-Loan BorrowerPorts::ask(Entity entity, Amount amount, LoanTerms terms) {
+Loan BorrowerPorts::ask(const Entity& entity, const Amount& amount, LoanTerms terms) {
   if (!requests.linked())
     throw Error("it asks for units on " + quote(requests.name().str()) + ", which has no link");
   check_counts(amount);
   kernel::Node& node = owner->node();
   const Loan loan = entity_ids::make(node.rank, ++node.loans_asked);
-  requests.send({loan, false, std::move(entity), std::move(amount), terms});
+  requests.send(make_request(loan, false, entity, amount, terms));
   return loan;
 }
 
-void BorrowerPorts::give_back(Loan loan, Amount part) {
+void BorrowerPorts::give_back(Loan loan, const Amount& part) {
   check_counts(part);
-  requests.send({.loan = loan, .gives_back = true, .amount = std::move(part)});
+  requests.send(make_request(loan, true, {}, part, {}));
 }
 
-Lender::Lender(Aggregate* aggregate, Symbol name, Handler<LoanRequest> on_request,
-               Handler<LoanRequest> on_return, const char* about)
-    : owner(aggregate),
+Lender::Lender(Aggregate* aggregate, Symbol name, OnRequest on_request, OnRequest on_return,
+               const char* about)
+    : InputPort(aggregate, name, Carrier<LoanRequest>::type(), {.about = about}),
       ask_handler(std::move(on_request)),
       return_handler(std::move(on_return)),
-      requests(aggregate, name,
-               [this](LoanRequest&& request) {
-                 const Handler<LoanRequest>& handler = request.gives_back ? return_handler : ask_handler;
-                 handler(*owner, std::move(request));
-               },
-               {.about = about}),
       grants(aggregate, name, {.about = about}) {}
+
+void Lender::receive(Payload payload) {
+  const auto destroy = [](LoanRequest* used) { destroy_request({.object = used}); };
+  const std::unique_ptr<LoanRequest, decltype(destroy)> request(&request_in(payload));
+  try {
+    (request->gives_back ? return_handler : ask_handler)(*owner, *request);
+  } catch (...) {
+    blame_entity(*owner, request->entity.id());
+    throw;
+  }
+}
 
 void Lender::offers(Amount most) {
   if (kernel::Findings* findings = owner->node().findings)

@@ -9,6 +9,9 @@
 namespace aggsim::csv {
 namespace {
 
+const Value& value_of(const Value& key) { return key; }
+const Value& value_of(const Value* key) { return *key; }
+
 // Nothing if they are plain already.
 std::optional<std::vector<Value>> plain_keys(std::span<const Value> keys) {
   std::optional<std::vector<Value>> plain;
@@ -46,6 +49,18 @@ Value plain_key(const Value& key) {
   return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; }) ? Value(lower(text)) : key;
 }
 
+template <class Keys>
+std::size_t KeyIndex::slot_for(const Keys& wanted) const {
+  const auto is_same = [](const Value& own, const auto& key) { return own == value_of(key); };
+  std::uint64_t hash = 0;
+  for (const auto& key : wanted)
+    hash = (std::rotl(hash, 29) ^ std::hash<Value>()(value_of(key))) * 0x9e3779b97f4a7c15;
+  std::size_t slot = hash >> (std::countl_zero(slots.size()) + 1);
+  while (slots[slot] != no_row && !std::ranges::equal(keys_of(slots[slot]), wanted, is_same))
+    slot = (slot + 1) & (slots.size() - 1);
+  return slot;
+}
+
 KeyIndex::KeyIndex(std::vector<Value> keys, std::size_t count)
     : all(std::move(keys)), width(count), slots(std::bit_ceil(2 * all.size() / width + 2), no_row) {
   for (std::uint32_t row = 0; row < all.size() / width; ++row) {
@@ -61,13 +76,9 @@ KeyIndex::KeyIndex(std::vector<Value> keys, std::size_t count)
   }
 }
 
-std::size_t KeyIndex::slot_for(std::span<const Value> wanted) const {
-  std::uint64_t hash = 0;
-  for (const Value& key : wanted) hash = (std::rotl(hash, 29) ^ std::hash<Value>()(key)) * 0x9e3779b97f4a7c15;
-  std::size_t slot = hash >> (std::countl_zero(slots.size()) + 1);
-  while (slots[slot] != no_row && !std::ranges::equal(keys_of(slots[slot]), wanted))
-    slot = (slot + 1) & (slots.size() - 1);
-  return slot;
+std::optional<std::size_t> KeyIndex::find_equal(std::span<const Value* const> wanted) const {
+  const std::uint32_t row = slots[slot_for(wanted)];
+  return row != no_row ? std::optional(row) : std::nullopt;
 }
 
 std::optional<std::size_t> KeyIndex::find(std::span<const Value> wanted) const {

@@ -19,6 +19,8 @@ class KeyIndex {
   // The row whose keys equal these, or else the only one that differs just in letter case or in the spelling
   // of a number.
   std::optional<std::size_t> find(std::span<const Value> wanted) const;
+  // Only the row whose keys equal these.
+  std::optional<std::size_t> find_equal(std::span<const Value* const> wanted) const;
   // The first two rows with the same keys, if there are any.
   const std::optional<std::pair<std::size_t, std::size_t>>& repeat() const { return first_repeat; }
   std::span<const Value> keys_of(std::size_t row) const { return std::span(all).subspan(row * width, width); }
@@ -27,7 +29,8 @@ class KeyIndex {
   static constexpr std::uint32_t no_row = UINT32_MAX;
 
   // The slot that has those keys, or the empty one where they belong.
-  std::size_t slot_for(std::span<const Value> wanted) const;
+  template <class Keys>
+  std::size_t slot_for(const Keys& wanted) const;
 
   std::vector<Value> all;
   std::size_t width;

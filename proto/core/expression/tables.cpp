@@ -27,7 +27,9 @@ class TableColumn {
   }
 
   std::size_t in(const Scope& scope) const {
-    return fixed ? *fixed : sheet->column_named(heading->value(scope));
+    if (fixed) return *fixed;
+    const Value* kept = heading->stored(scope);
+    return kept != nullptr ? sheet->column_named(*kept) : sheet->column_named(heading->value(scope));
   }
 
   std::shared_ptr<const csv::Sheet> sheet;
@@ -56,8 +58,20 @@ class Lookup final : public Node {
   }
 
  private:
+  // The usual case, in which the keys are attributes and the cell is there.
+  const Value* cell_by_stored_keys(const Scope& scope, std::size_t wanted) const {
+    std::array<const Value*, most_keys> kept{};
+    for (std::size_t at = 0; at < keys.size(); ++at) {
+      kept[at] = keys[at]->stored(scope);
+      if (kept[at] == nullptr) return nullptr;
+    }
+    const std::optional<std::size_t> row = rows.find_equal({kept.data(), keys.size()});
+    return row ? column.sheet->cell(*row, wanted) : nullptr;
+  }
+
   const Value* cell(const Scope& scope, bool required) const {
     const std::size_t wanted = column.in(scope);
+    if (const Value* found = cell_by_stored_keys(scope, wanted)) return found;
     std::array<Value, most_keys> room;
     const std::span<Value> values(room.data(), keys.size());
     for (std::size_t at = 0; at < keys.size(); ++at) values[at] = keys[at]->value(scope);

@@ -27,10 +27,14 @@ struct Constant final : Node {
 struct Name final : Node {
   explicit Name(Symbol given) : name(given) {}
   double number(const Scope& scope) const override {
-    const Value found = scope.lookup(name);
+    const Value* kept = scope.stored(name);
+    return kept != nullptr ? number_in(*kept) : number_in(scope.lookup(name));
+  }
+  double number_in(const Value& found) const {
     if (found.is_text()) not_a_number(found);
     return found.number();
   }
+  const Value* stored(const Scope& scope) const override { return scope.stored(name); }
   Value value(const Scope& scope) const override { return scope.lookup(name); }
   std::optional<Value> find(const Scope& scope) const override { return scope.find(name); }
   [[noreturn]] void not_a_number(const Value& found) const {

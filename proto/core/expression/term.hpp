@@ -15,6 +15,8 @@ class Node {
   virtual Value value(const Scope& scope) const { return number(scope); }
   // Nothing where `value` throws MissingValue.
   virtual std::optional<Value> find(const Scope& scope) const;
+  // Its value where that is kept already, which spares a copy; otherwise null.
+  virtual const Value* stored(const Scope&) const { return nullptr; }
 };
 
 using NodePointer = std::shared_ptr<const Node>;

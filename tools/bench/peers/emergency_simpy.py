@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import simpy
-from twins import WEEK, Tallies, main, table
+from twins import WEEK, Statistics, main, table
 
 DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 RATES = [(DAYS.index(row["time"][:3]) * 1440 + int(row["time"][4:-3]) * 60, float(row["rate"]))
@@ -30,19 +30,19 @@ def on_shift(minute: float) -> tuple[int, int]:
 class Staff:
     """SimPy has no resource that gives two kinds at once, or whose size changes."""
 
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, statistics: Statistics) -> None:
         self.env = env
+        self.levels = [statistics.levels[f"staff.{name}"] for name in ("busy[doctor]", "busy[nurse]", "length")]
+        self.present = (0, 0)
         self.doctors = self.nurses = 0  # Those who are free.
         self.waiting: list[tuple[int, int, int, int, Any]] = []
         self.numbers = itertools.count()
         env.process(self.follow_roster())
 
     def follow_roster(self) -> Iterator[Any]:
-        before = (0, 0)
         while True:
-            present = on_shift(self.env.now)
-            self.release(present[0] - before[0], present[1] - before[1])
-            before = present
+            before, self.present = self.present, on_shift(self.env.now)
+            self.release(self.present[0] - before[0], self.present[1] - before[1])
             yield self.env.timeout(30)
 
     def request(self, level: int, doctors: int, nurses: int) -> Any:
@@ -61,19 +61,24 @@ class Staff:
                 self.nurses -= nurses
                 self.waiting.remove(request)
                 granted.succeed()
+        self.levels[0].set(self.present[0] - self.doctors)
+        self.levels[1].set(self.present[1] - self.nurses)
+        self.levels[2].set(len(self.waiting))
 
 
 def replicate(weeks: int, seed: int) -> dict[str, float]:
     draws = random.Random(seed)
     env = simpy.Environment()
-    staff = Staff(env)
-    beds, lab, xray = simpy.PriorityResource(env, 16), simpy.Resource(env, 4), simpy.PriorityResource(env, 2)
-    tallies = Tallies(WEEK)
+    statistics = Statistics(env)
+    staff = Staff(env, statistics)
+    beds = statistics.watch("beds", simpy.PriorityResource(env, 16))
+    lab = statistics.watch("lab", simpy.Resource(env, 4))
+    xray = statistics.watch("xray", simpy.PriorityResource(env, 2))
 
     def attend(name: str, level: int, doctors: int, nurses: int, minutes: float) -> Iterator[Any]:
         asked = env.now
         yield staff.request(level, doctors, nurses)
-        tallies.add(env.now, f"{name}.wait", env.now - asked)
+        statistics.add(f"{name}.wait", env.now - asked)
         yield env.timeout(minutes)
         staff.release(doctors, nurses)
 
@@ -88,22 +93,22 @@ def replicate(weeks: int, seed: int) -> dict[str, float]:
         yield from attend("triage", level, 0, 1, draws.triangular(2, 9, 4))
         with beds.request(level) as bed:
             if not bed.triggered and bed not in (yield bed | env.timeout(max(0, came + patience - env.now))):
-                tallies.add(env.now, "beds.abandoned", 1)
-                tallies.add(env.now, "in_time.value", 0)
-                tallies.add(env.now, f"in_time.value[{level}]", 0)
+                statistics.add("beds.abandoned", 1)
+                statistics.add("in_time.value", 0)
+                statistics.add(f"in_time.value[{level}]", 0)
                 return
             minutes = draws.choice(TREATMENT[level])
             yield from attend("consult", level, 1, 1, minutes)
             seen = env.now - minutes - came
-            tallies.add(env.now, f"seen.value[{level}]", seen)
-            tallies.add(env.now, "in_time.value", seen <= LEVELS[level]["target"])
-            tallies.add(env.now, f"in_time.value[{level}]", seen <= LEVELS[level]["target"])
+            statistics.add(f"seen.value[{level}]", seen)
+            statistics.add("in_time.value", seen <= LEVELS[level]["target"])
+            statistics.add(f"in_time.value[{level}]", seen <= LEVELS[level]["target"])
             if draws.random() < LEVELS[level]["tests"]:
                 blood = draws.lognormvariate(math.log(35) - LAB_SIGMA ** 2 / 2, LAB_SIGMA)
                 yield (env.process(test(lab.request(), blood))
                        & env.process(test(xray.request(level), draws.triangular(6, 20, 10))))
                 yield from attend("review", level, 1, 0, draws.uniform(3, 9))
-        tallies.add(env.now, "discharged.age", env.now - came)
+        statistics.add("discharged.age", env.now - came)
 
     def door() -> Iterator[Any]:
         ends = [start for start, _ in RATES[1:]] + [WEEK]
@@ -117,7 +122,7 @@ def replicate(weeks: int, seed: int) -> dict[str, float]:
 
     env.process(door())
     env.run(weeks * WEEK)
-    return tallies.figures()
+    return statistics.figures()
 
 
 if __name__ == "__main__":

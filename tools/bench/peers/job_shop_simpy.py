@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator
 from typing import Any
 
 import simpy
-from twins import WEEK, Tallies, main, table
+from twins import WEEK, Statistics, main, table
 
 PRODUCTS = {row["product"]: (float(row["promise"].split()[0]) * 60, float(row["kg"]))
             for row in table("job_shop/products.csv")}
@@ -20,8 +20,8 @@ class Machine:
     def __init__(self, shop: "Shop", number: int, operator: Any) -> None:
         self.shop, self.env, self.operator = shop, shop.env, operator
         self.name = f"machine[{number}]"
-        self.room = simpy.Resource(shop.env, 4)
-        self.turn = simpy.PriorityResource(shop.env)
+        self.room = shop.statistics.watch(f"room[{number}]", simpy.Resource(shop.env, 4))
+        self.turn = shop.statistics.watch(self.name, simpy.PriorityResource(shop.env))
         self.product = ""
         self.up = shop.draws.expovariate(1 / 1200)
 
@@ -33,7 +33,7 @@ class Machine:
         return minutes - done
 
     def repair(self, request: Any) -> Iterator[Any]:
-        self.shop.tallies.add(self.env.now, f"{self.name}.failures", 1)
+        self.shop.statistics.add(f"{self.name}.failures", 1)
         with request:
             yield request
             yield self.env.timeout(self.shop.draws.gammavariate(2, 20))
@@ -46,7 +46,7 @@ class Machine:
             with self.operator.request(SETUP) as operator:
                 yield operator
                 if not started:
-                    self.shop.tallies.add(self.env.now, f"{self.name}.wait", self.env.now - arrived)
+                    self.shop.statistics.add(f"{self.name}.wait", self.env.now - arrived)
                 started = True
                 setup = yield from self.run(setup)
                 fitter = self.operator.request(REPAIR) if setup > 0 else None
@@ -60,12 +60,14 @@ class Shop:
     def __init__(self, seed: int) -> None:
         self.draws = random.Random(seed)
         self.env = env = simpy.Environment()
-        self.tallies = Tallies(WEEK)
-        self.cards, self.assembly = simpy.PriorityResource(env, 7), simpy.PriorityResource(env)
-        self.forklift = simpy.Resource(env)
+        self.statistics = Statistics(env)
+        watch = self.statistics.watch
+        self.cards = watch("cards", simpy.PriorityResource(env, 7))
+        self.assembly = watch("assembly", simpy.PriorityResource(env))
+        self.forklift = watch("forklift", simpy.Resource(env))
         self.steel = simpy.Container(env, init=1500)
         self.position = 1500.0  # In stock and on order, less what is waited for.
-        operators = [simpy.PriorityResource(env) for _ in range(4)]
+        operators = [watch(f"operator[{number}]", simpy.PriorityResource(env)) for number in range(4)]
         self.machines = [Machine(self, number, operators[number // 3]) for number in range(10)]
         env.process(self.orders())
 
@@ -75,7 +77,7 @@ class Shop:
             self.env.process(self.order(self.draws.choice(list(PRODUCTS))))
 
     def deliver(self, kg: float) -> Iterator[Any]:
-        self.tallies.add(self.env.now, "steel.orders", 1)
+        self.statistics.add("steel.orders", 1)
         yield self.env.timeout(self.draws.uniform(720, 1800))
         yield self.steel.put(kg)
 
@@ -85,7 +87,7 @@ class Shop:
         due = came + promise
         with self.cards.request(due) as card:
             yield card
-            self.tallies.add(env.now, "cards.wait", env.now - came)
+            self.statistics.add("cards.wait", env.now - came)
             self.position -= kg
             if self.position <= 700:
                 env.process(self.deliver(1500 - self.position))
@@ -95,8 +97,8 @@ class Shop:
             with self.assembly.request(due) as turn:
                 yield turn
                 yield env.timeout(self.draws.triangular(10, 25, 15))
-        self.tallies.add(env.now, "late.value", env.now > due)
-        self.tallies.add(env.now, "shipped.age", env.now - came)
+        self.statistics.add("late.value", env.now > due)
+        self.statistics.add("shipped.age", env.now - came)
 
     def part(self, product: str, part: str, due: float) -> Iterator[Any]:
         env, blocked = self.env, None
@@ -107,7 +109,7 @@ class Shop:
                 asked = env.now
                 with self.forklift.request() as lift:
                     yield lift
-                    self.tallies.add(env.now, "forklift.wait", env.now - asked)
+                    self.statistics.add("forklift.wait", env.now - asked)
                     yield env.timeout(self.draws.uniform(1, 3))
                 if blocked:
                     blocked.resource.release(blocked)
@@ -121,7 +123,7 @@ class Shop:
 def replicate(weeks: int, seed: int) -> dict[str, float]:
     shop = Shop(seed)
     shop.env.run(weeks * WEEK)
-    return shop.tallies.figures()
+    return shop.statistics.figures()
 
 
 if __name__ == "__main__":

@@ -6,9 +6,11 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 CONFIGS = Path(__file__).resolve().parents[3] / "configs"
 WEEK = 7 * 24 * 60
+WARMUP: float = WEEK
 
 
 def table(path: str, title_rows: int = 0) -> list[dict[str, str]]:
@@ -16,22 +18,56 @@ def table(path: str, title_rows: int = 0) -> list[dict[str, str]]:
         return list(csv.DictReader(file.readlines()[title_rows:]))
 
 
-class Tallies:
-    """Means of what is observed from the warm-up on, under the names that aggsim gives them."""
+class Level:
+    """A value's mean over time, from the warm-up on."""
 
-    def __init__(self, warmup: float) -> None:
-        self.warmup = warmup
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        self.value = self.area = 0.0
+        self.since = WARMUP
+
+    def set(self, value: float) -> None:
+        if (now := self.env.now) > self.since:
+            self.area += self.value * (now - self.since)
+            self.since = now
+        self.value = value
+
+    def mean(self) -> float:
+        self.set(self.value)
+        return self.area / (self.since - WARMUP)
+
+
+class Statistics:
+    """Tallies and levels, under the names that aggsim gives them."""
+
+    def __init__(self, env: Any) -> None:
+        self.env = env
         self.sums: dict[str, float] = defaultdict(float)
         self.counts: dict[str, int] = defaultdict(int)
+        self.levels: dict[str, Level] = defaultdict(lambda: Level(env))
 
-    def add(self, now: float, name: str, value: float) -> None:
-        if now >= self.warmup:
+    def add(self, name: str, value: float) -> None:
+        if self.env.now >= WARMUP:
             self.sums[name] += value
             self.counts[name] += 1
 
+    def watch(self, name: str, resource: Any) -> Any:
+        """Keeps the resource's levels `busy` and `length`, and gives it back."""
+        busy, length = self.levels[f"{name}.busy"], self.levels[f"{name}.length"]
+        serve_queue = resource._trigger_put  # SimPy calls it after each request and each release.
+
+        def serve_and_measure(event: Any) -> None:
+            serve_queue(event)
+            busy.set(len(resource.users))
+            length.set(len(resource.queue))
+
+        resource._trigger_put = serve_and_measure
+        return resource
+
     def figures(self) -> dict[str, float]:
         return ({f"{name}.mean": total / self.counts[name] for name, total in self.sums.items()}
-                | {f"{name}.count": count for name, count in self.counts.items()})
+                | {f"{name}.count": count for name, count in self.counts.items()}
+                | {f"{name}.mean": level.mean() for name, level in self.levels.items()})
 
 
 def main(replicate: Callable[[int, int], dict[str, float]]) -> None:

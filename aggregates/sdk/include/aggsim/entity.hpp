@@ -3,14 +3,16 @@
 #include <aggsim/symbol.hpp>
 #include <aggsim/time.hpp>
 #include <aggsim/value.hpp>
+#include <atomic>
 #include <span>
 #include <utility>
 #include <vector>
 
 namespace aggsim {
 
-// A customer, job or order: the message aggsim.v1.Entity. It is one pointer, so moving it costs nothing,
-// and a copy is independent of the original. Aggregate::create_entity makes one with an id.
+// A customer, job or order: the message aggsim.v1.Entity. It is one pointer, so moving it costs nothing.
+// A copy is independent of the original, but shares its memory until one of them changes.
+// Aggregate::create_entity makes one with an id.
 class Entity {
  public:
   struct Attribute {
@@ -22,7 +24,9 @@ class Entity {
 
   Entity() = default;
   Entity(std::uint64_t id, Time created);
-  Entity(const Entity& other);
+  Entity(const Entity& other) : body(other.body) {
+    if (body != nullptr) body->holders.fetch_add(1, std::memory_order_relaxed);
+  }
   Entity(Entity&& other) noexcept : body(std::exchange(other.body, nullptr)) {}
   Entity& operator=(Entity other) noexcept {
     std::swap(body, other.body);
@@ -76,6 +80,7 @@ class Entity {
     std::vector<Attribute> attributes;
     std::vector<Entity> members;
     int depth = 0;
+    std::atomic<std::uint32_t> holders = 1;
     Body* next_spare = nullptr;
   };
   struct Spares;
@@ -84,7 +89,11 @@ class Entity {
   static constexpr std::size_t few_attributes = 32;
 
   const Value* find_among_many(Symbol name) const;
-  Body& own();
+  // The body, which it then shares with no other.
+  Body& own() {
+    return body != nullptr && body->holders.load(std::memory_order_acquire) == 1 ? *body : make_own();
+  }
+  Body& make_own();
   static void recycle(Body* used) noexcept;
 
   Body* body = nullptr;

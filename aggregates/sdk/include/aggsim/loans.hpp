@@ -2,6 +2,7 @@
 
 #include <aggsim/param.hpp>
 #include <aggsim/ports.hpp>
+#include <aggsim/recycling_map.hpp>
 #include <unordered_map>
 #include <vector>
 
@@ -43,8 +44,10 @@ struct LoanGrant {
 };
 
 template <>
-struct Carrier<LoanRequest> : HeapCarrier<LoanRequest> {
+struct Carrier<LoanRequest> {
   static const MessageType& type();
+  static Payload wrap(LoanRequest request);
+  static LoanRequest unwrap(Payload payload);
 };
 
 template <>
@@ -65,12 +68,17 @@ class BorrowerPorts {
 
   bool linked() const { return requests.linked(); }
   // Throws Error if it has no link.
-  Loan ask(Entity entity, Amount amount, LoanTerms terms);
-  void give_back(Loan loan, Amount part = {});
+  Loan ask(const Entity& entity, const Amount& amount, LoanTerms terms);
+  void give_back(Loan loan, const Amount& part = {});
 
  private:
+  struct Requests final : OutputPort {
+    Requests(Aggregate* aggregate, Symbol name, const char* about);
+    void send(Payload request);
+  };
+
   Aggregate* owner;
-  Output<LoanRequest> requests;
+  Requests requests;
   Input<LoanGrant> grants;
 };
 
@@ -95,38 +103,41 @@ class Borrower {
   bool linked() const { return ports.linked(); }
 
   // The lender orders requests by the entity's attributes. It may be an empty Entity.
-  Loan ask(const Entity& entity, Amount amount, T value, LoanTerms terms = {}) {
-    const Loan loan = ports.ask(entity, std::move(amount), terms);
-    waiting.emplace(loan, std::move(value));
+  Loan ask(const Entity& entity, const Amount& amount, T value, LoanTerms terms = {}) {
+    const Loan loan = ports.ask(entity, amount, terms);
+    waiting.add(loan, std::move(value));
     return loan;
   }
   // Ends the loan. If it has not been granted, the request is withdrawn and the handler is never called.
   void give_back(Loan loan) {
-    waiting.erase(loan);
+    if (const auto entry = waiting.find(loan); entry != waiting.end()) waiting.take(entry);
     ports.give_back(loan);
   }
   // Of a loan that has been granted. The rest stays held.
-  void give_back(Loan loan, Amount part) {
-    if (!part.empty()) ports.give_back(loan, std::move(part));
+  void give_back(Loan loan, const Amount& part) {
+    if (!part.empty()) ports.give_back(loan, part);
   }
 
  private:
   void receive(Loan loan) {
     // A grant may have crossed the withdrawal of its request.
-    if (auto entry = waiting.extract(loan)) handler(*owner, loan, std::move(entry.mapped()));
+    if (const auto entry = waiting.find(loan); entry != waiting.end())
+      handler(*owner, loan, waiting.take(entry));
   }
 
   Aggregate* owner;
   BorrowerPorts ports;
   Handler<Loan, T> handler;
-  std::unordered_map<Loan, T> waiting;
+  RecyclingMap<std::unordered_map<Loan, T>> waiting;
 };
 
 // The right end. `on_return` gets each request that gives back: all of a loan, granted or not, or the part in
 // its `amount`.
-class Lender {
+class Lender final : InputPort {
  public:
-  Lender(Aggregate* aggregate, Symbol name, Handler<LoanRequest> on_request, Handler<LoanRequest> on_return,
+  using OnRequest = Handler<const LoanRequest&>;
+
+  Lender(Aggregate* aggregate, Symbol name, OnRequest on_request, OnRequest on_return,
          const char* about = "");
 
   // From on_setup: the most that it ever has, against which aggsim checks what borrowers will ask for.
@@ -134,13 +145,13 @@ class Lender {
   // Only the aggregate that asked hears of it.
   void grant(Loan loan) { grants.send({loan}); }
   // Known from on_start on.
-  bool has_borrowers() const { return requests.has_source(); }
+  bool has_borrowers() const { return has_source(); }
 
  private:
-  Aggregate* owner;
-  Handler<LoanRequest> ask_handler;
-  Handler<LoanRequest> return_handler;
-  Input<LoanRequest> requests;
+  void receive(Payload payload) override;
+
+  OnRequest ask_handler;
+  OnRequest return_handler;
   Output<LoanGrant> grants;
 };
 

@@ -30,6 +30,8 @@ class Scope {
 
   // Nothing where `lookup` throws MissingValue. Override it to spare the exception.
   virtual std::optional<Value> find(Symbol name) const;
+  // Where the name's value is kept, if it is; null sends the caller on to `lookup`.
+  virtual const Value* stored(Symbol) const { return nullptr; }
   // `now`, which an override can give to the nanosecond.
   virtual Time time(Unit unit) const { return Time(unit.times(now())); }
 

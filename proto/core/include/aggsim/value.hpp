@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -28,13 +30,16 @@ class Value {
   std::string show() const;
 
   friend bool operator==(const Value& a, const Value& b) {
-    return a.is_text() ? b.is_text() && *a.words == *b.words : !b.is_text() && a.amount == b.amount;
+    return a.amount == b.amount &&
+           (a.words == b.words || (a.is_text() && b.is_text() && *a.words == *b.words));
   }
 
  private:
+  friend struct std::hash<Value>;
+
   [[noreturn]] void not_a_number() const;
 
-  double amount = 0;
+  double amount = 0;  // Of a text, its hash.
   std::shared_ptr<const std::string> words;
 };
 
@@ -42,5 +47,9 @@ class Value {
 
 template <>
 struct std::hash<aggsim::Value> {
-  std::size_t operator()(const aggsim::Value& value) const;
+  std::size_t operator()(const aggsim::Value& value) const {
+    // Whole numbers differ only in their high bits. Adding 0 turns -0 into 0.
+    const auto bits = std::bit_cast<std::uint64_t>(value.amount + 0.0);
+    return bits ^ (bits >> 32);
+  }
 };
