@@ -13,7 +13,7 @@ Ranking::Ranking(Aggregate* aggregate, const char* about_discipline)
 
 void Ranking::read(Aggregate& owner) {
   if (key.given() && choice.given()) key.refuse("stands in place of \"discipline\"; remove one");
-  order = key.given() ? Discipline::order_by : static_cast<Discipline>(choice());
+  if (choice.has_value()) order = key.given() ? Discipline::order_by : static_cast<Discipline>(choice());
   if (order == Discipline::priority) reads_attribute(owner, "priority", choice);
 }
 

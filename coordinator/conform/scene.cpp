@@ -14,7 +14,17 @@ namespace {
 
 // It stands in for a required parameter of these kinds.
 constexpr const char* stand_in = "2";
-constexpr std::array<std::string_view, 4> numeric_kinds{"duration", "period", "number", "whole number"};
+constexpr std::array<std::string_view, 5> numeric_kinds{"duration", "period", "number", "whole number",
+                                                        "whole number or roster"};
+
+bool is_numeric(const v1::Hello::Parameter& parameter) {
+  return std::ranges::count(numeric_kinds, parameter.kind()) > 0;
+}
+
+std::string make_up(const v1::Hello::Parameter& parameter, v1::Setup::Aggregate& aggregate) {
+  wire::write(Setting(parameter.name(), stand_in), *aggregate.add_params());
+  return parameter.name() + "=" + stand_in;
+}
 
 // Adds the parameters, and gives "NAME=VALUE" for each that it made up.
 std::vector<std::string> add_params(const v1::Hello::Type& type, const ConformOptions& options,
@@ -23,9 +33,8 @@ std::vector<std::string> add_params(const v1::Hello::Type& type, const ConformOp
   for (const Setting& setting : options.params) wire::write(setting, *aggregate.add_params());
   for (const v1::Hello::Parameter& parameter : type.parameters()) {
     const bool given = std::ranges::count(options.params, parameter.name(), &Setting::key) > 0;
-    if (given || !parameter.required() || std::ranges::count(numeric_kinds, parameter.kind()) == 0) continue;
-    wire::write(Setting(parameter.name(), stand_in), *aggregate.add_params());
-    made_up.push_back(parameter.name() + "=" + stand_in);
+    if (!given && parameter.required() && is_numeric(parameter))
+      made_up.push_back(make_up(parameter, aggregate));
   }
   return made_up;
 }
@@ -49,11 +58,16 @@ Scene::Scene(Subject& subject, const v1::Hello::Type& type, const ConformOptions
   aggregate.set_name("subject");
   aggregate.set_type(type.name());
   aggregate.set_folder(std::filesystem::current_path());
-  const std::vector<std::string> made_up = add_params(type, options, aggregate);
+  std::vector<std::string> made_up = add_params(type, options, aggregate);
+  v1::Ready ready = subject.ask(setup, v1::Envelope::kReady).ready();
+  // A type may need one of several parameters, none of which is required by itself.
+  if (aggregate.params().empty() && ready.aggregates_size() == 1 && !ready.aggregates(0).mistakes().empty() &&
+      subject.can(v1::REUSE) && !type.parameters().empty() && is_numeric(type.parameters(0))) {
+    made_up.push_back(make_up(type.parameters(0), aggregate));
+    ready = subject.ask(setup, v1::Envelope::kReady).ready();
+  }
   if (!made_up.empty())
     verdict.note("required parameters were made up: " + list_names(made_up) + "; give your own with --set");
-
-  const v1::Ready ready = subject.ask(setup, v1::Envelope::kReady).ready();
   if (ready.aggregates_size() != 1)
     throw malformed(
         Error(fmt::format("its Ready has {} aggregates, and Setup had 1", ready.aggregates_size())));

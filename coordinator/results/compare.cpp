@@ -93,7 +93,8 @@ json keep_findings(json& results) {
     if (results.contains(key)) asked[key] = results[key];
   }
   json findings = json::object();
-  for (const char* key : {"ended", "time", "unit_seconds", "work", "aggregates", "statistics", "scenarios"}) {
+  for (const char* key :
+       {"ended", "time", "unit_seconds", "work", "aggregates", "statistics", "deadlock", "scenarios"}) {
     if (results.contains(key)) findings[key] = std::move(results[key]);
   }
   results = std::move(findings);
@@ -108,6 +109,19 @@ json keep_findings(json& results) {
     erase_from_each(scenario, "failures", {"command", "error"});
   }
   return asked;
+}
+
+// The results of an earlier release lack these members, which is no difference.
+void drop_later_members(json& a, json& b) {
+  if (!a.is_object() || !b.is_object()) return;
+  for (const char* key : {"deadlock", "deadlocked", "growing"}) {
+    if (a.contains(key) == b.contains(key)) continue;
+    a.erase(key);
+    b.erase(key);
+  }
+  if (!a.value("scenarios", json()).is_array() || !b.value("scenarios", json()).is_array()) return;
+  for (std::size_t i = 0; i < std::min(a["scenarios"].size(), b["scenarios"].size()); ++i)
+    drop_later_members(a["scenarios"][i], b["scenarios"][i]);
 }
 
 // A scenario's estimates say more than its differences from the first, so they come before.
@@ -131,6 +145,7 @@ std::string compare_results(Recorded& first, Recorded& second) {
   }
   const json a_asked = keep_findings(a);
   const json b_asked = keep_findings(b);
+  drop_later_members(a, b);
   if (a == b) return "";
   Differences found;
   found.walk("", &a_asked, &b_asked);

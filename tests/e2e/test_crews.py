@@ -65,10 +65,10 @@ def test_blocked_work_holds_no_units(tmp_path):
 
 
 @pytest.mark.parametrize("work, staff, cause", [
-    ("service: 1, needs: 2", "size: 1", "at most 1"),
+    ("service: 1, needs: 2", "size: 1", "never has more than 1"),
     ("service: 1, needs: {docter: 1}", "kinds: {doctor: 1}", 'did you mean "doctor"'),
     ("service: 1, needs: 1", "kinds: {doctor: 1}", "kinds"),
-    ("service: 1, needs: 1, setup: 1, setup_needs: 1", "size: 1", "at most 1"),
+    ("service: 1, needs: 1, setup: 1, setup_needs: 1", "size: 1", "never has more than 1"),
     ("service: 1, setup_needs: 1", "size: 1", '"setup"'),
     ("service: 1, channels: unlimited, failures: {up: 1, repair: 1}", "size: 1", "unlimited"),
     ("service: 1, failures: {up: 1, repiar: 1}", "size: 1", 'did you mean "repair"'),
@@ -146,7 +146,7 @@ SCRIPT = """
     """
 STANDARD = {"work": "{type: station, count: 2, params: {service: 2, channels: unlimited, needs: {nurse: 1}}}",
             "staff": "pool kinds: {nurse: 1}"}
-OWN = {"work": "{command: own.py, type: work, count: 2}", "staff": "{command: own.py, type: staff}"}
+OWN = {"work": "{command: ./own.py, type: work, count: 2}", "staff": "{command: ./own.py, type: staff}"}
 
 
 @pytest.mark.parametrize("own", [["work"], ["staff"], ["work", "staff"]])

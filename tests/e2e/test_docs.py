@@ -1,6 +1,7 @@
 """The manual tells the truth. For each page, in a folder with a copy of configs/:
 
-- a block whose first line is `# name.ext` is saved under that name, and a model is checked;
+- a block whose first line is `# name.ext` is saved under that name, and a model is checked. One of
+  the recipes is also run, and must give results with no warning;
 - each command of a `sh` block that starts with `aggsim` or `tools/dev run` is run, and must succeed;
 - a block after `<!-- from: PATH -->` must stand in that file;
 - each link must lead somewhere.
@@ -11,7 +12,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BIN, CONFIGS, ROOT, aggsim, write
+from harness import BIN, CONFIGS, ROOT, aggsim, run, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(?:<!-- from: (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -51,6 +52,11 @@ def test_what_a_page_shows_works(page, tmp_path):
     for model in models:
         if model.suffix == ".yaml":
             aggsim("check", model, cwd=tmp_path)
+            if page.stem == "recipes":
+                results = run(model, "--group", "auto", "--out", model.with_suffix(""))
+                assert [text for text in results["warnings"] if "thinned" not in text] == [], model.name
+                assert any(name.endswith(".age") and figures["count"] > 10
+                           for name, figures in results["statistics"].items())
 
 
 @each_page

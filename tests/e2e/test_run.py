@@ -154,5 +154,5 @@ def test_the_command_explains_itself():
     assert "describe" in aggsim("--help").stdout
     assert "--trace FILE" in aggsim("run", "--help").stdout
     assert re.search(r"^router +\w", aggsim("describe").stdout, re.MULTILINE)
-    assert re.search(r"channels +whole number .*\(default 1\)", aggsim("describe", "station").stdout)
+    assert re.search(r"channels +whole number.*\(default 1\)", aggsim("describe", "station").stdout)
     assert "no mistakes: 3 aggregates, 2 links" in aggsim("check", SHOP).stdout

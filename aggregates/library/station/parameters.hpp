@@ -12,7 +12,7 @@ struct StationParameters {
   // From on_setup: makes the inputs, and reports the parameters that do not go together.
   void check(Aggregate& station);
 
-  bool pauses() const { return off_shift() == 1; }
+  bool pauses() const { return off_shift.has_value() && off_shift() == 1; }
   // Whether `service` depends on the state, and so must be drawn when it starts.
   bool service_follows_state() const;
 

@@ -76,9 +76,15 @@ AnyBench::AnyBench(const AggregateType& type, const std::vector<Setting>& params
     mistakes += (mistakes.empty() ? "" : "\n") + mistake.what;
   }
   if (!mistakes.empty()) throw Error(mistakes);
-  for (std::uint32_t i = 0; i < state->node().inputs.size(); ++i) state->kernel.link_input(i);
+  const auto is_linked = [&](const Port& port) {
+    return std::ranges::count(options.unlinked, port.name().str()) == 0;
+  };
+  for (std::uint32_t i = 0; i < state->node().inputs.size(); ++i) {
+    if (is_linked(*state->node().inputs[i])) state->kernel.link_input(i);
+  }
   state->sent.resize(state->node().outputs.size());
   for (std::uint32_t i = 0; i < state->sent.size(); ++i) {
+    if (!is_linked(*state->node().outputs[i])) continue;
     const bool stops = state->node().outputs[i]->stops_run();
     state->kernel.link_output(i, true, true, stops ? std::optional(Duration()) : std::nullopt);
   }

@@ -25,7 +25,7 @@ inline Entity entity_with(std::uint64_t id, const Attributes& attributes = {}, T
 class EntityBench : public AnyBench {
  public:
   EntityBench(std::string_view type, const std::vector<Setting>& params, const BenchOptions& options = {})
-      : AnyBench(library::standard_type(type), params, options) {}
+      : AnyBench(library::standard_type(type), params, without_loans(options)) {}
 
   // Entities are numbered from 1 in the order of these calls, and created when they arrive.
   void arrive(double time, const Attributes& attributes = {}, std::string_view input = "in") {
@@ -48,6 +48,11 @@ class EntityBench : public AnyBench {
   double mean(std::string_view name) const { return statistic(name).mean.value(); }
 
  private:
+  static BenchOptions without_loans(BenchOptions options) {
+    options.unlinked = {"crew", "lend"};
+    return options;
+  }
+
   template <class T, class Show>
   Log log(std::string_view output, Show show) const {
     const std::vector<Time> times = times_of(output);

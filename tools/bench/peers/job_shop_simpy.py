@@ -93,7 +93,9 @@ class Shop:
                 env.process(self.deliver(1500 - self.position))
                 self.position = 1500
             yield self.steel.get(kg)
-            yield env.process(self.part(product, "body", due)) & env.process(self.part(product, "shaft", due))
+            # As in aggsim, the part for the machine with the lower number asks for the forklift first.
+            parts = sorted(["body", "shaft"], key=lambda part: ROUTES[product, part][0])
+            yield env.all_of([env.process(self.part(product, part, due)) for part in parts])
             with self.assembly.request(due) as turn:
                 yield turn
                 yield env.timeout(self.draws.triangular(10, 25, 15))

@@ -14,10 +14,11 @@ struct BenchOptions {
   std::optional<Period> step;
   std::uint64_t seed = 1;
   std::string name = "bench";
-  std::string folder = ".";  // What paths in parameters are relative to.
+  std::string folder = ".";           // What paths in parameters are relative to.
+  std::vector<std::string> unlinked;  // Ports that count as having no link. All others have one.
 };
 
-// Runs one aggregate by the rules of time, with no process or socket. All its ports count as linked.
+// Runs one aggregate by the rules of time, with no process or socket.
 // Construction throws an Error that lists the mistakes in the parameters, and running throws one where a
 // run would fail.
 class AnyBench {
