@@ -7,13 +7,16 @@ target_link_libraries(aggsim_sync PUBLIC aggsim_core)
 aggsim_library(results results)
 target_link_libraries(aggsim_results PUBLIC aggsim_core PRIVATE aggsim_wire nlohmann_json::nlohmann_json)
 
+aggsim_library(records records)
+target_link_libraries(aggsim_records PUBLIC aggsim_results)
+
 aggsim_library(run launch transport run)
-target_link_libraries(aggsim_run PUBLIC aggsim_model aggsim_results aggsim_sync aggsim_wire Threads::Threads
+target_link_libraries(aggsim_run PUBLIC aggsim_model aggsim_records aggsim_sync aggsim_wire Threads::Threads
                       PRIVATE ${UDUNITS_LIBRARY})
 
 aggsim_library(experiment experiment)
 aggsim_compile_protos(aggsim_experiment ${CMAKE_CURRENT_SOURCE_DIR}/experiment experiment/saved.proto)
-target_link_libraries(aggsim_experiment PUBLIC aggsim_run PRIVATE Boost::headers)
+target_link_libraries(aggsim_experiment PUBLIC aggsim_run PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_compile_definitions(aggsim_experiment PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 
 aggsim_library(conform conform)

@@ -18,7 +18,7 @@ class Exchange::Inlet {
 class Exchange::Outlet {
  public:
   virtual ~Outlet() = default;
-  virtual bool linked() const = 0;
+  virtual bool observed() const = 0;
   virtual void send(const Values& values) = 0;
   // Of the variable's values, those that the port carries.
   virtual std::span<const Scalar> part_of(const Values& values) const = 0;
@@ -29,7 +29,7 @@ class Exchange::Outlet {
 struct Exchange::Slot {
   // False if no one needs it.
   bool read(Instance& instance) {
-    if (std::ranges::none_of(outlets, &Outlet::linked)) return false;
+    if (std::ranges::none_of(outlets, &Outlet::observed)) return false;
     instance.get(*variable, values);
     return true;
   }
@@ -114,7 +114,7 @@ class TypedOutlet final : public Exchange::Outlet {
   TypedOutlet(Aggregate* aggregate, const Binding& binding)
       : port(aggregate, binding.port, options_of(binding)), element(binding.element.value_or(0)) {}
 
-  bool linked() const override { return port.linked(); }
+  bool observed() const override { return port.observed(); }
 
   std::span<const Scalar> part_of(const Values& values) const override {
     return ArrayMessage<Message> ? std::span(values) : std::span(values).subspan(element, 1);

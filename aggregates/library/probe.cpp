@@ -13,6 +13,7 @@ class Probe : public Aggregate {
 
   void on_setup() override {
     units.apply({&in});
+    value.set_unit(in.unit());
     value.keep_detail();
   }
   void record() { value.set(in()); }

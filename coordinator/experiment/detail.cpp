@@ -1,4 +1,5 @@
 #include "coordinator/experiment/detail.hpp"
+#include "coordinator/experiment/mean_series.hpp"
 
 #include <algorithm>
 
@@ -14,6 +15,11 @@ constexpr std::size_t most_trend_rows = 256;
 // These are shared out among the aggregates, and among the probes, of all samples.
 constexpr std::size_t all_rows = 200'000;
 constexpr std::size_t all_probe_rows = 2'000'000;
+constexpr std::size_t most_recorded_rows = 2400;  // Of each charted signal, over all samples.
+
+std::size_t series_rows(const Model& model, std::size_t samples) {
+  return std::clamp(all_rows / samples / std::max<std::size_t>(model.aggregates.size(), 1), least_rows, usual_rows);
+}
 
 }  // namespace
 
@@ -34,14 +40,18 @@ RunOptions with_trends(RunOptions options, const Model& model) {
 }
 
 RunOptions with_series(RunOptions options, const Model& model, std::size_t samples) {
-  const auto share = [&](std::size_t rows, std::size_t takers) {
-    return rows / samples / std::max<std::size_t>(takers, 1);
-  };
-  const std::size_t rows = std::clamp(share(all_rows, model.aggregates.size()), least_rows, usual_rows);
   const std::size_t probes = std::ranges::count(model.aggregates, "probe", &AggregateSpec::type);
-  options.series_rows = rows;
-  options.detailed_rows = std::max(share(all_probe_rows, probes), rows);
+  options.series_rows = series_rows(model, samples);
+  options.detailed_rows = std::max<std::size_t>(all_probe_rows / samples / std::max<std::size_t>(probes, 1), options.series_rows);
+  options.recorded_rows = std::max(most_recorded_rows / samples, least_rows);
   return with_trends(std::move(options), model);
 }
+
+RunOptions with_profiles(RunOptions options, const Model& model, std::size_t samples) {
+  options.series_rows = options.detailed_rows = options.recorded_rows = 4 * profile_parts(model, samples);
+  return with_trends(std::move(options), model);
+}
+
+std::size_t profile_parts(const Model& model, std::size_t samples) { return std::min(series_rows(model, samples), most_profile_parts); }
 
 }  // namespace aggsim::coordinator

@@ -15,4 +15,8 @@ RunOptions with_trends(RunOptions options, const Model& model);
 // The options for one of `samples` such runs.
 RunOptions with_series(RunOptions options, const Model& model, std::size_t samples = 1);
 
+// The options for a later replication of one of those scenarios, of which only profiles are kept.
+RunOptions with_profiles(RunOptions options, const Model& model, std::size_t samples);
+std::size_t profile_parts(const Model& model, std::size_t samples);
+
 }  // namespace aggsim::coordinator

@@ -44,6 +44,7 @@ std::string first_difference(const RunResult& saved, const RunResult& again) {
 void confirm_saved_runs(const Subject& subject, RunOptions options, Session& session, SavedRuns& saved) {
   options.trace_path.clear();
   options.realtime.reset();
+  options.on_rows = {};
   std::vector<std::pair<std::size_t, std::uint64_t>> confirmed;
   Progress progress;
   for (std::size_t scenario = 0; scenario < subject.scenarios.size(); ++scenario) {

@@ -7,6 +7,7 @@
 
 #include "coordinator/model/model.hpp"
 #include "coordinator/results/result.hpp"
+#include "coordinator/results/figure_names.hpp"
 
 // What an experiment found.
 namespace aggsim::coordinator {
@@ -30,6 +31,45 @@ struct StatisticEstimate {
   Figures::Kind kind = Figures::Kind::count;
   bool of_durations = false;
   std::vector<FigureEstimate> figures;  // In the order of each_figure.
+  std::string unit;                     // Of values that are no durations.
+};
+
+// A level or a recorded signal over time, as its mean over the replications.
+struct MeanSeries {
+  struct Part {
+    std::uint64_t n = 0;  // The replications that had a value then.
+    double mean = 0;
+    double half_width = 0;  // Of its 95% interval, if n is 2 or more.
+  };
+
+  std::string name;
+  double end = 0;           // In clock units.
+  std::vector<Part> parts;  // Of equal length, from time 0.
+  std::string unit;
+
+  double start_of(std::size_t part) const { return end * static_cast<double>(part) / static_cast<double>(parts.size()); }
+};
+
+enum class Meets : unsigned char { yes, no, undecided };
+
+// How a scenario stands against the model's goal.
+struct Standing {
+  struct Figure {
+    FigureName name;
+    Estimate value;
+    Meets meets = Meets::undecided;  // Of a constraint.
+  };
+
+  Meets meets = Meets::undecided;
+  Figure objective;
+  std::vector<Figure> constraints;  // For each of the goal's.
+};
+
+// The answer to the goal. Scenarios are given by their index.
+struct Choice {
+  std::optional<std::size_t> best;
+  std::vector<std::size_t> rivals;
+  bool sequential = false;  // Made by --decide.
 };
 
 struct FailedReplication {
@@ -38,7 +78,7 @@ struct FailedReplication {
   std::string command;  // Runs it alone, in a shell.
 };
 
-// One point of the grid.
+// One point of the grid, or one row of a design.
 struct ScenarioResult {
   std::vector<std::string> swept;  // Its value of each of ExperimentResult::sweeps, as typed.
   std::string label;               // "barbers=2, pace=fast"; empty without a sweep.
@@ -56,6 +96,8 @@ struct ScenarioResult {
   // Its first replication, with series and histograms. Absent if that failed or did not run, and in all but
   // the first scenarios of a very large grid.
   std::optional<RunResult> sample;
+  std::vector<MeanSeries> mean_series;  // Of those same scenarios.
+  std::optional<Standing> standing;     // If the model has a goal.
 };
 
 // Whether its waits and ages mean what they seem to, so that it may be recommended.
@@ -66,6 +108,13 @@ inline bool is_sound(const ScenarioResult& scenario) {
 struct Sweep {
   std::string parameter;
   std::vector<std::string> values;  // As typed.
+};
+
+// The table of --scenarios.
+struct Design {
+  std::vector<std::string> parameters;
+  std::vector<std::vector<std::string>> rows;  // A value for each parameter, as --set would take it.
+  std::vector<std::string> names;              // For each row; empty if it has none.
 };
 
 // What --precision asks for: an interval that reaches no further than this either side of its estimate.
@@ -80,12 +129,12 @@ struct Precision {
 struct ExperimentResult {
   enum class Ending {
     complete,
-    imprecise,  // The cap on replications came before the precision.
+    imprecise,  // The cap on replications came before the precision or the decision.
     failed,     // Some replications did, and the estimates lack them.
     interrupted
   };
 
-  std::vector<Sweep> sweeps;
+  std::vector<Sweep> sweeps;  // The design's parameters with their distinct values, and then those of --sweep.
   std::vector<Precision> precisions;
   std::vector<ScenarioResult> scenarios;  // At least one. The last sweep varies fastest.
   Ending ending = Ending::complete;
@@ -95,6 +144,8 @@ struct ExperimentResult {
   std::uint64_t resumed = 0;  // Runs that were read from the folder, not made again.
   std::vector<std::string> warnings;
   std::string advice;  // On its speed.
+  Design design;
+  std::optional<Choice> choice;  // If the model has a goal.
 };
 
 }  // namespace aggsim::coordinator

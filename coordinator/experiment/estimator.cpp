@@ -11,23 +11,30 @@ namespace aggsim::coordinator {
 void Estimator::add(std::size_t scenario, const RunResult& run) {
   Statistics& statistics = scenarios[scenario];
   std::string name;
+  const auto add_one = [&](std::size_t aggregate_name_size, int line, const Figures& figures) {
+    Statistic& statistic = statistics.try_emplace(name, Statistic{statistics.size(), aggregate_name_size, line, figures.kind}).first->second;
+    if (statistic.kind != figures.kind) return;
+    const auto first = scenario > 0 ? scenarios[0].find(name) : scenarios[0].end();
+    const bool paired = first != scenarios[0].end() && first->second.kind == figures.kind &&
+                        first->second.latest_replication == run.replication;
+    add_figures(figures, paired ? &first->second : nullptr, statistic);
+    statistic.latest_replication = run.replication;
+  };
+  for (const NamedFigures& output : run.outputs) {
+    name = output.name;
+    add_one(0, -1, output.figures);
+  }
   for (const AggregateResult& aggregate : run.aggregates) {
-    for (const auto& [own_name, figures] : aggregate.statistics) {
-      name.assign(aggregate.name).append(".").append(own_name);
-      const Statistic blank{statistics.size(), aggregate.name.size(), aggregate.line, figures.kind};
-      Statistic& statistic = statistics.try_emplace(name, blank).first->second;
-      if (statistic.kind != figures.kind) continue;
-      const auto first = scenario > 0 ? scenarios[0].find(name) : scenarios[0].end();
-      const bool paired = first != scenarios[0].end() && first->second.kind == figures.kind &&
-                          first->second.latest_replication == run.replication;
-      add_figures(figures, paired ? &first->second : nullptr, statistic);
-      statistic.latest_replication = run.replication;
+    for (const NamedFigures& statistic : aggregate.statistics) {
+      name.assign(aggregate.name).append(".").append(statistic.name);
+      add_one(aggregate.name.size(), aggregate.line, statistic.figures);
     }
   }
 }
 
 void Estimator::add_figures(const Figures& figures, const Statistic* partner, Statistic& statistic) {
   statistic.of_durations = statistic.of_durations || figures.of_durations;
+  if (statistic.unit.empty()) statistic.unit = figures.unit;
   std::size_t index = 0;
   each_figure(figures, [&](const char* name, std::optional<double> value) {
     if (index == statistic.figures.size()) statistic.figures.push_back({name});
@@ -68,7 +75,7 @@ std::vector<StatisticEstimate> Estimator::estimates_of(std::size_t scenario) con
   std::vector<StatisticEstimate> estimates;
   estimates.reserve(entries.size());
   for (const auto& [aggregate, name, statistic] : entries) {
-    estimates.push_back({*name, statistic->kind, statistic->of_durations});
+    estimates.push_back({*name, statistic->kind, statistic->of_durations, {}, statistic->unit});
     estimates.back().figures.reserve(statistic->figures.size());
     for (const Figure& figure : statistic->figures)
       estimates.back().figures.push_back(

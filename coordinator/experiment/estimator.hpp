@@ -11,7 +11,7 @@ class Estimator {
  public:
   explicit Estimator(std::size_t scenario_count) : scenarios(scenario_count) {}
 
-  // Runs must come in order of replication, and within one in order of scenario.
+  // A run is paired with the first scenario's latest, if that is of the same replication.
   void add(std::size_t scenario, const RunResult& run);
 
   Estimate estimate_of(std::size_t scenario, const Precision& precision) const;
@@ -32,6 +32,7 @@ class Estimator {
     bool of_durations = false;
     std::uint64_t latest_replication = 0;
     std::vector<Figure> figures;
+    std::string unit;
   };
   using Statistics = std::unordered_map<std::string, Statistic>;
 

@@ -21,11 +21,17 @@ void check_is_empty(const fs::path& folder) {
   }
 }
 
+std::vector<std::string> record_names_of(const Subject& subject) {
+  std::vector<std::string> names;
+  for (const RecordSpec& record : subject.scenarios.front()->records) names.push_back(record.name);
+  return names;
+}
+
 }  // namespace
 
 Folder::Folder(const std::string& folder_path, const Subject& subject, bool overwrite,
                const std::function<void(SavedRuns&)>& confirm)
-    : path(folder_path) {
+    : path(folder_path), record_names(record_names_of(subject)) {
   const std::string folder = "--out: the folder " + quote(folder_path);
   std::error_code missing;
   if (fs::exists(path, missing) && !fs::is_directory(path, missing))
@@ -42,12 +48,48 @@ Folder::Folder(const std::string& folder_path, const Subject& subject, bool over
   }
 }
 
-fs::path Folder::draft_of(const char* name) const { return path / fmt::format(".{}.part", name); }
+Folder::Folder(const std::string& folder_path, const Subject& subject)
+    : path(folder_path), record_names(record_names_of(subject)), saved(std::make_unique<SavedRuns>(path / out_file::saved_runs, subject)) {
+  saved->scan();
+  open_records(subject, false);
+}
+
+fs::path Folder::draft_of(const std::string& name) const { return path / fmt::format(".{}.part", name); }
 
 std::vector<fs::path> Folder::own_files() const {
-  std::vector<fs::path> files{path / out_file::saved_runs};
+  std::vector<fs::path> files{path / out_file::saved_runs, path / out_file::saved_records};
   for (const char* name : out_file::all) files.insert(files.end(), {path / name, draft_of(name)});
+  for (const std::string& name : record_names) files.insert(files.end(), {path / (name + ".csv"), draft_of(name + ".csv")});
   return files;
+}
+
+void Folder::open_records(const Subject& subject, bool overwrite) {
+  const fs::path file = path / out_file::saved_records;
+  if (record_names.empty() && !fs::exists(file)) return;
+  try {
+    saved_records = std::make_unique<SavedRecords>(file, subject);
+  } catch (const FolderRefused&) {
+    if (!overwrite) throw;
+    fs::remove(file);
+    saved_records = std::make_unique<SavedRecords>(file, subject);
+  }
+  // An earlier record that the model now reads has become the user's file.
+  std::vector<std::string> names = saved_records->names();
+  std::erase_if(names, [&](const std::string& name) { return subject.inputs.includes(path / (name + ".csv")); });
+  saved_records->set_names(names);
+  for (const std::string& name : record_names) {
+    if (overwrite || !fs::exists(path / (name + ".csv")) || std::ranges::count(names, name) > 0) continue;
+    throw FolderRefused(fmt::format("holds a {}.csv that aggsim did not write, and which the record of that name would replace; move it, "
+                                    "or add --overwrite", name));
+  }
+}
+
+void Folder::claim_record_files() {
+  std::vector<std::string> names = saved_records->names();
+  for (const std::string& name : record_names) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  saved_records->set_names(names);
 }
 
 void Folder::open(const Subject& subject, bool overwrite) {
@@ -60,17 +102,21 @@ void Folder::open(const Subject& subject, bool overwrite) {
   if (!fs::exists(path / out_file::saved_runs)) check_is_empty(path);
   saved = std::make_unique<SavedRuns>(path / out_file::saved_runs, subject);
   if (overwrite) {
+    open_records(subject, true);
     remove_stale_files();
+    if (saved_records) saved_records->discard();
     return saved->discard();
   }
   saved->load();
-  // A run that only failed leaves no table and no identity, so that its model can be mended.
-  if (!saved->has_identity() && fs::exists(path / out_file::series)) {
+  // A run that only failed leaves no identity, so that its model can be mended.
+  if (!saved->has_identity() && !saved->holds_only_failure() && fs::exists(path / out_file::series)) {
     throw FolderRefused(
         fmt::format("holds results, and its {} no longer says whose; name another folder, or add --overwrite "
                     "to discard them",
                     out_file::saved_runs));
   }
+  open_records(subject, false);
+  if (saved_records && !saved->has_identity()) saved_records->discard();
 }
 
 bool Folder::owns(const fs::path& file) const {
@@ -95,6 +141,14 @@ void Folder::remove_stale_files() {
   for (const char* name : out_file::all) {
     if (std::ranges::find(written, name) == written.end()) fs::remove(path / name);
   }
+  if (!saved_records) return;
+  std::vector<std::string> names = saved_records->names();
+  std::erase_if(names, [&](const std::string& name) {
+    const bool is_stale = std::ranges::find(written, name + ".csv") == written.end();
+    if (is_stale) fs::remove(path / (name + ".csv"));
+    return is_stale;
+  });
+  saved_records->set_names(names);
 }
 
 Folder::File::File(Folder& owner, const char* file_name)

@@ -1,25 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstdio>
 #include <memory>
 
-#include "coordinator/experiment/saved_runs.hpp"
+#include "coordinator/experiment/saved_records.hpp"
+#include "coordinator/model/out_files.hpp"
 
 namespace aggsim::coordinator {
-
-// The files that --out may write.
-namespace out_file {
-inline constexpr const char* results = "results.json";
-inline constexpr const char* report = "report.html";
-inline constexpr const char* statistics = "statistics.csv";
-inline constexpr const char* estimates = "estimates.csv";
-inline constexpr const char* replications = "replications.csv";
-inline constexpr const char* series = "series.csv";
-inline constexpr const char* histograms = "histograms.csv";
-inline constexpr std::array all{results, report, statistics, estimates, replications, series, histograms};
-inline constexpr const char* saved_runs = "runs.saved";
-}  // namespace out_file
 
 // The folder of --out, held for one run or experiment.
 class Folder {
@@ -30,8 +17,15 @@ class Folder {
   Folder(const std::string& folder_path, const Subject& subject, bool overwrite,
          const std::function<void(SavedRuns&)>& confirm);
 
+  // Opens one that holds results of that subject, to write their tables and report again.
+  Folder(const std::string& folder_path, const Subject& subject);
+
   SavedRuns& runs() { return *saved; }
-  std::filesystem::path path_of(const char* name) const { return path / name; }
+  // Null if the model has none.
+  SavedRecords* records() { return record_names.empty() ? nullptr : saved_records.get(); }
+  // Call it before the file of any record is written.
+  void claim_record_files();
+  std::filesystem::path path_of(const std::string& name) const { return path / name; }
   // Whether that is one of the files that it may write, by any path or link.
   bool owns(const std::filesystem::path& file) const;
 
@@ -53,16 +47,22 @@ class Folder {
   };
 
   void write(const char* name, std::string_view text);
+  // Notes a file that is up to date, though it was not written through `File`.
+  void keep(const std::string& name) { written.push_back(name); }
   // Removes the files of earlier runs that have not been written again, so that all tell of the same.
   void remove_stale_files();
 
  private:
-  std::filesystem::path draft_of(const char* name) const;
+  std::filesystem::path draft_of(const std::string& name) const;
   std::vector<std::filesystem::path> own_files() const;
   void open(const Subject& subject, bool overwrite);
 
+  void open_records(const Subject& subject, bool overwrite);
+
   std::filesystem::path path;
+  std::vector<std::string> record_names;
   std::unique_ptr<SavedRuns> saved;
+  std::unique_ptr<SavedRecords> saved_records;
   std::vector<std::string> written;
 };
 

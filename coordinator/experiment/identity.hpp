@@ -23,6 +23,9 @@ struct Identity {
 // Of the model as expanded: so of its submodels too, but not of comments or layout.
 std::uint64_t digest_of(const Model& model);
 
+// Of the model's records, for a model with that digest.
+std::uint64_t digest_of_records(const Model& model, std::uint64_t model_digest);
+
 // Without inputs.
 Identity identity_of(const Model& model);
 

@@ -109,6 +109,10 @@ void InputFiles::add_declared(const std::set<std::string>& paths, const Model& m
   for (const std::string& path : paths) add(path, model, false);
 }
 
+void InputFiles::protect(const fs::path& path) {
+  if (const std::optional<Stamp> stamp = stamp_of(path)) inodes.emplace((*stamp)[0], (*stamp)[1]);
+}
+
 bool InputFiles::includes(const fs::path& output) const {
   const std::optional<Stamp> stamp = stamp_of(output);
   if (!stamp) return false;

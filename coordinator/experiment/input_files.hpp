@@ -27,6 +27,9 @@ class InputFiles {
   void add_those_of(const Model& model);
   void add_declared(const std::set<std::string>& paths, const Model& model);
 
+  // A file that is read once, before any run, such as the table of --scenarios.
+  void protect(const std::filesystem::path& path);
+
   // Whether writing there would replace one of them, by any path or link.
   bool includes(const std::filesystem::path& output) const;
   // The text of each model file, by its path from the top model's folder.

@@ -11,6 +11,7 @@
 #include "coordinator/experiment/progress_bar.hpp"
 #include "coordinator/launch/threads.hpp"
 #include "coordinator/run/interrupt.hpp"
+#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -18,12 +19,23 @@ namespace {
 constexpr std::chrono::milliseconds tick{100};
 constexpr int most_attempts = 5;
 
+// With its records and profiles.
+RunResult read_saved(Ledger::Task task, const Model& model, std::size_t samples, Folder& folder) {
+  RunResult run = folder.runs().read(task.scenario, task.replication, model);
+  if (task.scenario >= samples) return run;
+  if (folder.records() != nullptr) folder.records()->read(task.scenario, run);
+  // A single run has series, and no profiles.
+  add_profiles(run, profile_parts(model, samples));
+  return run;
+}
+
 class Jobs {
  public:
-  Jobs(const Plan& asked, InputFiles& files, SavedRuns* store, ExperimentResult& target)
+  Jobs(const Plan& asked, InputFiles& files, Folder* store, ExperimentResult& target)
       : plan(asked),
         inputs(files),
-        saved(store),
+        folder(store),
+        records(store != nullptr ? store->records() : nullptr),
         result(target),
         samples(store != nullptr ? sampled_scenarios(target.scenarios) : 0),
         ledger(asked, target, samples) {}
@@ -53,6 +65,11 @@ class Jobs {
   }
 
  private:
+  struct Claim {
+    std::uint64_t run;
+    Ledger::Task task;
+  };
+
   std::size_t most_hosts() const {
     std::size_t most = 0;
     Mistakes already_checked;
@@ -65,9 +82,9 @@ class Jobs {
     std::unique_lock lock(guard);
     while (!job_ended.wait_for(lock, tick, [&] { return ended == count; })) {
       bar.show(ledger.entered(), ledger.expected(), made, failed);
-      if (saved == nullptr) continue;
+      if (folder == nullptr) continue;
       lock.unlock();
-      saved->flush_now_and_then();
+      folder->runs().flush_now_and_then();
       lock.lock();
     }
   }
@@ -76,7 +93,7 @@ class Jobs {
     Progress::mute_this_thread();
     std::exception_ptr thrown;
     try {
-      while (const std::optional<std::uint64_t> run = claim()) obtain(*run, session);
+      while (const std::optional<Claim> run = claim()) obtain(*run, session);
     } catch (const InputChanged& change) {
       const std::lock_guard lock(guard);
       result.error = fmt::format(
@@ -91,56 +108,82 @@ class Jobs {
     job_ended.notify_one();
   }
 
-  std::optional<std::uint64_t> claim() {
+  std::optional<Claim> claim() {
     std::unique_lock lock(guard);
     while (!ledger.enough() && !interrupted() && !fault && result.error.empty()) {
-      if (const std::optional<std::uint64_t> run = ledger.claim()) return run;
+      if (const std::optional<std::uint64_t> run = ledger.claim()) return Claim{*run, ledger.task_of(*run)};
       run_entered.wait_for(lock, tick);
     }
     return std::nullopt;
   }
 
-  void obtain(std::uint64_t run, Session& session) {
-    const std::size_t scenario = run % result.scenarios.size();
-    const std::uint64_t replication = run / result.scenarios.size();
+  void obtain(const Claim& claim, Session& session) {
+    const auto [scenario, replication] = claim.task;
     const Model& model = result.scenarios[scenario].model;
-    const bool is_saved = saved != nullptr && saved->has(scenario, replication);
-    RunResult outcome =
-        is_saved ? saved->read(scenario, replication, model) : make_on_steady_inputs(run, session);
+    const bool is_saved = folder != nullptr && folder->runs().has(scenario, replication) &&
+                          (records == nullptr || records->has_rows(scenario, replication));
+    std::vector<Chunks> chunks;
+    RunResult outcome = is_saved ? read_saved(claim.task, model, samples, *folder) : make_on_steady_inputs(claim.task, session, chunks);
     // A host may die of the signal that interrupts, which is no fault of the replication.
     if (outcome.ending == Ending::interrupted || (outcome.ending == Ending::failed && interrupted())) return;
-    if (saved != nullptr && !is_saved && outcome.ending != Ending::failed) saved->add(scenario, outcome);
+    if (folder != nullptr && !is_saved && outcome.ending != Ending::failed) {
+      if (records != nullptr) records->add(scenario, outcome, chunks);
+      folder->runs().add(scenario, outcome);
+    }
+    compute_outputs(model, outcome);
     const std::lock_guard lock(guard);
     ++(is_saved ? result.resumed : made);
     if (outcome.ending == Ending::failed) ++failed;
-    ledger.enter(run, std::move(outcome));
+    ledger.enter(claim.run, std::move(outcome));
     run_entered.notify_all();
   }
 
-  RunResult make_on_steady_inputs(std::uint64_t run, Session& session) const {
-    const std::size_t scenario = run % result.scenarios.size();
+  RunResult make_on_steady_inputs(Ledger::Task task, Session& session, std::vector<Chunks>& chunks) const {
     for (int attempt = 0; attempt < most_attempts; ++attempt) {
       const std::uint64_t generation = inputs.generation();
-      RunResult outcome =
-          make(result.scenarios[scenario].model, run / result.scenarios.size(), run < samples, session);
-      if (inputs.review(scenario, generation)) return outcome;
+      RunResult outcome = make(task, session, chunks);
+      if (inputs.review(task.scenario, generation)) return outcome;
     }
     throw InputChanged("a file that the model reads was written again and again");
   }
 
-  RunResult make(const Model& model, std::uint64_t replication, bool is_sample, Session& session) const {
-    RunOptions options =
-        is_sample ? with_series(plan.options, model, samples) : with_trends(plan.options, model);
-    options.replication = replication;
+  RunOptions options_for(Ledger::Task task) const {
+    const Model& model = result.scenarios[task.scenario].model;
+    if (task.scenario >= samples) return with_trends(plan.options, model);
+    return task.replication == 0 ? with_series(plan.options, model, samples) : with_profiles(plan.options, model, samples);
+  }
+
+  RunResult make(Ledger::Task task, Session& session, std::vector<Chunks>& chunks) const {
+    const Model& model = result.scenarios[task.scenario].model;
+    RunOptions options = options_for(task);
+    options.replication = task.replication;
+    chunks.assign(model.records.size(), {});
+    // A full disk ends the experiment, and is no fault of the replication.
+    std::exception_ptr unwritten;
+    if (records != nullptr) {
+      options.on_rows = [&](std::size_t record, const RecordPart&, std::string_view rows) {
+        try {
+          chunks[record].push_back(records->add_rows(rows));
+        } catch (const Error&) {
+          unwritten = std::current_exception();
+          throw;
+        }
+      };
+    }
     Mistakes mistakes;
-    if (std::optional<RunResult> outcome = session.run(model, options, mistakes)) return std::move(*outcome);
+    std::optional<RunResult> outcome = session.run(model, options, mistakes);
+    if (unwritten) std::rethrow_exception(unwritten);
     // The check found none, so something that the model needs has changed since.
-    return {.replication = replication, .error = fmt::format("{}", fmt::join(mistakes.lines(), "\n"))};
+    if (!outcome) return {.replication = task.replication, .error = fmt::format("{}", fmt::join(mistakes.lines(), "\n"))};
+    if (task.scenario < samples) add_profiles(*outcome, profile_parts(model, samples));
+    if (task.replication > 0) drop_series(*outcome);
+    return std::move(*outcome);
   }
 
   const Plan& plan;
   InputFiles& inputs;
-  SavedRuns* saved;
+  Folder* folder;
+  SavedRecords* records;
   ExperimentResult& result;
   std::size_t samples;
 
@@ -157,8 +200,31 @@ class Jobs {
 }  // namespace
 
 void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, InputFiles& inputs,
-              SavedRuns* saved, ExperimentResult& result) {
-  Jobs(plan, inputs, saved, result).run(session, launch);
+              Folder* folder, ExperimentResult& result) {
+  Jobs(plan, inputs, folder, result).run(session, launch);
+}
+
+void replay_jobs(const Plan& plan, Folder& folder, ExperimentResult& result) {
+  std::vector<std::vector<FailedReplication>> failures;
+  failures.reserve(result.scenarios.size());
+  for (ScenarioResult& scenario : result.scenarios) failures.push_back(std::exchange(scenario.failures, {}));
+  const std::size_t samples = sampled_scenarios(result.scenarios);
+  Ledger ledger(plan, result, samples);
+  while (const std::optional<std::uint64_t> run = ledger.claim()) {
+    if (interrupted()) throw Interrupted();
+    const Ledger::Task task = ledger.task_of(*run);
+    const Model& model = result.scenarios[task.scenario].model;
+    const auto failure = std::ranges::find(failures[task.scenario], task.replication, &FailedReplication::replication);
+    if (failure != failures[task.scenario].end()) {
+      ledger.enter(*run, {.replication = task.replication, .error = failure->error});
+    } else if (folder.runs().has(task.scenario, task.replication)) {
+      RunResult outcome = read_saved(task, model, samples, folder);
+      compute_outputs(model, outcome);
+      result.machine_seconds += outcome.machine_seconds;
+      ledger.enter(*run, std::move(outcome));
+    }
+  }
+  ledger.close();
 }
 
 }  // namespace aggsim::coordinator

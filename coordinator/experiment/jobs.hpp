@@ -1,16 +1,20 @@
 #pragma once
 
 #include "coordinator/experiment/plan.hpp"
-#include "coordinator/experiment/saved_runs.hpp"
+#include "coordinator/experiment/folder.hpp"
 #include "coordinator/run/session.hpp"
 
 namespace aggsim::coordinator {
 
 // Makes the runs of an experiment, a job to a thread, and fills in `result`, which has its scenarios.
-// The first job uses `session`, and each other one its own. With `saved`, runs that it has are not made
+// The first job uses `session`, and each other one its own. With a folder, runs that it has are not made
 // again, and new ones are added to it. Throws Error if that fails. If an input changes, the experiment ends
 // there.
 void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, InputFiles& inputs,
-              SavedRuns* saved, ExperimentResult& result);
+              Folder* folder, ExperimentResult& result);
+
+// Fills in `result` from the folder's saved runs alone. Those that are not there count as the failures that
+// each scenario of `result` has on entry, or else as never made.
+void replay_jobs(const Plan& plan, Folder& folder, ExperimentResult& result);
 
 }  // namespace aggsim::coordinator

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/experiment/estimates.hpp"
-#include "coordinator/experiment/input_files.hpp"
+#include "coordinator/experiment/saved_runs.hpp"
 
 namespace aggsim::coordinator {
 
@@ -9,7 +9,7 @@ namespace aggsim::coordinator {
 std::string to_json(const ExperimentResult& result);
 
 // The text of results.json: what `--json` prints, and what it takes to repeat the run.
-std::string results_file(const ExperimentResult& result, const InputFiles& inputs);
-std::string results_file(const RunResult& run, const std::string& command, const InputFiles& inputs);
+std::string results_file(const ExperimentResult& result, const InputFiles& inputs, const SavedRuns& saved);
+std::string results_file(const RunResult& run, const std::string& command, const InputFiles& inputs, const SavedRuns& saved);
 
 }  // namespace aggsim::coordinator

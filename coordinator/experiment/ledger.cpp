@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "coordinator/results/columns.hpp"
+#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -26,7 +27,10 @@ Ledger::Ledger(const Plan& asked, ExperimentResult& target, std::size_t sampled)
       scenarios(target.scenarios.size()),
       samples(sampled),
       estimator(scenarios),
+      averages(sampled),
       end(asked.most_replications * scenarios) {
+  if (result.scenarios.front().model.goal) selection.emplace(result.scenarios);
+  if (plan.precisions.empty()) end = plan.replications * scenarios;
   std::size_t largest = 1;
   for (const ScenarioResult& scenario : result.scenarios)
     largest = std::max(largest, scenario.model.aggregates.size());
@@ -37,11 +41,15 @@ bool Ledger::given_up(std::size_t scenario) const {
   return result.scenarios[scenario].failures.size() >= limits::failures;
 }
 
+Ledger::Task Ledger::task_of(std::uint64_t run) const {
+  return run < round_start ? Task{run % scenarios, run / scenarios} : round[run - round_start];
+}
+
 std::optional<std::uint64_t> Ledger::claim() {
   claimed = std::max(claimed, counted);
   while (claimed < end && claimed < counted + most_ahead) {
     const std::uint64_t run = claimed++;
-    if (!given_up(run % scenarios)) return run;
+    if (!given_up(task_of(run).scenario)) return run;
   }
   return std::nullopt;
 }
@@ -55,18 +63,44 @@ void Ledger::enter(std::uint64_t run, RunResult outcome) {
 void Ledger::count_waiting() {
   while (counted < end) {
     auto next = waiting.extract(counted);
-    if (!given_up(counted % scenarios)) {
+    if (!given_up(task_of(counted).scenario)) {
       if (!next) return;
       count(counted, next.mapped());
     }
     ++counted;
-    if (counted % scenarios == 0 && counted / scenarios >= plan.replications) judge_precision();
+    if (round.empty() && counted % scenarios == 0 && counted / scenarios >= plan.replications) {
+      judge_precision();
+      first_stage = counted / scenarios;
+    }
+    if (counted == end && plan.decides) begin_round();
   }
   waiting.clear();
 }
 
+// Those that are behind catch up first, since only the replications that two have in common compare them.
+void Ledger::begin_round() {
+  if (!selection) return;
+  const auto tried = [&](std::size_t at) { return result.scenarios[at].replications + result.scenarios[at].failures.size(); };
+  std::vector<std::size_t> open = selection->judge_sequentially(first_stage).open;
+  std::erase_if(open, [&](std::size_t at) { return tried(at) >= plan.most_replications; });
+  if (open.empty()) return;
+  const std::uint64_t least = tried(std::ranges::min(open, {}, tried));
+  const std::uint64_t target = std::min(least + std::max<std::uint64_t>(2, least / 8), plan.most_replications);
+  round.clear();
+  for (std::uint64_t replication = least; replication < target; ++replication) {
+    for (const std::size_t scenario : open) {
+      if (replication >= tried(scenario)) round.push_back({scenario, replication});
+    }
+  }
+  // Runs that were claimed for a precision, and are not needed, keep their numbers.
+  skipped += std::max(claimed, counted) - counted;
+  round_start = counted = std::max(claimed, counted);
+  end = round_start + round.size();
+  waiting.clear();
+}
+
 void Ledger::count(std::uint64_t run, RunResult& outcome) {
-  const std::size_t index = run % scenarios;
+  const std::size_t index = task_of(run).scenario;
   ScenarioResult& scenario = result.scenarios[index];
   if (outcome.ending == Ending::failed) {
     scenario.failures.push_back(
@@ -74,6 +108,8 @@ void Ledger::count(std::uint64_t run, RunResult& outcome) {
     return;
   }
   estimator.add(index, outcome);
+  if (selection) selection->add(index, outcome);
+  if (index < samples) averages[index].add(outcome);
   note_warnings(run, outcome);
   ++scenario.replications;
   if (outcome.deadlock && scenario.deadlocked++ == 0) {
@@ -93,7 +129,7 @@ void Ledger::note_warnings(std::uint64_t run, const RunResult& outcome) {
     if (const auto known = std::ranges::find(warnings, kind, &Warning::kind); known != warnings.end()) {
       if (std::exchange(known->latest_run, run) != run) ++known->other_runs;
     } else if (warnings.size() < most_warnings) {
-      const std::string where = with_label(result.scenarios[run % scenarios]);
+      const std::string where = with_label(result.scenarios[task_of(run).scenario]);
       warnings.push_back({kind, text, fmt::format("replication {}{}", outcome.replication + 1, where), run});
     }
   }
@@ -119,6 +155,7 @@ void Ledger::judge_precision() {
 }
 
 std::uint64_t Ledger::expected() const {
+  if (!round.empty()) return end - skipped;
   // An interval narrows with the square root of the number of replications.
   const double needed = static_cast<double>(counted) * worst_excess * worst_excess;
   const auto runs = static_cast<std::uint64_t>(std::min(static_cast<double>(end), needed));
@@ -141,13 +178,24 @@ void Ledger::warn_of_imprecision() {
                    : fmt::format("only {} of them had that figure", found.n);
     result.warnings.push_back(fmt::format("--precision {} was not reached{} in {}: {}",
                                           printable(precision.typed), with_label(result.scenarios[worst]),
-                                          count_of(end / scenarios, "replication"), state));
+                                          count_of(first_stage, "replication"), state));
   }
+}
+
+void Ledger::conclude_goal() {
+  if (!selection) return;
+  Selection::Verdict verdict = plan.decides ? selection->judge_sequentially(first_stage) : selection->judge_once();
+  for (std::size_t index = 0; index < scenarios; ++index) result.scenarios[index].standing = std::move(verdict.standings[index]);
+  result.choice = std::move(verdict.choice);
+  if (!plan.decides || verdict.open.empty() || !enough()) return;
+  result.ending = ExperimentResult::Ending::imprecise;
+  result.warnings.push_back(fmt::format("--decide did not settle the choice in {}; raise --max-replications, or the goal's `indifference`",
+                                        count_of(plan.most_replications, "replication")));
 }
 
 void Ledger::close() {
   for (auto& [run, outcome] : waiting) {
-    if (!given_up(run % scenarios)) count(run, outcome);
+    if (!given_up(task_of(run).scenario)) count(run, outcome);
   }
   for (const Warning& warning : warnings) {
     const std::string others =
@@ -160,10 +208,15 @@ void Ledger::close() {
                               "growing queues; --overwrite makes them again");
   }
   if (enough()) warn_of_imprecision();
+  conclude_goal();
+  std::set<std::string> names;
   for (std::size_t index = 0; index < scenarios; ++index) {
     result.scenarios[index].statistics = estimator.estimates_of(index);
+    for (const StatisticEstimate& statistic : result.scenarios[index].statistics) names.insert(statistic.name);
+    if (index < samples) result.scenarios[index].mean_series = averages[index].means();
     if (!result.scenarios[index].failures.empty()) result.ending = ExperimentResult::Ending::failed;
   }
+  for (std::string& warning : absent_class_warnings(result.scenarios.front().model, names)) result.warnings.push_back(std::move(warning));
   if (!enough()) result.ending = ExperimentResult::Ending::interrupted;
 }
 

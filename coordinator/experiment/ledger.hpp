@@ -4,12 +4,14 @@
 
 #include "coordinator/experiment/estimator.hpp"
 #include "coordinator/experiment/plan.hpp"
+#include "coordinator/experiment/mean_series.hpp"
+#include "coordinator/experiment/selection.hpp"
 
 namespace aggsim::coordinator {
 
 // Takes an experiment's runs as they end, counts them in one fixed order, and decides when there are
 // enough. So nothing that it finds depends on how the runs were scheduled. Run i is replication i / S of
-// scenario i % S. It has no thread, process or clock.
+// scenario i % S, until --decide goes on in rounds with some of the scenarios. It has no thread, process or clock.
 class Ledger {
  public:
   // The first replications of the first `sampled` scenarios are kept whole. Both references must last.
@@ -17,10 +19,17 @@ class Ledger {
 
   // The next run to make, unless enough is under way that it has to wait for `enter`.
   std::optional<std::uint64_t> claim();
+  struct Task {
+    std::size_t scenario;
+    std::uint64_t replication;
+  };
+  // Of a run that has just been claimed.
+  Task task_of(std::uint64_t run) const;
+  // A run is ignored if it turned out not to be needed.
   void enter(std::uint64_t run, RunResult outcome);
   bool enough() const { return counted == end; }
 
-  std::uint64_t entered() const { return counted + waiting.size(); }
+  std::uint64_t entered() const { return counted - skipped + waiting.size(); }
   // How many runs it will take, as far as can be told.
   std::uint64_t expected() const;
 
@@ -43,16 +52,25 @@ class Ledger {
   double excess(std::size_t scenario, const Precision& precision) const;
   void judge_precision();
   void warn_of_imprecision();
+  void begin_round();
+  void conclude_goal();
 
   const Plan& plan;
   ExperimentResult& result;
   std::size_t scenarios;
   std::size_t samples;
   Estimator estimator;
+  std::vector<SeriesAverage> averages;  // For each sampled scenario.
+  std::optional<Selection> selection;
   std::uint64_t end;
+  // The runs of --decide's current round, and the number of the first.
+  std::vector<Task> round;
+  std::uint64_t round_start = UINT64_MAX;
+  std::uint64_t first_stage = 0;  // The replications that all scenarios got.
   std::uint64_t most_ahead;
   std::uint64_t claimed = 0;
   std::uint64_t counted = 0;
+  std::uint64_t skipped = 0;
   std::uint64_t unexamined = 0;
   double worst_excess = 0;
   std::map<std::uint64_t, RunResult> waiting;  // For an earlier run to end.

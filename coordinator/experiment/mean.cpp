@@ -5,18 +5,15 @@
 #include <cmath>
 
 namespace aggsim::coordinator {
-namespace {
 
 // Nearly all figures of an experiment have the same n, and a quantile costs microseconds.
-double student_factor(std::uint64_t n) {
-  thread_local std::uint64_t known_n = 0;
+double student_quantile(std::uint64_t n, double probability) {
+  thread_local std::pair<std::uint64_t, double> known;
   thread_local double factor = 0;
-  if (n != known_n) factor = quantile(boost::math::students_t(static_cast<double>(n - 1)), 0.975);
-  known_n = n;
+  if (known != std::pair(n, probability)) factor = quantile(boost::math::students_t(static_cast<double>(n - 1)), probability);
+  known = {n, probability};
   return factor;
 }
-
-}  // namespace
 
 void Mean::add(double value) {
   if (n == 0) first = value;
@@ -29,11 +26,9 @@ void Mean::add(double value) {
 
 Estimate Mean::estimate() const {
   if (n == 0) return {};
-  const auto count = static_cast<double>(n);
-  const double mean = first + sum / count;
-  if (n == 1) return {n, mean};
-  const double half_width = student_factor(n) * std::sqrt(std::max(squares, 0.0) / (count - 1) / count);
-  return {n, mean, mean - half_width, mean + half_width};
+  if (n == 1) return {n, mean()};
+  const double half_width = student_quantile(n, 0.975) * std::sqrt(variance() / static_cast<double>(n));
+  return {n, mean(), mean() - half_width, mean() + half_width};
 }
 
 }  // namespace aggsim::coordinator

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <set>
+#include <algorithm>
 
 #include "coordinator/launch/shell.hpp"
 #include "coordinator/results/columns.hpp"
@@ -114,14 +115,20 @@ Precision parse_precision(std::string_view typed) {
 
 void check_grid(const Plan& plan) {
   std::set<std::string> swept;
-  std::size_t points = 1;
+  std::size_t points = std::max<std::size_t>(plan.design.rows.size(), 1);
+  const auto check_not_designed = [&](const std::string& name, const char* option) {
+    if (std::ranges::count(plan.design.parameters, name) > 0)
+      throw Error(fmt::format("{} has both {} and a column in --scenarios; remove one of them", quote(name), option));
+  };
   for (const Sweep& sweep : plan.sweeps) {
+    check_not_designed(sweep.parameter, "--sweep");
     if (!swept.insert(sweep.parameter).second)
       throw Error(quote(sweep.parameter) + " is swept twice; give all its values in one --sweep");
     points *= sweep.values.size();
     if (points > limits::scenarios) too_many_scenarios();
   }
   for (const auto& [name, value] : plan.overrides.parameters) {
+    check_not_designed(name, "--set");
     if (swept.contains(name)) throw Error(quote(name) + " has both --set and --sweep; remove one of them");
   }
 }
@@ -138,10 +145,26 @@ std::vector<std::vector<std::string>> grid_points(const std::vector<Sweep>& swee
   return points;
 }
 
+std::vector<Sweep> varied_parameters(const Plan& plan) {
+  std::vector<Sweep> all;
+  for (std::size_t column = 0; column < plan.design.parameters.size(); ++column) {
+    Sweep& sweep = all.emplace_back(Sweep{plan.design.parameters[column]});
+    std::set<std::string_view> seen;
+    for (const std::vector<std::string>& row : plan.design.rows) {
+      if (seen.insert(row[column]).second) sweep.values.push_back(row[column]);
+    }
+  }
+  all.insert(all.end(), plan.sweeps.begin(), plan.sweeps.end());
+  return all;
+}
+
 std::string replication_command(const Plan& plan, const ScenarioResult& scenario, std::uint64_t replication) {
   std::string command = plan.single_command;
-  for (std::size_t i = 0; i < plan.sweeps.size(); ++i)
-    command += " --set " + shell_word(plan.sweeps[i].parameter + "=" + scenario.swept[i]);
+  const std::size_t designed = plan.design.parameters.size();
+  for (std::size_t i = 0; i < scenario.swept.size(); ++i) {
+    const std::string& name = i < designed ? plan.design.parameters[i] : plan.sweeps[i - designed].parameter;
+    command += " --set " + shell_word(name + "=" + scenario.swept[i]);
+  }
   return fmt::format("{0} --replication {1} --trace replication-{1}.jsonl", command, replication + 1);
 }
 

@@ -25,9 +25,11 @@ struct Plan {
   std::vector<Sweep> sweeps;
   std::vector<Precision> precisions;
   std::uint64_t replications = 1;       // Of each scenario.
-  std::uint64_t most_replications = 1;  // To which the precisions may raise them.
+  std::uint64_t most_replications = 1;  // To which the precisions and --decide may raise them.
   std::size_t jobs = 1;
   std::string single_command;  // Runs the model once in a shell, with no sweep applied.
+  Design design;
+  bool decides = false;
 };
 
 // Reads "barbers=1,2,3" or "barbers=1..3". Throws Error, with the remedy.
@@ -42,6 +44,9 @@ void check_grid(const Plan& plan);
 
 // The values of each point of the grid. The last sweep varies fastest; with no sweep there is one point.
 std::vector<std::vector<std::string>> grid_points(const std::vector<Sweep>& sweeps);
+
+// The parameters that vary, as ExperimentResult::sweeps has them.
+std::vector<Sweep> varied_parameters(const Plan& plan);
 
 // The command that runs one replication of a scenario alone, with its trace.
 std::string replication_command(const Plan& plan, const ScenarioResult& scenario, std::uint64_t replication);

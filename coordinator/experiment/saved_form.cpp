@@ -3,10 +3,12 @@
 #include <saved.pb.h>
 
 #include <aggsim/error.hpp>
+#include <algorithm>
 
 #include "coordinator/results/series.hpp"
 #include "coordinator/run/gather.hpp"
 #include "proto/wire/convert.hpp"
+#include "coordinator/experiment/mean_series.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -24,6 +26,17 @@ Message parse(const std::string& bytes) {
   return message;
 }
 
+void write(const NamedFigures& statistic, v1::Statistic& message) {
+  message.set_name(statistic.name);
+  wire::write(statistic.figures, message);
+}
+
+void read_profiles(const google::protobuf::RepeatedPtrField<saved::Profile>& profiles, std::vector<NamedFigures>& statistics) {
+  if (profiles.size() != std::ssize(statistics)) return;
+  auto statistic = statistics.begin();
+  for (const saved::Profile& profile : profiles) (statistic++)->profile.assign(profile.means().begin(), profile.means().end());
+}
+
 void write(const AggregateResult& aggregate, saved::Run::Aggregate& message) {
   message.set_name(aggregate.name);
   message.set_type(aggregate.type);
@@ -36,10 +49,10 @@ void write(const AggregateResult& aggregate, saved::Run::Aggregate& message) {
   found.set_machine_seconds(aggregate.machine_seconds);
   found.set_postponed(aggregate.postponed);
   wire::write(aggregate.longest_postponement, *found.mutable_longest_postponement());
-  for (const auto& [name, figures] : aggregate.statistics) {
-    v1::Statistic& statistic = *found.add_statistics();
-    statistic.set_name(name);
-    wire::write(figures, statistic);
+  const bool has_profiles = std::ranges::any_of(aggregate.statistics, [](const NamedFigures& one) { return !one.profile.empty(); });
+  for (const NamedFigures& statistic : aggregate.statistics) {
+    write(statistic, *found.add_statistics());
+    if (has_profiles) message.add_profiles()->mutable_means()->Add(statistic.profile.begin(), statistic.profile.end());
   }
 }
 
@@ -49,6 +62,7 @@ AggregateResult read(const saved::Run::Aggregate& message) {
   aggregate.type = message.type();
   aggregate.line = message.line();
   aggregate.has_step = message.has_step();
+  read_profiles(message.profiles(), aggregate.statistics);
   return aggregate;
 }
 
@@ -135,6 +149,7 @@ std::string encode(const RunResult& run) {
   message.mutable_link_signals()->Add(run.link_signals.begin(), run.link_signals.end());
   for (const std::string& warning : run.warnings) message.add_warnings(warning);
   message.set_examined(run.examined);
+  message.set_profile_parts(run.profile_parts);
   if (run.deadlock) write(*run.deadlock, *message.mutable_deadlock());
   for (const GrowingQueue& queue : run.growing) {
     saved::Run::GrowingQueue& entry = *message.add_growing();
@@ -163,11 +178,47 @@ RunResult decode_run(const std::string& bytes, const Model& model, std::uint64_t
   run.link_signals.assign(message.link_signals().begin(), message.link_signals().end());
   run.warnings.assign(message.warnings().begin(), message.warnings().end());
   run.examined = message.examined();
+  run.profile_parts = std::min<std::size_t>(message.profile_parts(), most_profile_parts);
   if (message.has_deadlock()) run.deadlock = read(message.deadlock());
   for (const saved::Run::GrowingQueue& queue : message.growing())
     run.growing.push_back({queue.aggregate(), queue.level(), queue.rate(), queue.reached()});
   if (!run.examined) run.growing = growing_queues(run);
   return run;
+}
+
+std::string encode_records(const RunResult& run, const std::vector<Chunks>& chunks) {
+  saved::Records message;
+  for (std::size_t index = 0; index < chunks.size(); ++index) {
+    const RecordPart& part = run.records.at(index);
+    saved::Records::Part& entry = *message.add_parts();
+    entry.mutable_columns()->Add(part.columns.begin(), part.columns.end());
+    entry.set_given(part.given);
+    entry.set_follows_first_entity(part.follows_first_entity);
+    entry.mutable_unfilled()->Add(part.unfilled.begin(), part.unfilled.end());
+    entry.mutable_attributes()->Add(part.attributes.begin(), part.attributes.end());
+    entry.set_rows(part.rows);
+    entry.set_is_ascii(part.is_ascii);
+    entry.mutable_chunks()->Add(chunks[index].begin(), chunks[index].end());
+  }
+  for (const NamedFigures& signal : run.recorded) {
+    write(signal, *message.add_signals());
+    message.add_profiles()->mutable_means()->Add(signal.profile.begin(), signal.profile.end());
+  }
+  return bytes_of(message);
+}
+
+std::vector<Chunks> decode_records(const std::string& bytes, RunResult& run) {
+  const auto message = parse<saved::Records>(bytes);
+  std::vector<Chunks> chunks;
+  for (const saved::Records::Part& entry : message.parts()) {
+    run.records.push_back({{entry.columns().begin(), entry.columns().end()}, entry.given(), entry.follows_first_entity(),
+                           {entry.unfilled().begin(), entry.unfilled().end()}, {entry.attributes().begin(), entry.attributes().end()},
+                           entry.rows(), entry.is_ascii()});
+    chunks.emplace_back(entry.chunks().begin(), entry.chunks().end());
+  }
+  for (const v1::Statistic& signal : message.signals()) run.recorded.push_back({signal.name(), wire::read(signal)});
+  read_profiles(message.profiles(), run.recorded);
+  return chunks;
 }
 
 }  // namespace aggsim::coordinator

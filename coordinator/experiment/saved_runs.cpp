@@ -10,6 +10,7 @@ namespace aggsim::coordinator {
 namespace {
 
 constexpr Journal::Key identity_key{0, UINT64_MAX};
+constexpr Journal::Key failure_key{0, UINT64_MAX - 1};
 
 void note(std::uint64_t replication, Journal::Offset offset, std::vector<Journal::Offset>& offsets) {
   if (replication >= limits::replications) return;
@@ -20,20 +21,26 @@ void note(std::uint64_t replication, Journal::Offset offset, std::vector<Journal
 }  // namespace
 
 SavedRuns::SavedRuns(const std::string& path, const Subject& subject)
-    : journal(path), wanted(identity_of(subject.unswept)), inputs(subject.inputs) {
-  for (const Model* model : subject.scenarios) offsets.try_emplace(digests.emplace_back(digest_of(*model)));
+    : journal(path), wanted(identity_of(subject.unswept)), inputs(subject.inputs), digests(subject.digests) {
+  for (const std::uint64_t digest : digests) offsets.try_emplace(digest);
   wanted.inputs = inputs.digests();
 }
 
-void SavedRuns::load() {
-  const bool whole = journal.scan([&](Journal::Key key, Journal::Offset offset) {
+bool SavedRuns::scan() {
+  return journal.scan([&](Journal::Key key, Journal::Offset offset) {
     if (key == identity_key) {
       stored = decode_identity(journal.read(offset));
+    } else if (key == failure_key) {
+      has_failure = true;
     } else if (offsets.contains(key.scenario)) {
       note(key.replication, offset, offsets[key.scenario]);
       if (stored) versions[key.scenario] = stored->version;
     }
   });
+}
+
+void SavedRuns::load() {
+  const bool whole = scan();
   if (!stored) return;
   // Those are a part of the version.
   if (stored->version != wanted.version) {
@@ -69,12 +76,27 @@ RunResult SavedRuns::read(std::size_t scenario, std::uint64_t replication, const
   return decode_run(journal.read(offset), model, replication);
 }
 
+std::vector<std::uint64_t> SavedRuns::first_saved(std::size_t scenario, std::uint64_t count) const {
+  const std::lock_guard lock(guard);
+  const std::vector<Journal::Offset>& known = offsets.at(digests[scenario]);
+  std::vector<std::uint64_t> found;
+  for (std::uint64_t replication = 0; replication < known.size() && found.size() < count; ++replication) {
+    if (known[replication] != 0) found.push_back(replication);
+  }
+  return found;
+}
+
 void SavedRuns::add(std::size_t scenario, const RunResult& run) {
   sign();
   const std::string bytes = encode(run);
   const std::lock_guard lock(guard);
   note(run.replication, journal.append({digests[scenario], run.replication}, bytes),
        offsets[digests[scenario]]);
+}
+
+void SavedRuns::note_failure() {
+  const std::lock_guard lock(guard);
+  if (!stored && !std::exchange(has_failure, true)) journal.append(failure_key, "");
 }
 
 void SavedRuns::sign() {

@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/interrupt.hpp"
 #include "coordinator/run/progress.hpp"
+#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::coordinator {
 namespace {
-
-using Kinds = std::map<std::string, Figures::Kind>;
 
 // The mistakes of all scenarios, each said once.
 class Findings {
@@ -51,59 +49,6 @@ class Findings {
   std::size_t scenarios = 0;
 };
 
-ScenarioResult load_scenario(const Plan& plan, std::vector<std::string> point, Mistakes& mistakes) {
-  ScenarioResult scenario{.swept = std::move(point)};
-  Overrides overrides = plan.overrides;
-  for (std::size_t i = 0; i < plan.sweeps.size(); ++i) {
-    overrides.parameters.emplace_back(plan.sweeps[i].parameter, scenario.swept[i]);
-    scenario.label += fmt::format("{}{}={}", i > 0 ? ", " : "", plan.sweeps[i].parameter, scenario.swept[i]);
-  }
-  scenario.model = load_model(plan.model_path, overrides, mistakes);
-  return scenario;
-}
-
-Kinds kinds_in(const std::vector<AggregateResult>& aggregates) {
-  Kinds kinds;
-  for (const AggregateResult& aggregate : aggregates) {
-    for (const auto& [name, figures] : aggregate.statistics)
-      kinds[aggregate.name + "." + name] = figures.kind;
-  }
-  return kinds;
-}
-
-// A class, such as "meter.value[gold]", appears only during a run, and is of the kind of "meter.value".
-std::optional<Figures::Kind> kind_of(const std::string& name, const Kinds& kinds) {
-  if (kinds.contains(name)) return kinds.at(name);
-  if (!name.ends_with(']')) return std::nullopt;
-  for (std::size_t open = name.find('['); open != std::string::npos; open = name.find('[', open + 1)) {
-    if (const auto whole = kinds.find(name.substr(0, open)); whole != kinds.end()) return whole->second;
-  }
-  return std::nullopt;
-}
-
-// Throws Error if the model has no such statistic, or the statistic no such figure.
-void find_figure(Precision& precision, const Kinds& kinds) {
-  const std::string name = precision.statistic;
-  if (const std::optional<Figures::Kind> kind = kind_of(name, kinds)) {
-    if (precision.figure.empty()) precision.figure = kind == Figures::Kind::count ? "count" : "mean";
-    return;
-  }
-  const std::size_t dot = name.rfind('.');
-  const std::optional<Figures::Kind> kind = kind_of(name.substr(0, dot), kinds);
-  std::vector<std::string> names;
-  if (!kind) {
-    for (const auto& known : kinds) names.push_back(known.first);
-    throw Error("the model has no statistic " + quote(name) + suggest(name, names));
-  }
-  each_figure({.kind = *kind},
-              [&](const char* figure, std::optional<double>) { names.emplace_back(figure); });
-  const std::string figure = name.substr(dot + 1);
-  if (std::ranges::find(names, figure) == names.end())
-    throw Error(quote(name.substr(0, dot)) + " has no figure " + quote(figure) + suggest(figure, names));
-  precision.statistic = name.substr(0, dot);
-  precision.figure = figure;
-}
-
 void check_scenario(const Model& model, Plan& plan, Session& session, InputFiles& inputs,
                     Mistakes& mistakes) {
   inputs.add_those_of(model);
@@ -111,36 +56,68 @@ void check_scenario(const Model& model, Plan& plan, Session& session, InputFiles
   options.on_files = [&](const std::set<std::string>& paths, Mistakes&) {
     inputs.add_declared(paths, model);
   };
-  if (plan.precisions.empty()) {
+  if (plan.precisions.empty() && !names_figures(model)) {
     session.check(model, options, mistakes);
     return;
   }
-  const Kinds kinds = kinds_in(session.preview(model, options, mistakes));
+  const RunResult preview = preview_statistics(model, options, session, mistakes);
   if (!mistakes.empty()) return;
-  for (Precision& precision : plan.precisions) {
-    try {
-      find_figure(precision, kinds);
-    } catch (const Error& error) {
-      mistakes.add({}, fmt::format("--precision: {}", error.what()));
-    }
+  check_figures(model, preview, mistakes);
+  try {
+    resolve_precisions(plan, preview);
+  } catch (const Error& error) {
+    mistakes.add({}, fmt::format("--precision: {}", error.what()));
   }
 }
 
 }  // namespace
 
-std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles& inputs) {
-  std::vector<std::vector<std::string>> points = grid_points(plan.sweeps);
+void resolve_precisions(Plan& plan, const RunResult& run) {
+  if (plan.precisions.empty()) return;
+  const StatisticIndex index(run.aggregates, run.outputs);
+  for (Precision& precision : plan.precisions) {
+    FigureName name = index.resolve(precision.figure.empty() ? precision.statistic : precision.statistic + "." + precision.figure);
+    precision.statistic = std::move(name.statistic);
+    precision.figure = std::move(name.figure);
+  }
+}
+
+std::vector<ScenarioResult> list_scenarios(const Plan& plan) {
+  const std::vector<Sweep> varied = varied_parameters(plan);
   std::vector<ScenarioResult> scenarios;
+  for (std::size_t row = 0; row < std::max<std::size_t>(plan.design.rows.size(), 1); ++row) {
+    for (const std::vector<std::string>& point : grid_points(plan.sweeps)) {
+      ScenarioResult& scenario = scenarios.emplace_back();
+      if (!plan.design.rows.empty()) scenario.swept = plan.design.rows[row];
+      if (!plan.design.rows.empty() && !plan.design.names[row].empty()) scenario.label = plan.design.names[row] + ": ";
+      scenario.swept.insert(scenario.swept.end(), point.begin(), point.end());
+      for (std::size_t i = 0; i < varied.size(); ++i)
+        scenario.label += fmt::format("{}{}={}", i > 0 ? ", " : "", varied[i].parameter, scenario.swept[i]);
+    }
+  }
+  return scenarios;
+}
+
+void load_scenario(const Plan& plan, const std::vector<Sweep>& varied, ScenarioResult& scenario, Mistakes& mistakes) {
+  Overrides overrides = plan.overrides;
+  for (std::size_t i = 0; i < varied.size(); ++i) overrides.parameters.emplace_back(varied[i].parameter, scenario.swept[i]);
+  scenario.model = load_model(plan.model_path, overrides, mistakes);
+}
+
+std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles& inputs) {
+  std::vector<ScenarioResult> scenarios = list_scenarios(plan);
+  const std::vector<Sweep> varied = varied_parameters(plan);
   Findings findings;
   Progress progress;
   std::size_t aggregates = 0;
-  for (std::size_t i = 0; i < points.size() && !findings.full(); ++i) {
+  for (std::size_t i = 0; i < scenarios.size() && !findings.full(); ++i) {
     if (interrupted()) throw Interrupted();
-    if (progress.due()) progress.working(fmt::format("checking scenario {} of {}", i + 1, points.size()));
+    if (progress.due()) progress.working(fmt::format("checking scenario {} of {}", i + 1, scenarios.size()));
     Mistakes mistakes;
-    const ScenarioResult& scenario = scenarios.emplace_back(load_scenario(plan, points[i], mistakes));
+    ScenarioResult& scenario = scenarios[i];
+    load_scenario(plan, varied, scenario, mistakes);
     aggregates += scenario.model.aggregates.size();
-    if (points.size() > 1 && aggregates > limits::swept_aggregates) {
+    if (scenarios.size() > 1 && aggregates > limits::swept_aggregates) {
       throw WrongScenarios(
           fmt::format("aggsim: the scenarios have more than {} aggregates between them, which is the limit; "
                       "sweep fewer values",

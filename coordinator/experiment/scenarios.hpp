@@ -11,7 +11,14 @@ struct WrongScenarios : Error {
   using Error::Error;
 };
 
-// Loads the model of each point of the grid, has its hosts check it, and finds the figure that each of the
+// With their values and labels, and no models yet. Each row of the design is crossed with the sweeps.
+std::vector<ScenarioResult> list_scenarios(const Plan& plan);
+// `varied` is what varied_parameters gives.
+void load_scenario(const Plan& plan, const std::vector<Sweep>& varied, ScenarioResult& scenario, Mistakes& mistakes);
+// Splits each precision's name into a statistic and a figure of that run. Throws Error if it has none.
+void resolve_precisions(Plan& plan, const RunResult& run);
+
+// Loads the model of each scenario, has its hosts check it, and finds the figure that each of the
 // plan's precisions means. Adds the files that they name to `inputs`. Throws WrongScenarios, and
 // what Session::check does.
 std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles& inputs);

@@ -11,6 +11,7 @@
 #include "coordinator/results/classes.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/deadlock.hpp"
+#include "coordinator/experiment/goal_text.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -26,7 +27,7 @@ struct Block {
   std::string figure;
   std::string unit;
   Figures::Kind kind;
-  bool asked_for = false;                    // By --precision.
+  bool asked_for = false;                    // By --precision, or by the goal.
   std::vector<const FigureEstimate*> found;  // For each scenario; null where it has no such statistic.
 
   bool is_always_zero() const {
@@ -37,12 +38,16 @@ struct Block {
 };
 
 bool is_asked_for(const std::string& statistic, const char* figure, const ExperimentResult& result) {
+  if (const std::optional<Standing>& standing = result.scenarios.front().standing) {
+    const FigureName name{statistic, figure};
+    if (standing->objective.name == name || std::ranges::count(standing->constraints, name, &Standing::Figure::name) > 0) return true;
+  }
   return std::ranges::any_of(result.precisions, [&](const Precision& precision) {
     return precision.statistic == statistic && precision.figure == figure;
   });
 }
 
-// Each statistic's mean or count: those asked for, and then tallies, levels and counts.
+// Each statistic's mean or count: those asked for, and then outputs, tallies, levels and counts.
 std::vector<Block> blocks_of(const ExperimentResult& result) {
   std::vector<Block> blocks;
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> places;
@@ -52,11 +57,11 @@ std::vector<Block> blocks_of(const ExperimentResult& result) {
       for (const FigureEstimate& figure : statistic.figures) {
         const std::string_view name = figure.name;
         const bool asked_for = is_asked_for(statistic.name, figure.name, result);
-        if (!asked_for && name != "mean" && statistic.kind != Figures::Kind::count) continue;
+        if (!asked_for && name != main_figure_of(statistic.kind)) continue;
         const auto [place, is_new] = places.try_emplace({statistic.name, name}, blocks.size());
         if (is_new) blocks.push_back({statistic.name, figure.name, "", statistic.kind, asked_for});
         Block& block = blocks[place->second];
-        if (statistic.of_durations && name != "count") block.unit = unit.name();
+        if (block.unit.empty()) block.unit = unit_of(name, statistic.of_durations, statistic.unit, unit);
         block.found.resize(result.scenarios.size());
         block.found[index] = &figure;
       }
@@ -64,13 +69,14 @@ std::vector<Block> blocks_of(const ExperimentResult& result) {
   }
   sort_classes(blocks, &Block::statistic);
   std::ranges::stable_sort(blocks, {}, [](const Block& block) {
-    return std::tuple(!block.asked_for, block.kind == Figures::Kind::count,
+    return std::tuple(!block.asked_for, block.kind != Figures::Kind::output, block.kind == Figures::Kind::count,
                       block.kind == Figures::Kind::level);
   });
   return blocks;
 }
 
 std::string title_of(const Block& block) {
+  if (block.kind == Figures::Kind::output) return block.statistic;
   return fmt::format("{} {}{}", block.statistic, block.figure,
                      block.unit.empty() ? "" : " (" + block.unit + ")");
 }
@@ -96,7 +102,7 @@ class EstimateTable {
 
  private:
   void add(const Block& block) {
-    if (!block.asked_for && block.kind != Figures::Kind::tally && block.is_always_zero()) {
+    if (!block.asked_for && block.kind != Figures::Kind::tally && block.kind != Figures::Kind::output && block.is_always_zero()) {
       always_zero.push_back(printable(block.statistic));
     } else if (rows.size() > most_rows) {
       ++left_out;
@@ -210,10 +216,18 @@ std::string troubles_of(const ExperimentResult& result) {
                             deadlock_table(*first->first_deadlock, unit));
 }
 
+std::string goal_paragraph(const ExperimentResult& result) {
+  const GoalText goal = describe_goal(result);
+  if (goal.headline.empty()) return "";
+  std::string text = printable(goal.headline) + "\n" + (goal.certainty.empty() ? "" : printable(goal.certainty) + "\n");
+  for (const std::string& other : goal.others) text += "  " + printable(other) + "\n";
+  return text + "\n";
+}
+
 }  // namespace
 
 std::string summarise(const ExperimentResult& result) {
-  return headline(result) + "\n\n" + troubles_of(result) + EstimateTable(result).text() +
+  return headline(result) + "\n\n" + goal_paragraph(result) + troubles_of(result) + EstimateTable(result).text() +
          (result.advice.empty() ? "" : "\n" + result.advice + "\n");
 }
 

@@ -3,8 +3,9 @@
 #include <aggsim/dates.hpp>
 #include <algorithm>
 
-#include "coordinator/experiment/csv.hpp"
+#include "coordinator/results/csv.hpp"
 #include "coordinator/results/summary.hpp"
+#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -15,18 +16,20 @@ using Columns = std::vector<std::string>;
 struct Layout {
   Folder& folder;
   const std::vector<Sweep>* sweeps = nullptr;  // Null for a single run.
-  bool is_ascii = true;
+  bool all_ascii = true;
+  bool has_units = false;   // Other than the clock's. The series then get a column for them.
+  bool is_partial = false;  // Each row then says so.
 
-  void note(std::string_view text) {
-    is_ascii = is_ascii && std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  void note(std::string_view name, const std::string& unit = "") {
+    all_ascii = all_ascii && is_ascii(name) && is_ascii(unit);
+    has_units = has_units || !unit.empty();
   }
 };
 
 class Table {
  public:
-  Table(const Layout& layout, const char* name, const Columns& columns) : file(layout.folder, name) {
-    // Excel needs the byte order mark to read UTF-8, and some scripts trip over it.
-    if (!layout.is_ascii) file.write("\xEF\xBB\xBF");
+  Table(const Layout& layout, const char* name, const Columns& columns) : file(layout.folder, name), is_partial(layout.is_partial) {
+    if (!layout.all_ascii) file.write(csv_byte_order_mark);
     CsvRow header;
     if (layout.sweeps != nullptr) {
       header.text("scenario");
@@ -36,14 +39,15 @@ class Table {
       }
     }
     for (const std::string& column : columns) header.text(column);
-    add(header);
+    file.write((is_partial ? header.text("partial") : header).line());
   }
 
-  void add(const CsvRow& row) { file.write(row.line()); }
+  void add(const CsvRow& row) { file.write(is_partial ? CsvRow(row).text("true").line() : row.line()); }
   void close() { file.close(); }
 
  private:
   Folder::File file;
+  bool is_partial;
 };
 
 // A run with series and histograms, and the cells that its rows begin with.
@@ -52,42 +56,27 @@ struct Sample {
   const RunResult* run;
 };
 
-template <class Visit>
-void each_statistic(const RunResult& run, const Visit& visit) {
-  for (const AggregateResult* aggregate : in_reading_order(run)) {
-    for (const auto& [name, figures] : aggregate->statistics) visit(aggregate->name + "." + name, figures);
-  }
-}
-
-std::string unit_of(std::string_view figure, bool of_durations, Unit unit) {
-  return of_durations && figure != "count" ? unit.name() : "";
-}
-
 void add_figures(const CsvRow& start, const RunResult& run, Table& table) {
   each_statistic(run, [&](const std::string& name, const Figures& figures) {
     const CsvRow named = CsvRow(start).text(name);
     each_figure(figures, [&](const char* figure, std::optional<double> value) {
       table.add(CsvRow(named).text(figure).number(value).text(
-          unit_of(figure, figures.of_durations, run.clock.unit)));
+          unit_of(figure, figures.of_durations, figures.unit, run.clock.unit)));
     });
   });
 }
 
-void add_series(const CsvRow& named, const std::vector<Figures::Stretch>& series, const RunResult& run,
-                Table& table) {
-  const Clock& clock = run.clock;
+void add_stretch(double start, double until, const Clock& clock, CsvRow& row) {
+  row.number(start).number(std::max(until, start)).text(clock.origin ? real_time(*clock.origin, Time(clock.unit.times(start))) : "");
+}
+
+void add_series(const Layout& layout, const CsvRow& named, const Figures& figures, const RunResult& run, Table& table) {
+  const std::vector<Figures::Stretch>& series = figures.series;
   for (std::size_t i = 0; i < series.size(); ++i) {
-    const Figures::Stretch& stretch = series[i];
-    const double until = i + 1 < series.size() ? series[i + 1].start : clock.unit.count(run.end);
-    const std::string real =
-        clock.origin ? real_time(*clock.origin, Time(clock.unit.times(stretch.start))) : "";
-    table.add(CsvRow(named)
-                  .number(stretch.start)
-                  .number(std::max(until, stretch.start))
-                  .text(real)
-                  .number(stretch.mean)
-                  .number(stretch.min)
-                  .number(stretch.max));
+    CsvRow row = named;
+    add_stretch(series[i].start, i + 1 < series.size() ? series[i + 1].start : run.clock.unit.count(run.end), run.clock, row);
+    row.number(series[i].mean).number(series[i].min).number(series[i].max);
+    table.add(layout.has_units ? row.text(figures.unit) : row);
   }
 }
 
@@ -98,12 +87,14 @@ void add_histogram(const CsvRow& named, const Figures::Histogram& bars, Table& t
 }
 
 void write_samples(const Layout& layout, const std::vector<Sample>& samples) {
-  Table series(layout, out_file::series, {"statistic", "time", "until", "real_time", "value", "min", "max"});
+  Columns columns{"statistic", "time", "until", "real_time", "value", "min", "max"};
+  if (layout.has_units) columns.emplace_back("unit");
+  Table series(layout, out_file::series, columns);
   Table histograms(layout, out_file::histograms, {"statistic", "from", "to", "count"});
   for (const Sample& sample : samples) {
     each_statistic(*sample.run, [&](const std::string& name, const Figures& figures) {
       const CsvRow named = CsvRow(sample.start).text(name);
-      add_series(named, figures.series, *sample.run, series);
+      add_series(layout, named, figures, *sample.run, series);
       add_histogram(named, figures.histogram, histograms);
     });
   }
@@ -135,7 +126,7 @@ void write_estimates(const Layout& layout, const ExperimentResult& result) {
       for (const FigureEstimate& figure : statistic.figures) {
         CsvRow row = start_of(result, index);
         row.text(statistic.name).text(figure.name);
-        row.text(unit_of(figure.name, statistic.of_durations, scenario.model.clock.unit));
+        row.text(unit_of(figure.name, statistic.of_durations, statistic.unit, scenario.model.clock.unit));
         add_estimate(figure.value, row);
         add_estimate(figure.difference, row);
         table.add(row.number(static_cast<double>(scenario.failures.size())));
@@ -150,12 +141,28 @@ void write_replications(const Layout& layout, const ExperimentResult& result) {
   const SavedRuns& saved = layout.folder.runs();
   for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
     const ScenarioResult& scenario = result.scenarios[index];
-    // Runs are taken up in order, so those in the estimates are the first that are saved.
-    for (std::uint64_t replication = 0, left = scenario.replications; left > 0; ++replication) {
-      if (!saved.has(index, replication)) continue;
-      add_figures(start_of(result, index).number(static_cast<double>(replication + 1)),
-                  saved.read(index, replication, scenario.model), table);
-      --left;
+    for (const std::uint64_t replication : saved.first_saved(index, scenario.replications)) {
+      RunResult run = saved.read(index, replication, scenario.model);
+      compute_outputs(scenario.model, run);
+      add_figures(start_of(result, index).number(static_cast<double>(replication + 1)), run, table);
+    }
+  }
+  table.close();
+}
+
+void write_mean_series(const Layout& layout, const ExperimentResult& result) {
+  if (std::ranges::all_of(result.scenarios, &std::vector<MeanSeries>::empty, &ScenarioResult::mean_series)) return;
+  Table table(layout, out_file::mean_series, {"statistic", "time", "until", "real_time", "n", "estimate", "low", "high", "unit"});
+  for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
+    for (const MeanSeries& series : result.scenarios[index].mean_series) {
+      const CsvRow named = start_of(result, index).text(series.name);
+      for (std::size_t at = 0; at < series.parts.size(); ++at) {
+        const auto [n, mean, half_width] = series.parts[at];
+        CsvRow row = named;
+        add_stretch(series.start_of(at), series.start_of(at + 1), result.scenarios[index].model.clock, row);
+        add_estimate({n, mean, mean - half_width, mean + half_width}, row);
+        table.add(row.text(series.unit));
+      }
     }
   }
   table.close();
@@ -164,8 +171,8 @@ void write_replications(const Layout& layout, const ExperimentResult& result) {
 }  // namespace
 
 void write_tables(const RunResult& run, Folder& folder) {
-  Layout layout{folder};
-  each_statistic(run, [&](const std::string& name, const Figures&) { layout.note(name); });
+  Layout layout{.folder = folder, .is_partial = is_partial(run)};
+  each_statistic(run, [&](const std::string& name, const Figures& figures) { layout.note(name, figures.unit); });
   Table table(layout, out_file::statistics, {"statistic", "figure", "value", "unit"});
   add_figures({}, run, table);
   table.close();
@@ -178,12 +185,14 @@ void write_tables(const ExperimentResult& result, Folder& folder) {
   for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
     const ScenarioResult& scenario = result.scenarios[index];
     layout.note(scenario.label);
-    for (const StatisticEstimate& statistic : scenario.statistics) layout.note(statistic.name);
+    for (const StatisticEstimate& statistic : scenario.statistics) layout.note(statistic.name, statistic.unit);
+    for (const MeanSeries& series : scenario.mean_series) layout.note(series.name + series.unit);
     if (scenario.sample) samples.push_back({start_of(result, index), &*scenario.sample});
   }
   write_estimates(layout, result);
   write_replications(layout, result);
   write_samples(layout, samples);
+  write_mean_series(layout, result);
 }
 
 }  // namespace aggsim::coordinator

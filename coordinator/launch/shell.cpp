@@ -16,4 +16,20 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::vector<std::string> split_shell_words(std::string_view line) {
+  std::vector<std::string> words(1);
+  bool quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '\'') {
+      quoted = !quoted;
+    } else if (!quoted && line[at] == ' ') {
+      words.emplace_back();
+    } else {
+      at += !quoted && line[at] == '\\' && at + 1 < line.size() ? 1 : 0;
+      words.back() += line[at];
+    }
+  }
+  return words;
+}
+
 }  // namespace aggsim::coordinator

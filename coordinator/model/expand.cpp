@@ -9,13 +9,15 @@
 #include "coordinator/model/census.hpp"
 #include "coordinator/model/limits.hpp"
 #include "coordinator/model/links.hpp"
+#include "coordinator/model/records.hpp"
 
 namespace aggsim::coordinator {
 namespace {
 
 class Expander {
  public:
-  Expander(ModelFiles& files, Model& model, WrittenLinks& links) : files(files), model(model), links(links) {}
+  // `outputs` may be null.
+  Expander(ModelFiles& files, Model& model, WrittenLinks& links, SubmodelOutputs* outputs) : files(files), model(model), links(links), outputs(outputs) {}
 
   OuterPorts expand(const Instance& instance, const std::string& prefix, const Inherited& inherited) {
     std::vector<Members> members;
@@ -45,6 +47,7 @@ class Expander {
             add(read_aggregate(reader, aggregate), std::move(full_name), std::move(inherited));
       } else if (const auto inner = read_submodel(reader, aggregate, files, instance.parameters.formulas)) {
         members[index].submodel = std::make_unique<OuterPorts>(expand(*inner, full_name + ".", inherited));
+        if (outputs != nullptr) outputs->emplace(full_name, members[index].submodel->outputs);
       }
     }
     return count ? Members(std::move(members)) : std::nullopt;
@@ -65,10 +68,12 @@ class Expander {
   ModelFiles& files;
   Model& model;
   WrittenLinks& links;
+  SubmodelOutputs* outputs;
   std::int64_t made = 0;
 };
 
-void sort_aggregates(Model& model) {
+// Gives the new index of each.
+std::vector<std::uint32_t> sort_aggregates(Model& model) {
   std::vector<std::uint32_t> order(model.aggregates.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(
@@ -88,6 +93,7 @@ void sort_aggregates(Model& model) {
   }
   std::ranges::for_each(model.loose_inputs, renumber);
   std::ranges::for_each(model.loose_outputs, renumber);
+  return rank;
 }
 
 auto key_of(const LinkSpec& link) {
@@ -114,12 +120,20 @@ void warn_of_repeats(const std::vector<LinkSpec>& links, const Model& model, Mis
 void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& files, Model& model) {
   take_census(top, files);
   WrittenLinks links;
-  const OuterPorts outer = Expander(files, model, links).expand(top, "", {.step = step});
+  SubmodelOutputs submodels;
+  const bool has_records = !top.inclusion.outline.records.empty();
+  const OuterPorts outer = Expander(files, model, links, has_records ? &submodels : nullptr).expand(top, "", {.step = step});
   links.resolve(model, top.inclusion.mistakes);
-  sort_aggregates(model);
+  const std::vector<std::uint32_t> rank = sort_aggregates(model);
   std::ranges::stable_sort(model.links, {}, key_of);
 
   model.has_mistakes = !top.inclusion.mistakes.empty();
+  const auto feeders = [&](std::uint32_t junction) {
+    std::vector<PortRef> ports = links.feeders_of(junction);
+    for (PortRef& port : ports) port.aggregate = rank[port.aggregate];
+    return ports;
+  };
+  read_records(top, submodels, feeders, model);
 
   Mistakes warnings;
   model.has_outer_ports = !outer.inputs.empty() || !outer.outputs.empty();

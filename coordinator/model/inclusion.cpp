@@ -120,11 +120,22 @@ const ModelFiles::Located& ModelFiles::locate(const Inclusion& parent, int line,
   return located[{folder, path}] = Located{shown, file->folder, outline_of(whole, file)};
 }
 
+std::string ModelFiles::text_of(const fs::path& path, const SourceFile& file) const {
+  if (sources == nullptr) return read_file(path, file.path);
+  const SourceFile* top = &file;
+  while (top->included_by) top = top->included_by.get();
+  const auto found = sources->find(resolved(path).lexically_proximate(top->folder));
+  if (found != sources->end()) return found->second;
+  // It was read through a symbolic link, such as /dev/stdin.
+  if (top == &file && sources->size() == 1) return sources->begin()->second;
+  throw Error("the model file " + quote(file.path) + " is not among those that were saved");
+}
+
 const Outline* ModelFiles::outline_of(const fs::path& path, const std::shared_ptr<const SourceFile>& file) {
   const std::string identity = resolved(path);
   auto known = outlines.find(identity);
   if (known == outlines.end()) {
-    known = outlines.emplace(identity, read_outline(read_file(path, file->path), file, mistakes)).first;
+    known = outlines.emplace(identity, read_outline(text_of(path, *file), file, mistakes)).first;
     read_paths.push_back(identity);
   }
   return known->second.get();

@@ -54,7 +54,8 @@ class Inclusion {
 // Reads each file of a model once, however often it is used.
 class ModelFiles {
  public:
-  explicit ModelFiles(Mistakes& mistakes) : mistakes(mistakes) {}
+  // `sources` is as in Overrides.
+  ModelFiles(Mistakes& mistakes, const std::map<std::string, std::string>* sources) : mistakes(mistakes), sources(sources) {}
 
   static std::shared_ptr<const SourceFile> top_file(const std::string& path);
   // Null after a mistake.
@@ -77,7 +78,10 @@ class ModelFiles {
   const Located& locate(const Inclusion& parent, int line, const std::string& path,
                         const std::string& folder);
 
+  std::string text_of(const std::filesystem::path& path, const SourceFile& file) const;
+
   Mistakes& mistakes;
+  const std::map<std::string, std::string>* sources;
   std::vector<std::string> read_paths;
   std::map<std::string, std::unique_ptr<const Outline>> outlines;  // By canonical path.
   std::map<std::pair<std::string, std::string>, Located> located;  // By folder and path as written.

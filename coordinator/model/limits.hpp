@@ -17,6 +17,8 @@ inline constexpr std::size_t name_bytes = 255;
 inline constexpr std::size_t submodel_depth = 32;
 inline constexpr std::int64_t aggregates = 1'000'000;  // Each use of a submodel counts as one more.
 inline constexpr std::int64_t links = 2'000'000;
+inline constexpr std::size_t records = 200;
+inline constexpr std::int64_t record_rows = 1'000'000'000;  // That `every` may ask of one run.
 
 // Memory for names and parameters: what `$name` adds to one section, and that of the whole model.
 inline constexpr std::size_t substituted_bytes = 64 * mebibyte;

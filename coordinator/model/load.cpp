@@ -10,6 +10,7 @@
 
 #include "coordinator/model/census.hpp"
 #include "coordinator/model/expand.hpp"
+#include "coordinator/model/goal.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -149,6 +150,7 @@ void read_heading(const Instance& top, const Overrides& overrides, Model& model)
   model.seed = overrides.seed.value_or(model.seed);
   model.clock = read_clock(reader, overrides);
   for (const YamlNode::Entry& entry : outline.parameters) {
+    model.parameter_names.push_back(entry.key->text);
     if (const Setting* value = top.parameters.find(entry.key->text)) model.parameters.push_back(*value);
   }
 }
@@ -162,9 +164,11 @@ void read_model(Inclusion& inclusion, const Overrides& overrides, ModelFiles& fi
   Reader reader = top.reader();
   try {
     expand(top, read_step(reader, overrides), files, model);
+    read_outputs_and_goal(top, model);
   } catch (const TooLarge& excess) {
     inclusion.mistakes.add(excess.place, excess.message());
     model.aggregates = {};
+    model.records = {};
   }
   const bool none_written = inclusion.outline.aggregates.empty() && !inclusion.outline.aggregates_doubtful;
   if (none_written || (model.aggregates.empty() && inclusion.mistakes.empty())) {
@@ -194,7 +198,7 @@ std::optional<Setting> parse_assigned(const std::string& name, const std::string
 
 Model load_model(const std::string& path, const Overrides& overrides, Mistakes& mistakes) {
   Model model{.name = as_utf8(fs::path(path).stem().string()), .file = ModelFiles::top_file(path)};
-  ModelFiles files(mistakes);
+  ModelFiles files(mistakes, overrides.sources.get());
   if (Inclusion* top = files.open_top(model.file)) read_model(*top, overrides, files, model);
   model.files = files.paths();
   return model;

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include <map>
+#include <memory>
 
 #include "coordinator/model/model.hpp"
 
@@ -15,6 +17,8 @@ struct Overrides {
   std::optional<std::uint64_t> seed;
   std::optional<std::string> until;
   std::optional<std::string> step;
+  // If set, model files are taken from here, by their paths from the top one's folder, and not from the disk.
+  std::shared_ptr<const std::map<std::string, std::string>> sources;
 };
 
 // The value of `--set name=text`: a list or a map if it begins as one. It is absent after a mistake.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <aggsim/expression.hpp>
 
 #include "coordinator/model/mistakes.hpp"
 
@@ -52,6 +53,56 @@ struct LinkSpec {
   Duration delay;
 };
 
+// A table of what some outputs send.
+struct RecordSpec {
+  struct Source {
+    std::string name;  // "house[2].temperature". Several outputs may feed one port of a submodel.
+    PortRef port;
+  };
+
+  std::string name;
+  std::vector<Source> sources;                      // As written, and the members of an array by their index.
+  std::optional<std::vector<std::string>> columns;  // Attributes of entities.
+  std::optional<Period> every;
+  Place place;
+};
+
+// An entry of `outputs`: a number that is computed from the figures of a run.
+struct OutputSpec {
+  // A name in the expression: a figure, or the sum, mean, min or max of one over the members of an array.
+  struct Term {
+    Symbol symbol;
+    std::vector<std::string> figures;  // "desk.wait.mean".
+    std::string reduction;
+  };
+
+  std::string name;
+  Expression expression;
+  std::vector<Term> terms;
+  std::vector<std::pair<Symbol, Value>> constants;  // Parameters that it names without a "$".
+  Place place;
+};
+
+struct Constraint {
+  std::string figure;    // As written: "desk.wait.p95".
+  std::string relation;  // "<", "<=", ">" or ">=".
+  double bound = 0;
+  Place place;
+
+  bool holds_for(double value) const {
+    return value == bound ? relation.ends_with('=') : (value < bound) == relation.starts_with('<');
+  }
+};
+
+struct Goal {
+  std::string figure;
+  bool maximise = false;
+  std::vector<Constraint> constraints;
+  double indifference = 0.01;
+  bool is_relative = true;  // `indifference` is then a fraction of the best estimate.
+  Place place;
+};
+
 // A model ready to run. Port names, types and parameters are checked later, by asking its hosts.
 struct Model {
   std::string name;
@@ -72,6 +123,11 @@ struct Model {
   // Set if the model has a step but no `until`. That is a mistake unless it has a stop link, which
   // a port can also bring with it, so it is judged once the ports are known.
   std::optional<Place> step_without_until;
+  // These come from the top file alone, and change no run.
+  std::vector<RecordSpec> records;
+  std::vector<OutputSpec> outputs;
+  std::optional<Goal> goal;
+  std::vector<std::string> parameter_names;  // Also of those that have no value.
 };
 
 // "cell[2].work.out".

@@ -5,6 +5,7 @@
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
+#include <array>
 
 #include "coordinator/model/limits.hpp"
 
@@ -40,13 +41,16 @@ class Outliner {
     const YamlNode* parameters = nullptr;
     const YamlNode* aggregates = nullptr;
     const YamlNode* links = nullptr;
+    const YamlNode* records = nullptr;
+    const YamlNode* outputs = nullptr;
+    const YamlNode* goal = nullptr;
     const bool sound = sort_keys(root, "the model",
                                  {{"name", &outline.name},
                                   {"clock", &clock},
                                   {"seed", &outline.seed},
                                   {"parameters", &parameters},
                                   {"aggregates", &aggregates},
-                                  {"links", &links}});
+                                  {"links", &links}, {"records", &records}, {"outputs", &outputs}, {"goal", &goal}});
     const auto may_be_lost = [&](const YamlNode* section) {
       return !sound && (section == nullptr || section->kind == Kind::empty);
     };
@@ -54,6 +58,9 @@ class Outliner {
     outline.parameters_doubtful = !read_parameters(parameters) || may_be_lost(parameters);
     outline.aggregates_doubtful = !read_aggregates(aggregates) || may_be_lost(aggregates);
     outline.links_doubtful = !read_links(links) || may_be_lost(links);
+    read_records(records);
+    read_outputs(outputs);
+    read_goal(goal);
     return true;
   }
 
@@ -237,6 +244,50 @@ class Outliner {
             .from = part(text.substr(0, both_ways ? arrow - 1 : arrow)),
             .to = part(text.substr(arrow + 2)),
             .both_ways = both_ways ? part("true") : nullptr};
+  }
+
+  void read_records(const YamlNode* node) {
+    if (is_absent(node) || !is_map(node, "`records`", "such as {visits: {from: desk.out}}")) return;
+    for (const auto& [name, value] : node->entries) {
+      check_name(*name, "a record");
+      RecordOutline record{.name = name};
+      const std::string owner = "record " + quote(name->text);
+      bool sound = true;
+      if (value->kind == Kind::map) {
+        sound = sort_keys(*value, owner, {{"from", &record.from}, {"columns", &record.columns}, {"every", &record.every}});
+      } else {
+        record.from = value;
+      }
+      if (!is_absent(record.from)) {
+        outline.records.push_back(record);
+      } else if (sound) {
+        report(name->line, owner + " needs `from`, an output such as desk.out or a list of them");
+      }
+    }
+  }
+
+  void read_outputs(const YamlNode* node) {
+    if (is_absent(node) || !is_map(node, "`outputs`", "such as {cost: 20 * desk.wait.mean}")) return;
+    outline.outputs = node->entries;
+    for (const YamlNode::Entry& entry : node->entries) check_name(*entry.key, "an output");
+  }
+
+  void read_goal(const YamlNode* node) {
+    if (is_absent(node) || !is_map(node, "`goal`", "such as {minimise: run.cost}")) return;
+    GoalOutline& goal = outline.goal;
+    std::array<const YamlNode*, 4> figures{};
+    auto& [minimise, minimize, maximise, maximize] = figures;
+    const bool sound = sort_keys(*node, "the goal",
+                                 {{"minimise", &minimise}, {"minimize", &minimize}, {"maximise", &maximise}, {"maximize", &maximize},
+                                  {"subject_to", &goal.subject_to}, {"indifference", &goal.indifference}});
+    const auto given = std::ssize(figures) - std::ranges::count(figures, nullptr);
+    if (given == 1) {
+      goal.figure = *std::ranges::find_if_not(figures, [](const YamlNode* one) { return one == nullptr; });
+      goal.maximise = goal.figure == maximise || goal.figure == maximize;
+    } else if (given > 1 || sound) {
+      report(node->line, "the goal needs one of `minimise` and `maximise`; put any other aim under `subject_to`");
+    }
+    if (is_absent(goal.subject_to)) goal.subject_to = nullptr;
   }
 
   Outline& outline;

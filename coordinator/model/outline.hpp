@@ -46,6 +46,20 @@ struct LinkOutline {
   const YamlNode* both_ways = nullptr;
 };
 
+struct RecordOutline {
+  const YamlNode* name = nullptr;
+  const YamlNode* from = nullptr;
+  const YamlNode* columns = nullptr;
+  const YamlNode* every = nullptr;
+};
+
+struct GoalOutline {
+  const YamlNode* figure = nullptr;
+  bool maximise = false;
+  const YamlNode* subject_to = nullptr;
+  const YamlNode* indifference = nullptr;
+};
+
 struct Outline {
   YamlNodes nodes;
   const YamlNode* name = nullptr;
@@ -56,6 +70,9 @@ struct Outline {
   std::vector<AggregateOutline> aggregates;
   std::unordered_map<std::string_view, std::size_t> aggregate_index;
   std::vector<LinkOutline> links;
+  std::vector<RecordOutline> records;
+  std::vector<YamlNode::Entry> outputs;
+  GoalOutline goal;
   // Each is set if a name that seems unknown may be in a part that was reported as a mistake.
   bool parameters_doubtful = false;
   bool aggregates_doubtful = false;

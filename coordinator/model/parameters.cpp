@@ -147,6 +147,8 @@ class Parameters::Names final : public Scope {
   Counter counter;
 };
 
+Value Parameters::evaluated(Symbol name) const { return Names(*this, {}).lookup(name); }
+
 void Parameters::define(const std::string& name, std::optional<Setting> value) {
   known[name] = {.setting = std::move(value)};
 }

@@ -39,6 +39,9 @@ class Parameters {
   // Null if it is not defined, or has no value.
   const Setting* find(std::string_view name) const;
 
+  // As `$(…)` sees it. Throws Error or AlreadyReported.
+  Value evaluated(Symbol name) const;
+
   // Replaces `$name`, `$(…)` and `$$`. A text that is one `$name` and no more gives that parameter, which may
   // be a list or a map. `added` grows by the memory that this takes. Throws Error or AlreadyReported.
   Setting substitute(std::string_view text, Counter counter, std::size_t& added) const;

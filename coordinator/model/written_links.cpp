@@ -1,6 +1,8 @@
 #include "coordinator/model/written_links.hpp"
 
 #include <algorithm>
+#include <set>
+#include <aggsim/error.hpp>
 
 #include "coordinator/model/census.hpp"
 #include "coordinator/model/limits.hpp"
@@ -149,6 +151,29 @@ class WrittenLinks::Resolver {
 
 void WrittenLinks::resolve(Model& model, Mistakes& mistakes) const {
   Resolver(*this, model, mistakes).resolve();
+}
+
+std::vector<PortRef> WrittenLinks::feeders_of(std::uint32_t junction) {
+  if (wires_into.empty()) {
+    wires_into.resize(junctions);
+    for (const Wire& wire : wires) {
+      if (wire.to.kind == Terminal::Kind::junction) wires_into[wire.to.index].push_back(&wire);
+    }
+  }
+  std::vector<PortRef> feeders;
+  std::set<std::uint32_t> seen{junction};
+  for (std::vector<std::uint32_t> open{junction}; !open.empty();) {
+    const std::uint32_t next = open.back();
+    open.pop_back();
+    for (const Wire* wire : wires_into[next]) {
+      const Terminal& from = wire->from;
+      if (wire->delay > Duration())
+        throw Error("that port is fed by a link with a delay; record the output inside, as in cell.work.out");
+      if (from.kind == Terminal::Kind::port) feeders.push_back({from.index, from.port, {wire->file, from.line}});
+      if (from.kind == Terminal::Kind::junction && seen.insert(from.index).second) open.push_back(from.index);
+    }
+  }
+  return feeders;
 }
 
 }  // namespace aggsim::coordinator

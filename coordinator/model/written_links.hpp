@@ -30,6 +30,9 @@ class WrittenLinks {
   // Throws TooLarge.
   void resolve(Model& model, Mistakes& mistakes) const;
 
+  // The outputs of aggregates that lead to a junction. Throws Error if one does so with a delay.
+  std::vector<PortRef> feeders_of(std::uint32_t junction);
+
  private:
   class Resolver;
   struct Wire {
@@ -41,6 +44,7 @@ class WrittenLinks {
 
   std::vector<Wire> wires;
   std::uint32_t junctions = 0;
+  std::vector<std::vector<const Wire*>> wires_into;  // For each junction, once `feeders_of` is called.
 };
 
 }  // namespace aggsim::coordinator

@@ -94,7 +94,7 @@ json keep_findings(json& results) {
   }
   json findings = json::object();
   for (const char* key :
-       {"ended", "time", "unit_seconds", "work", "aggregates", "statistics", "deadlock", "scenarios"}) {
+       {"ended", "time", "unit_seconds", "work", "aggregates", "statistics", "deadlock", "best", "scenarios"}) {
     if (results.contains(key)) findings[key] = std::move(results[key]);
   }
   results = std::move(findings);
@@ -102,6 +102,7 @@ json keep_findings(json& results) {
     erase_from(results["time"], {"machine_seconds", "coordinator_seconds", "worst_lag_seconds"});
   if (results.contains("work")) erase_from(results["work"], {"processes", "round_trips"});
   erase_from_each(results, "aggregates", {"machine_seconds"});
+  if (results.contains("best")) erase_from(results["best"], {"parameters"});
   if (!results.contains("scenarios")) return asked;
   for (json& scenario : results["scenarios"]) {
     if (scenario.contains("parameters")) asked["scenario"].push_back(scenario["parameters"]);

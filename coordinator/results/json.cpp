@@ -43,6 +43,12 @@ void write_aggregate(const AggregateResult& aggregate, Unit unit, JsonWriter& js
   json.end();
 }
 
+void write_figures(const Figures& figures, JsonWriter& json) {
+  json.begin_object();
+  each_figure(figures, [&](const char* figure, std::optional<double> value) { json.key(figure).value(value); });
+  json.end();
+}
+
 void write_deadlock(const std::optional<Deadlock>& deadlock, JsonWriter& json) {
   if (!deadlock) return json.raw("null");
   json.begin_object();
@@ -66,6 +72,7 @@ void write_members(const RunResult& result, JsonWriter& json) {
   json.key("seed").value(result.seed);
   json.key("ended").value(name_of(result.ending));
   if (!result.error.empty()) json.key("error").value(result.error);
+  if (is_partial(result)) json.key("partial").raw("true");
   json.key("parameters").value(Setting::map("", result.parameters));
   write_times(result, json);
   write_work(result, json);
@@ -75,13 +82,9 @@ void write_members(const RunResult& result, JsonWriter& json) {
   json.end();
   json.key("statistics").begin_object();
   for (const AggregateResult& aggregate : result.aggregates) {
-    for (const auto& [name, figures] : aggregate.statistics) {
-      json.key(aggregate.name + "." + name).begin_object();
-      each_figure(figures,
-                  [&](const char* figure, std::optional<double> value) { json.key(figure).value(value); });
-      json.end();
-    }
+    for (const NamedFigures& statistic : aggregate.statistics) write_figures(statistic.figures, json.key(aggregate.name + "." + statistic.name));
   }
+  for (const NamedFigures& output : result.outputs) write_figures(output.figures, json.key(output.name));
   json.end();
   write_deadlock(result.deadlock, json.key("deadlock"));
   json.key("warnings").begin_list();

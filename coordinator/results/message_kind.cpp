@@ -90,6 +90,20 @@ std::string MessageKind::difference(const MessageKind& other) const {
   return unshared.empty() ? "" : unshared.front();
 }
 
+MessageKind::Plain MessageKind::plain_value(std::string_view payload) const {
+  const auto parsed = [&]<class Message>(Message message) {
+    if (!message.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) fields::malformed();
+    return message.value();
+  };
+  const auto whole = [](std::int64_t number) { return Plain{std::to_string(number), static_cast<double>(number)}; };
+  if (full_name == v1::Integer::descriptor()->full_name()) return whole(parsed(v1::Integer()));
+  if (full_name == v1::Boolean::descriptor()->full_name()) return whole(parsed(v1::Boolean()) ? 1 : 0);
+  if (full_name == v1::Text::descriptor()->full_name()) return {parsed(v1::Text())};
+  Plain plain;
+  append_json(payload, Unit(), plain.text);
+  return plain;
+}
+
 void MessageKind::append_json(std::string_view payload, Unit unit, std::string& out) const {
   if (form == Form::entity) return append_entity_json(payload, unit, out);
   if (form == Form::real) return append_real_json(payload, out);

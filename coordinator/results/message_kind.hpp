@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <optional>
 
 namespace google::protobuf {
 class Message;
@@ -29,6 +30,14 @@ class MessageKind {
 
   // Throws Error for bytes that are no such message.
   void append_json(std::string_view payload, Unit unit, std::string& out) const;
+
+  // The value of a message that is one whole number, truth or text, as a cell would hold it; else its JSON.
+  // Throws as above.
+  struct Plain {
+    std::string text;
+    std::optional<double> number;
+  };
+  Plain plain_value(std::string_view payload) const;
 
  private:
   enum class Form { entity, real, other };

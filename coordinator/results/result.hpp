@@ -12,6 +12,9 @@ namespace aggsim::coordinator {
 struct NamedFigures {
   std::string name;
   Figures figures;
+  // Of a level in an experiment: its mean over each of some equal parts of the time up to `until`, or else to
+  // the run's end. NaN where it has none; a single value if all are equal.
+  std::vector<float> profile;
 };
 
 struct AggregateResult {
@@ -65,6 +68,18 @@ struct GrowingQueue {
   double reached = 0;  // Its greatest length.
 };
 
+// What one run wrote into one record, apart from the rows.
+struct RecordPart {
+  // The headings of its cells. The first `given` are in every row; the rest are attributes that came later.
+  std::vector<std::string> columns;
+  std::size_t given = 0;
+  bool follows_first_entity = false;    // For its columns.
+  std::vector<std::string> unfilled;    // Attributes that were asked for, and that no entity had.
+  std::vector<std::string> attributes;  // Some that were not asked for, which may have been meant.
+  std::uint64_t rows = 0;
+  bool is_ascii = true;
+};
+
 enum class Ending { until, stop, idle, interrupted, failed };
 
 // All that one run found.
@@ -86,7 +101,7 @@ struct RunResult {
   std::uint64_t signals = 0;
   std::uint64_t round_trips = 0;
 
-  // In order of name. A failed run has none, and an interrupted one lacks those that were too busy to answer.
+  // In order of name. A failed or interrupted run lacks those whose host was gone, or too busy to answer.
   std::vector<AggregateResult> aggregates;
   std::vector<HostResult> hosts;
   std::vector<std::uint64_t> link_signals;  // For each of Model::links, in the whole run.
@@ -95,7 +110,28 @@ struct RunResult {
   std::optional<Deadlock> deadlock;
   std::vector<GrowingQueue> growing;  // The fastest first.
   bool examined = true;               // For those two. A run that release 0.1.0 saved was not.
+  std::vector<NamedFigures> outputs;   // The model's, as "run.cost".
+  std::vector<RecordPart> records;     // For each of the model's, if they were written.
+  std::vector<NamedFigures> recorded;  // Series of the recorded numbers, as "rooms: house[0].temperature".
+  std::size_t profile_parts = 0;       // 0 if it has no profiles.
 };
+
+// Whether its statistics are those of a run that failed, and so depend on how far each host had come.
+inline bool is_partial(const RunResult& run) { return run.ending == Ending::failed && !run.aggregates.empty(); }
+
+// The figure that a statistic's name alone stands for.
+inline const char* main_figure_of(Figures::Kind kind) {
+  return kind == Figures::Kind::count ? "count" : kind == Figures::Kind::output ? "value" : "mean";
+}
+
+// What that figure is measured in, or nothing.
+inline std::string unit_of(std::string_view figure, bool of_durations, const std::string& own_unit, Unit clock_unit) {
+  if (figure == "count") return "";
+  return of_durations ? clock_unit.name() : own_unit;
+}
+
+// The start of a warning that is about machine time, and not about the results.
+inline constexpr std::string_view speed_warning = "most of the machine time went to";
 
 // "until", as the JSON has it.
 const char* name_of(Ending ending);
@@ -103,6 +139,7 @@ const char* name_of(Ending ending);
 // Calls `visit(name, value)` for each figure that a statistic of its kind has, in the order of the JSON.
 template <class Visit>
 void each_figure(const Figures& figures, const Visit& visit) {
+  if (figures.kind == Figures::Kind::output) return visit("value", figures.last);
   if (figures.kind != Figures::Kind::level) visit("count", std::optional(static_cast<double>(figures.count)));
   if (figures.kind == Figures::Kind::count) return;
   visit("mean", figures.mean);

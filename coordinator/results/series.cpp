@@ -158,7 +158,7 @@ std::vector<std::string> thinning_warnings(const std::vector<const RunResult*>& 
   std::set<std::string> names;
   for (const RunResult* run : runs) {
     for (const AggregateResult& aggregate : run->aggregates) {
-      for (const auto& [name, figures] : aggregate.statistics) {
+      for (const auto& [name, figures, profile] : aggregate.statistics) {
         if (std::ranges::any_of(figures.series, is_joined))
           names.insert(aggregate.name + "." + printable(name));
       }

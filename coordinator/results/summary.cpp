@@ -49,10 +49,11 @@ Row row_of(const std::string& name, const Figures& figures, Unit unit) {
          {figures.mean, figures.stddev, figures.min, figures.p50, figures.p95, figures.max}) {
       row.push_back(show_number(value));
     }
-    row.push_back(figures.of_durations ? unit.name() : "");
+    row.push_back(figures.of_durations ? unit.name() : figures.unit);
   } else if (figures.kind == Figures::Kind::level) {
     for (const auto& value : {figures.mean, figures.min, figures.max, figures.last})
       row.push_back(show_number(value));
+    row.push_back(figures.unit);
   }
   return row;
 }
@@ -61,7 +62,7 @@ std::string table_of(Figures::Kind kind, Row heading, const Aggregates& aggregat
   std::vector<Row> rows{std::move(heading)};
   std::size_t left_out = 0;
   for (const AggregateResult* aggregate : aggregates) {
-    for (const auto& [name, figures] : aggregate->statistics) {
+    for (const auto& [name, figures, profile] : aggregate->statistics) {
       if (figures.kind != kind) continue;
       if (rows.size() > most_rows) {
         ++left_out;
@@ -74,6 +75,13 @@ std::string table_of(Figures::Kind kind, Row heading, const Aggregates& aggregat
   return align(rows) +
          (left_out > 0 ? fmt::format("  and {} more, which --json shows\n", show_count(left_out)) : "") +
          "\n";
+}
+
+std::string outputs_of(const RunResult& result) {
+  if (result.outputs.empty()) return "";
+  std::vector<Row> rows{{"Outputs", ""}};
+  for (const NamedFigures& output : result.outputs) rows.push_back({"  " + output.name, show_number(output.figures.last)});
+  return align(rows) + "\n";
 }
 
 std::string local_clocks(const Aggregates& aggregates, Unit unit) {
@@ -137,11 +145,11 @@ std::vector<const AggregateResult*> in_reading_order(const RunResult& result) {
   return all;
 }
 
-std::string summarise(const RunResult& result) {
+std::string summarise(const RunResult& result, const std::string& on_goal) {
   const Aggregates aggregates = in_reading_order(result);
   const Unit unit = result.clock.unit;
   return fmt::format("{} (seed {}) {}\n\n", printable(result.model), result.seed, headline(result)) +
-         deadlock_of(result) +
+         deadlock_of(result) + (on_goal.empty() ? "" : printable(on_goal) + "\n\n") + outputs_of(result) +
          table_of(Figures::Kind::tally, {"Tallies", "count", "mean", "stddev", "min", "p50", "p95", "max"},
                   aggregates, unit) +
          table_of(Figures::Kind::level, {"Levels", "mean", "min", "max", "last"}, aggregates, unit) +

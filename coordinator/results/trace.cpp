@@ -10,12 +10,18 @@
 
 namespace aggsim::coordinator {
 
+void malformed_signal(const TracedOutput& output, Time time, Unit unit) {
+  throw Error(fmt::format("{} sent a malformed signal at {}: it is no {}", quote(output.name), unit.show(time), output.kind->name()));
+}
+
 std::string_view Trace::lines_of(const Signals& signals) {
   lines.clear();
   const char* bytes = signals.payloads.data();
   std::array<char, 96> numbers;
   for (const Signal& signal : signals.list) {
     const TracedOutput& output = outputs[signal.port];
+    const std::string_view payload(std::exchange(bytes, bytes + signal.size), signal.size);
+    if (!output.is_linked) continue;
     lines += R"({"time": )";
     append_json_number(lines, unit.count(signal.tag.time()));
     lines.append(numbers.data(),
@@ -24,10 +30,9 @@ std::string_view Trace::lines_of(const Signals& signals) {
     append_json_text(lines, output.name);
     lines += R"(, "value": )";
     try {
-      output.kind->append_json({std::exchange(bytes, bytes + signal.size), signal.size}, unit, lines);
+      output.kind->append_json(payload, unit, lines);
     } catch (const Error&) {
-      throw Error(fmt::format("{} sent a malformed signal at {}: it is no {}", quote(output.name),
-                              unit.show(signal.tag.time()), output.kind->name()));
+      malformed_signal(output, signal.tag.time(), unit);
     }
     lines += "}\n";
   }

@@ -7,11 +7,16 @@
 
 namespace aggsim::coordinator {
 
-// An output whose signals are traced.
+// An output whose signals the coordinator is told of.
 struct TracedOutput {
   std::string name;  // "door.out".
   const MessageKind* kind;
+  bool is_linked = true;  // If not, it is only recorded, and has no place in the trace.
+  std::string unit;
 };
+
+// Throws the Error for a payload that is not of the output's kind.
+[[noreturn]] void malformed_signal(const TracedOutput& output, Time time, Unit unit);
 
 // Makes a JSON line of each signal.
 class Trace {

@@ -1,5 +1,7 @@
 #include "coordinator/run/connect.hpp"
 
+#include <algorithm>
+
 #include "proto/core/loans.hpp"
 #include "proto/wire/convert.hpp"
 
@@ -26,15 +28,37 @@ Duration longest_transit(const Model& model, const Links::Output& output) {
   return longest;
 }
 
+using OutputId = std::pair<std::uint32_t, std::uint32_t>;
+
+// The linked outputs, and among them, in order, those that are only recorded.
+std::vector<const Links::Output*> outputs_in_use(const Links& links, const std::map<OutputId, std::uint32_t>& recorded,
+                                                 std::deque<Links::Output>& unlinked) {
+  const auto id_of = [](const Links::Output& output) { return OutputId(output.aggregate, output.port); };
+  std::vector<const Links::Output*> all;
+  all.reserve(links.outputs.size());
+  for (const Links::Output& output : links.outputs) all.push_back(&output);
+  for (const auto& [id, index] : recorded) {
+    if (!std::ranges::binary_search(links.outputs, id, {}, id_of)) all.push_back(&unlinked.emplace_back(Links::Output{id.first, id.second}));
+  }
+  if (!unlinked.empty()) std::ranges::sort(all, {}, [&](const Links::Output* output) { return id_of(*output); });
+  return all;
+}
+
 }  // namespace
 
-Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing,
+Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing, bool recording,
                         Fleet& fleet) {
   Connected connected{{.hosts = static_cast<std::uint32_t>(cast.hosts.size())}};
   std::vector<v1::Envelope> envelopes(cast.hosts.size());
   for (v1::Envelope& envelope : envelopes) envelope.mutable_connect();
 
-  for (const Links::Output& linked : links.outputs) {
+  std::map<OutputId, std::uint32_t> recorded;
+  for (std::size_t record = 0; recording && record < links.recorded.size(); ++record) {
+    for (const OutputId& id : links.recorded[record]) recorded[id];
+  }
+  std::deque<Links::Output> unlinked;
+  for (const Links::Output* in_use : outputs_in_use(links, recorded, unlinked)) {
+    const Links::Output& linked = *in_use;
     const Role& sender = cast.roles[linked.aggregate];
     v1::Connect& message = *envelopes[sender.host].mutable_connect();
     const PortInfo& port = sender.ports->outputs.ports[linked.port];
@@ -54,15 +78,24 @@ Connected connect_hosts(const Model& model, const Cast& cast, const Links& links
     v1::Connect::Output& entry = *message.add_outputs();
     entry.set_port(output.port);
     entry.set_leaves(!output.routes.empty());
-    entry.set_reported(tracing || entry.leaves() || output.stop_delay);
+    entry.set_only_recorded(linked.links.empty() && !linked.stop_delay);
+    const auto in_record = recorded.find({linked.aggregate, linked.port});
+    if (in_record != recorded.end()) in_record->second = static_cast<std::uint32_t>(connected.traced.size());
+    output.traced = tracing || in_record != recorded.end();
+    entry.set_reported(output.traced || entry.leaves() || output.stop_delay);
     if (output.stop_delay) wire::write(*output.stop_delay, *entry.mutable_stop_delay());
     if (cast.may_deadlock && port.kind->is_entity()) {
       const Duration transit = longest_transit(model, linked);
       if (transit > Duration()) wire::write(transit, *entry.mutable_longest_transit());
     }
-    if (entry.reported()) connected.wiring.outputs.push_back(std::move(output));
-    if (!tracing) continue;
-    connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind});
+    if (!entry.reported()) continue;
+    connected.wiring.outputs.push_back(std::move(output));
+    if (!tracing && !recording) continue;
+    connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind, !entry.only_recorded(), port.unit});
+  }
+  for (std::size_t record = 0; recording && record < links.recorded.size(); ++record) {
+    std::vector<std::uint32_t>& indices = connected.recorded.emplace_back();
+    for (const OutputId& id : links.recorded[record]) indices.push_back(recorded.at(id));
   }
   for (HostId host = 0; host < envelopes.size(); ++host) fleet.send(host, envelopes[host]);
   return connected;

@@ -8,10 +8,11 @@ namespace aggsim::coordinator {
 
 struct Connected {
   Wiring wiring;
-  std::vector<TracedOutput> traced;  // For each of the wiring's outputs, if there is a trace.
+  std::vector<TracedOutput> traced;  // For each of the wiring's outputs, if there is a trace or a record.
+  std::vector<std::vector<std::uint32_t>> recorded;  // For each source of each record, an index into those.
 };
 
 // Shares the links out between the hosts and the coordinator, and sends each host its Connect.
-Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing, Fleet& fleet);
+Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing, bool recording, Fleet& fleet);
 
 }  // namespace aggsim::coordinator

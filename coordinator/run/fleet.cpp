@@ -20,7 +20,7 @@ constexpr auto sweep_interval = 100ms;
 constexpr auto time_to_exit = 1s;
 constexpr auto time_for_last_message = 50ms;
 
-HostFault reported_fault(HostId host, const v1::Failure& failure) {
+HostFault reported_fault(HostId host, v1::Failure& failure) {
   HostFault fault(host, failure.what());
   fault.reported = true;
   fault.aggregate = failure.aggregate();
@@ -29,6 +29,7 @@ HostFault reported_fault(HostId host, const v1::Failure& failure) {
   if (failure.has_sender()) fault.sender = failure.sender();
   fault.entity = failure.entity();
   fault.origin = failure.origin();
+  if (failure.has_progress()) wire::read(*failure.mutable_progress(), fault.progress.emplace());
   return fault;
 }
 
@@ -65,7 +66,7 @@ std::optional<HostId> Fleet::take_message(v1::Envelope& envelope) {
       if (!incoming.whole) throw Error("it has more than one frame");
       member.channel.open(incoming.frame, envelope);
       if (!envelope.has_failure()) return member.id;
-      fault = reported_fault(member.id, envelope.failure());
+      fault = reported_fault(member.id, *envelope.mutable_failure());
     } catch (const Error& error) {
       malformed(member.id, error.what());
     }
@@ -77,6 +78,12 @@ std::optional<HostId> Fleet::take_message(v1::Envelope& envelope) {
 std::optional<HostId> Fleet::receive(v1::Envelope& envelope, std::chrono::milliseconds longest) {
   if (MachineClock::now() - last_wait > output_interval) wait(0ms);
   if (gone != nullptr) hear_out(*gone, envelope);
+  if (!set_aside.empty()) {
+    const HostId sender = set_aside.front().first;
+    envelope.Swap(&set_aside.front().second);
+    set_aside.pop_front();
+    return sender;
+  }
   const std::size_t unheard = awaited.size();
   if (const std::optional<HostId> sender = take_message(envelope)) return sender;
   if (awaited.size() == unheard) wait(std::min(longest, patience));
@@ -87,7 +94,8 @@ void Fleet::hear_out(Member& member, v1::Envelope& envelope) {
   // Nothing more is sent, so the messages soon end. If one is a Failure, that is the better account.
   for (const auto deadline = MachineClock::now() + time_for_last_message; MachineClock::now() < deadline;
        wait(5ms)) {
-    while (take_message(envelope)) {
+    while (const std::optional<HostId> sender = take_message(envelope)) {
+      if (*sender != member.id) set_aside.emplace_back(*sender, std::move(envelope));
     }
   }
   const auto status =

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 #include <unordered_map>
+#include <deque>
 
 #include "coordinator/launch/process.hpp"
 #include "coordinator/launch/remote.hpp"
@@ -117,6 +118,7 @@ class Fleet {
   Listener::Incoming incoming;
   std::vector<std::string> garbled;  // Peers whose first message was no Hello.
   Member* gone = nullptr;            // It is blamed once its last messages have been read.
+  std::deque<std::pair<HostId, v1::Envelope>> set_aside;  // Others' messages that came meanwhile.
   MachineClock::time_point last_wait;
   MachineClock::time_point last_sweep;
 };

@@ -77,6 +77,16 @@ void add_warnings(const Model& model, const std::vector<Outcome>& outcomes, RunR
   }
 }
 
+void warn_of_partial_results(const Model& model, const std::vector<Outcome>& outcomes, RunResult& result) {
+  if (result.aggregates.empty()) return;
+  std::vector<std::string> missing;
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    if (!outcomes[index].known) missing.push_back(model.aggregates[index].name);
+  }
+  result.warnings.push_back(fmt::format("the statistics are partial: they depend on how far each process had come when the run "
+                                        "failed, and lack those of {}", list_names(missing, 6)));
+}
+
 std::vector<HostPlan> plans_of(const Cast& cast) {
   std::vector<HostPlan> plans;
   plans.reserve(cast.hosts.size());
@@ -95,7 +105,7 @@ void advise_on_round_trips(const Model& model, const Cast& cast, RunResult& resu
   if (result.events + result.signals > 100 * result.round_trips || serving > in_windows / 2) return;
   const std::string cause = explain_round_trips(model, plans_of(cast));
   if (cause.empty()) return;
-  result.warnings.push_back(fmt::format("most of the machine time went to {}: {}",
+  result.warnings.push_back(fmt::format("{} {}: {}", speed_warning,
                                         count_of(result.round_trips, "round trip"), cause));
 }
 
@@ -118,7 +128,7 @@ AggregateResult read_findings(const v1::Results::Aggregate& message) {
 }
 
 bool gather_results(const Model& model, const Cast& cast, const Links& links, const std::vector<bool>& busy,
-                    Fleet& fleet, RunResult& result) {
+                    Fleet& fleet, RunResult& result, std::optional<HostId> failed) {
   Answers answers(fleet, v1::Envelope::kResults, "to finish");
   v1::Envelope finish;
   wire::write(result.end, *finish.mutable_finish()->mutable_end());
@@ -153,10 +163,25 @@ bool gather_results(const Model& model, const Cast& cast, const Links& links, co
                          {message->warnings().begin(), message->warnings().end()}};
     }
   };
-  answers.collect(take, time_to_answer_interrupt);
+  if (failed) answers.give_up_on(*failed);
+  std::optional<HostFault> fault;
+  for (bool ended = false; !ended;) {
+    try {
+      answers.collect(take, time_to_answer_interrupt);
+      ended = true;
+    } catch (const HostFault& one) {
+      answers.give_up_on(one.host);
+      if (!fault) fault = one;
+    }
+  }
   const std::size_t unheard =
       std::erase_if(result.aggregates, [](const AggregateResult& one) { return one.name.empty(); });
   count_signals(links, outcomes, result);
+  if (failed || fault) {
+    warn_of_partial_results(model, outcomes, result);
+    if (!failed) throw std::move(*fault);
+    return false;
+  }
   add_warnings(model, outcomes, result);
   warn_of_growth(result);
   examine_entities(model, cast, links, whereabouts, result);

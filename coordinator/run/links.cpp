@@ -26,6 +26,7 @@ class LinkChecker {
     add_implied_stops();
     check_stops();
     Links links{.has_mistakes = !said.empty()};
+    for (const RecordSpec& record : model.records) links.recorded.push_back(check_record(record));
     for (auto& [port, output] : outputs) {
       std::ranges::stable_sort(output.targets, {}, [&](const Links::Target& target) -> const std::string& {
         return cast.roles[target.aggregate].ports->inputs.ports[target.port].name;
@@ -47,7 +48,7 @@ class LinkChecker {
     return said.emplace(place.file ? place.file->path : "", place.line, topic).second;
   }
 
-  std::optional<std::uint32_t> find(const PortRef& port, Side side) {
+  std::optional<std::uint32_t> find(const PortRef& port, Side side, const char* rule = "a link runs from an output to an input") {
     const Role& role = cast.roles[port.aggregate];
     if (role.ports == nullptr) return std::nullopt;
     const PortList& list = side == Side::input ? role.ports->inputs : role.ports->outputs;
@@ -64,8 +65,7 @@ class LinkChecker {
     if (other.by_name.contains(port.port) && port.way == Way::request) {
       hint = "; that port goes one way, so write \"->\", from an output to an input";
     } else if (other.by_name.contains(port.port)) {
-      hint = fmt::format("; that is its {}, and a link runs from an output to an input",
-                         side == Side::input ? "output" : "input");
+      hint = fmt::format("; that is its {}, and {}", side == Side::input ? "output" : "input", rule);
     }
     mistakes.add(port.place,
                  fmt::format("{} {} has no {} {}{}", role.type, quote(model.aggregates[port.aggregate].name),
@@ -186,6 +186,30 @@ class LinkChecker {
     } catch (const Error& error) {
       throw Error(fmt::format("from {} to {}, {}", name_of(link.from), name_of(*link.to), error.what()));
     }
+  }
+
+  std::vector<PortId> check_record(const RecordSpec& record) {
+    const auto refuse = [&](const std::string& why) {
+      if (first_at(record.place, record.name)) mistakes.add(record.place, "record " + quote(record.name) + ": " + why);
+    };
+    std::vector<PortId> ports;
+    const RecordSpec::Source* entities = nullptr;
+    const RecordSpec::Source* signals = nullptr;
+    for (const RecordSpec::Source& source : record.sources) {
+      const std::optional<std::uint32_t> port = find(source.port, Side::output, "a record takes what an output sends");
+      if (!port) continue;
+      ports.emplace_back(source.port.aggregate, *port);
+      const MessageKind& kind = *cast.roles[source.port.aggregate].ports->outputs.ports[*port].kind;
+      if (kind.name() == loans::request_type || kind.name() == loans::grant_type)
+        refuse(source.name + " is one end of a link both ways, which carries neither entities nor values");
+      (kind.is_entity() ? entities : signals) = &source;
+    }
+    if (entities != nullptr && signals != nullptr)
+      refuse(fmt::format("{} sends entities and {} does not; give each kind a record of its own", entities->name, signals->name));
+    if (entities != nullptr && record.every) refuse(entities->name + " sends entities, which have a row each; remove `every`");
+    if (signals != nullptr && record.columns)
+      refuse(signals->name + " sends no entities, so it has no attributes; remove `columns`");
+    return ports;
   }
 
   void add_implied_stops() {

@@ -23,6 +23,8 @@ struct Links {
 
   std::vector<Output> outputs;  // Those with a link, in order of aggregate and port.
   bool has_mistakes = false;    // Some link was left out.
+  // For each source of each record, its aggregate and its place among that one's outputs.
+  std::vector<std::vector<std::pair<std::uint32_t, std::uint32_t>>> recorded;
 };
 
 // For each aggregate, those that it sends entities to. With `requests`, also those that it shows them to when

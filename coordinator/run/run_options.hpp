@@ -7,6 +7,7 @@
 #include <string>
 
 #include "coordinator/model/placement.hpp"
+#include "coordinator/records/recorder.hpp"
 
 namespace aggsim::coordinator {
 
@@ -24,6 +25,10 @@ struct RunOptions {
   std::uint32_t series_rows = 0;
   std::uint32_t detailed_rows = 0;
   std::uint32_t trend_rows = 0;  // Of each queue's series for the test of growth. With 0 there is no test.
+  RecordSink on_rows;                // Empty if the model's records are not wanted.
+  std::uint32_t recorded_rows = 0;   // Of the series of each recorded number.
+  // Whether after a failure the other hosts catch up with it, and give their results.
+  bool keeps_partial_results = false;
 };
 
 }  // namespace aggsim::coordinator

@@ -12,7 +12,6 @@
 #include "coordinator/run/gather.hpp"
 #include "coordinator/run/interrupt.hpp"
 #include "coordinator/run/link_rules.hpp"
-#include "coordinator/run/output.hpp"
 #include "coordinator/run/unset_attributes.hpp"
 #include "coordinator/run/windows.hpp"
 #include "proto/core/entity_ids.hpp"
@@ -70,7 +69,7 @@ class Session::Attempt {
     RunResult result;
     result.link_signals.resize(model.links.size());
     try {
-      connect_hosts(model, cast, links, false, *fleet);
+      connect_hosts(model, cast, links, false, false, *fleet);
       hosts_at_rest = gather_results(model, cast, links, std::vector<bool>(fleet->size()), *fleet, result);
     } catch (const HostFault& fault) {
       throw Error(describe(fault));
@@ -83,29 +82,62 @@ class Session::Attempt {
     for (HostId host = 0; host < fleet->size(); ++host) {
       result.hosts.push_back({fleet->spec(host).name, fleet->machine(host)});
     }
-    Connected connected = connect_hosts(model, cast, links, !options.trace_path.empty(), *fleet);
-    Trace trace(model.clock.unit, std::move(connected.traced));
-    TraceSink sink;
-    if (!options.trace_path.empty()) {
-      trace_file.emplace(options.trace_path, "the trace");
-      sink = [&](const Signals& signals) { trace_file->write(trace.lines_of(signals)); };
-    }
-    Synchroniser sync(connected.wiring, model.clock, sink);
+    const Connected connected = connect_hosts(model, cast, links, !options.trace_path.empty(), is_recorded(), *fleet);
+    SignalLog log(model, connected, options);
+    Synchroniser sync(connected.wiring, model.clock, log.sink());
+    std::optional<Windows> windows(std::in_place, model, *fleet, sync, log, options);
     try {
-      run_windows(sync, result);
-      flush_trace();
-      std::vector<bool> busy(fleet->size());
-      for (HostId host = 0; host < fleet->size(); ++host) busy[host] = sync.works(host);
-      hosts_at_rest = gather_results(model, cast, links, busy, *fleet, result);
-      if (!hosts_at_rest) result.ending = Ending::interrupted;
-    } catch (HostFault& fault) {
-      result.end = time_reached(sync);
-      if (fault.origin.empty()) fault.origin = ask_for_origin(fault);
-      throw Error(describe(fault, &sync));
+      run_windows(*windows, sync, result);
+    } catch (const HostFault& fault) {
+      throw Error(wind_down(fault, *windows, sync, log, result));
     }
+    windows.reset();
+    log.finish(result.ending != Ending::interrupted, result);
+    try {
+      hosts_at_rest = gather_results(model, cast, links, unavailable(sync), *fleet, result);
+    } catch (const HostFault& fault) {
+      throw Error(describe(fault, &sync) + origin_line(fault));
+    }
+    if (!hosts_at_rest) result.ending = Ending::interrupted;
   }
 
  private:
+  bool is_recorded() const { return options.on_rows && !model.records.empty(); }
+
+  std::vector<bool> unavailable(const Synchroniser& sync) const {
+    std::vector<bool> hosts(fleet->size());
+    for (HostId host = 0; host < fleet->size(); ++host) hosts[host] = sync.works(host) || sync.has_failed(host);
+    return hosts;
+  }
+
+  // Keeps what the run had when a host failed, and gives the message.
+  std::string wind_down(HostFault fault, Windows& windows, const Synchroniser& sync, SignalLog& log, RunResult& result) {
+    result.end = time_reached(sync);
+    std::string message = describe(fault, &sync);
+    if (!options.keeps_partial_results) return message + origin_line(fault);
+    try {
+      const std::chrono::milliseconds longest(is_recorded() ? 10'000 : 1'000);
+      if (std::optional<HostFault> earlier = windows.catch_up(fault, longest)) {
+        fault = std::move(*earlier);
+        message = describe(fault, &sync);
+      }
+      result.end = std::min(sync.traced_until().time(), std::max(sync.end_time(), fault.tag.value_or(Tag()).time()));
+      log.finish(false, result);
+      if (is_recorded()) result.warnings.push_back("the records end at " + model.clock.unit.show(result.end));
+    } catch (const Error& error) {
+      result.warnings.emplace_back(error.what());
+    }
+    windows.account(result);
+    message += origin_line(fault);
+    gather_results(model, cast, links, unavailable(sync), *fleet, result, fault.host);
+    return message;
+  }
+
+  std::string origin_line(const HostFault& fault) {
+    const std::string origin = fault.origin.empty() ? ask_for_origin(fault) : fault.origin;
+    return origin.empty() ? "" : "\n  The entity is from " + printable(origin);
+  }
+
   bool would_wait(Patience patience) const {
     return launch.launcher->must_queue() || (patience == Patience::queued_and_attached &&
                                              std::ranges::any_of(model.aggregates, &AggregateSpec::attach));
@@ -123,10 +155,6 @@ class Session::Attempt {
     for (HostId host = 0; host < fleet->size(); ++host) {
       if (!fleet->can(host, v1::REUSE)) fleet->retire(host);
     }
-  }
-
-  void flush_trace() {
-    if (trace_file) trace_file->flush();
   }
 
   // Of the entity that a host failed over, from the host that made it. Empty if that cannot say in good time.
@@ -156,9 +184,8 @@ class Session::Attempt {
                        : std::min(sync.global().time(), sync.until().value_or(sync.end_time()));
   }
 
-  void run_windows(Synchroniser& sync, RunResult& result) {
-    Windows windows(model, *fleet, sync, options);
-    const bool ended = windows.run([this] { flush_trace(); });
+  void run_windows(Windows& windows, const Synchroniser& sync, RunResult& result) const {
+    const bool ended = windows.run();
     windows.account(result);
     result.end = ended ? sync.end_time() : std::min(time_reached(sync), windows.paced_time());
     if (!ended) {
@@ -220,9 +247,8 @@ class Session::Attempt {
     }
     if (fault.reported) {
       const bool has_sender = fault.sender && *fault.sender < model.aggregates.size();
-      return fmt::format("{} failed{}: {}{}{}", subject_of(fault), when, fault.what(),
-                         has_sender ? "; it came from " + quote(model.aggregates[*fault.sender].name) : "",
-                         fault.origin.empty() ? "" : "\n  The entity is from " + printable(fault.origin));
+      return fmt::format("{} failed{}: {}{}", subject_of(fault), when, fault.what(),
+                         has_sender ? "; it came from " + quote(model.aggregates[*fault.sender].name) : "");
     }
     return fmt::format("{} {}{}{}{}", subject_of(fault), fault.what(), when.empty() ? "" : "," + when,
                        fault.last_output.empty() ? "" : ". Its last output:", fault.last_output);
@@ -234,7 +260,6 @@ class Session::Attempt {
   const RunOptions& options;
   Cast cast;
   Links links;
-  std::optional<OutputFile> trace_file;
   bool hosts_at_rest = false;
 };
 
@@ -272,7 +297,7 @@ std::optional<RunResult> Session::run(const Model& model, const RunOptions& opti
   } catch (const Error& error) {
     result.ending = Ending::failed;
     result.error = error.what();
-    result.aggregates.clear();
+    if (!options.keeps_partial_results) result.aggregates.clear();
   }
   result.machine_seconds = seconds_between(start, MachineClock::now());
   return result;

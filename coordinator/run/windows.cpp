@@ -55,10 +55,11 @@ void remark_if_open_ended(const Model& model) {
 
 }  // namespace
 
-Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, const RunOptions& options)
+Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, SignalLog& signal_log, const RunOptions& options)
     : model(running),
       fleet(hosts),
       sync(synchroniser),
+      log(signal_log),
       timesheets(hosts.size(), {MachineClock::now()}),
       processor_start(thread_seconds()) {
   sync.set_window_bytes(std::max(sync.bytes_a_window(), window_for(hosts.round_trip(), hosts.size())));
@@ -71,7 +72,7 @@ Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser,
 
 bool Windows::over() const { return sync.over() && (!pacer || pacer->reached(now) >= sync.end_time()); }
 
-bool Windows::run(const std::function<void()>& flush) {
+bool Windows::run() {
   v1::Envelope incoming;
   std::optional<HostId> reporter;
   for (; !over() && !interrupted(); now = MachineClock::now()) {
@@ -79,7 +80,8 @@ bool Windows::run(const std::function<void()>& flush) {
     if (cores) cores->review(now);
     give_windows();
     if (reporter && !sync.works(*reporter)) timesheets[*reporter].waits_for = sync.waits_for(*reporter);
-    if (progress.due(now) || (pacer && !sync.anyone_works())) flush();
+    log.work();
+    if (progress.due(now) || (pacer && !sync.anyone_works())) log.flush(sync);
     if (progress.due(now)) show_progress();
     reporter = fleet.receive(incoming, pacer ? keep_pace() : Fleet::patience);
     if (reporter) take_report(*reporter, incoming);
@@ -92,6 +94,29 @@ bool Windows::run(const std::function<void()>& flush) {
   reports.collect([&](HostId host, v1::Envelope& envelope) { take_report(host, envelope); },
                   time_to_end_window);
   return false;
+}
+
+std::optional<HostFault> Windows::catch_up(const HostFault& fault, std::chrono::milliseconds longest) {
+  const auto give_up = [&](const HostFault& one) {
+    fleet.retire(one.host);
+    if (!sync.has_failed(one.host)) sync.take_failure(one.host, one.progress);
+  };
+  give_up(fault);
+  sync.pace(Tag::never());
+  std::optional<HostFault> earlier;
+  v1::Envelope incoming;
+  for (const auto deadline = MachineClock::now() + longest; !sync.over() && now < deadline && !interrupted(); now = MachineClock::now()) {
+    try {
+      give_windows();
+      log.work();
+      const std::optional<HostId> reporter = fleet.receive(incoming);
+      if (reporter && !sync.has_failed(*reporter)) take_report(*reporter, incoming);
+    } catch (const HostFault& another) {
+      give_up(another);
+      if (another.tag && another.tag < (earlier ? earlier->tag : fault.tag)) earlier = another;
+    }
+  }
+  return earlier;
 }
 
 std::chrono::milliseconds Windows::keep_pace() {

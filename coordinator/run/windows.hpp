@@ -10,17 +10,21 @@
 #include "coordinator/run/progress.hpp"
 #include "coordinator/run/run_options.hpp"
 #include "coordinator/sync/synchroniser.hpp"
+#include "coordinator/run/signal_log.hpp"
 
 namespace aggsim::coordinator {
 
 // The middle of a run: carries windows from the synchroniser to the hosts, and their reports back.
 class Windows {
  public:
-  Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, const RunOptions& options);
+  Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, SignalLog& signal_log, const RunOptions& options);
 
-  // Until the run is over, or is interrupted, which gives false. It calls `flush` a few times a second, and
-  // before it waits for the wall clock. Throws HostFault, or Error for the trace.
-  bool run(const std::function<void()>& flush);
+  // Until the run is over, or is interrupted, which gives false. It flushes the log a few times a second, and
+  // before it waits for the wall clock. Throws HostFault, or what the log does.
+  bool run();
+  // After a fault, lets the other hosts work until they have come as far, or `longest` has passed. Gives any
+  // failure that they meet at an earlier tag. Throws what the log does.
+  std::optional<HostFault> catch_up(const HostFault& fault, std::chrono::milliseconds longest);
   // The model time that the wall clock allows.
   Time paced_time() const { return pacer ? pacer->reached(now) : Time::from_ns(max_nanoseconds); }
   // Adds the round trips, the hosts' times and the worst lag.
@@ -44,6 +48,7 @@ class Windows {
   const Model& model;
   Fleet& fleet;
   Synchroniser& sync;
+  SignalLog& log;
   std::optional<Pacer> pacer;
   std::optional<CoreKeeper> cores;
   Progress progress;

@@ -7,7 +7,33 @@ namespace {
 
 using Rule = Breach::Rule;
 
-// Gives the tag before which the host had to stop, which its own signals may have lowered.
+void check_progress(const Grant& grant, const Report& report, Unit unit) {
+  const auto show = [&](Tag tag) { return show_tag(tag, unit); };
+  const Tag last = *report.last;
+  if (!report.outputs.list.empty() && last < report.outputs.list.back().tag) {
+    throw Breach(Rule::next, fmt::format("gives {} as the last tag that it served, but sent a signal at {}",
+                                         show(last), show(report.outputs.list.back().tag)));
+  }
+  if (const Tag reached = std::max(grant.from, last); report.next <= reached) {
+    throw Breach(Rule::next,
+                 fmt::format("makes no progress: it gives {} as its next tag, but was to serve {}",
+                             show(report.next), show(reached)));
+  }
+  // An input, unlike a tag of the host's own, may be put off to a later step.
+  if (grant.from == grant.next && grant.next < grant.horizon && last < grant.next) {
+    throw Breach(Rule::next,
+                 fmt::format("makes no progress: it gave {} as its next tag, and has not served it",
+                             show(grant.next)));
+  }
+}
+
+}  // namespace
+
+std::string show_tag(Tag tag, Unit unit) {
+  if (tag.is_never()) return "the end of time";
+  return fmt::format("{} (microstep {})", unit.show(tag.time()), tag.microstep());
+}
+
 Tag check_signals(HostId host, const Grant& grant, const Signals& signals, const Router& router, Unit unit) {
   const auto show = [&](Tag tag) { return show_tag(tag, unit); };
   Tag limit =
@@ -44,33 +70,6 @@ Tag check_signals(HostId host, const Grant& grant, const Signals& signals, const
     if (output->stop_delay) limit = std::min(limit, Tag::end_of(signal.tag.time() + *output->stop_delay));
   }
   return limit;
-}
-
-void check_progress(const Grant& grant, const Report& report, Unit unit) {
-  const auto show = [&](Tag tag) { return show_tag(tag, unit); };
-  const Tag last = *report.last;
-  if (!report.outputs.list.empty() && last < report.outputs.list.back().tag) {
-    throw Breach(Rule::next, fmt::format("gives {} as the last tag that it served, but sent a signal at {}",
-                                         show(last), show(report.outputs.list.back().tag)));
-  }
-  if (const Tag reached = std::max(grant.from, last); report.next <= reached) {
-    throw Breach(Rule::next,
-                 fmt::format("makes no progress: it gives {} as its next tag, but was to serve {}",
-                             show(report.next), show(reached)));
-  }
-  // An input, unlike a tag of the host's own, may be put off to a later step.
-  if (grant.from == grant.next && grant.next < grant.horizon && last < grant.next) {
-    throw Breach(Rule::next,
-                 fmt::format("makes no progress: it gave {} as its next tag, and has not served it",
-                             show(grant.next)));
-  }
-}
-
-}  // namespace
-
-std::string show_tag(Tag tag, Unit unit) {
-  if (tag.is_never()) return "the end of time";
-  return fmt::format("{} (microstep {})", unit.show(tag.time()), tag.microstep());
 }
 
 void check_report(HostId host, const Grant& grant, const Report& report, const Router& router, Unit unit) {

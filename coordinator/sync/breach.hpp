@@ -30,6 +30,9 @@ struct Grant {
 // "2.5 min (microstep 1)".
 std::string show_tag(Tag tag, Unit unit);
 
+// Gives the tag before which the host had to stop, which its own signals may have lowered. Throws Breach.
+Tag check_signals(HostId host, const Grant& grant, const Signals& signals, const Router& router, Unit unit);
+
 // Throws Breach. A report that passes cannot make the synchronisation misbehave or stand still.
 void check_report(HostId host, const Grant& grant, const Report& report, const Router& router, Unit unit);
 

@@ -33,7 +33,7 @@ Router::Router(const Wiring& wiring, TraceSink trace_sink)
     first_lane.push_back(lanes.size());
     for (const Wiring::Route& route : output.routes)
       lanes.emplace_back(output.host, output.sender, route.input);
-    if (trace) lanes.emplace_back(output.host, output.sender, index);
+    if (trace && output.traced) lanes.emplace_back(output.host, output.sender, index);
     if (!output.grants_loans) continue;
     auto& routes = borrowers[index];
     for (std::size_t route = 0; route < output.routes.size(); ++route)
@@ -78,7 +78,7 @@ void Router::post(HostId host, const Signals& sent, Tag end, std::vector<HostId>
       mailboxes[route.host].add(lane, arrival, posted, delivered);
       queued += delivered.size() + Signals::overhead;
     }
-    if (trace) {
+    if (trace && outputs[index].traced) {
       untraced.add(own_lanes[all_routes.size()], signal.tag, posted, payload);
       queued += payload.size() + Signals::overhead;
     }

@@ -96,7 +96,7 @@ void Synchroniser::fill_window(HostId id, Advance& window) {
 }
 
 void Synchroniser::refresh_pending(HostId host) {
-  horizons.set_pending(host, std::min(hosts[host].next, router.first_input(host)));
+  horizons.set_pending(host, hosts[host].failed ? Tag::never() : std::min(hosts[host].next, router.first_input(host)));
 }
 
 void Synchroniser::note_stops(HostId host, const Signals& outputs) {
@@ -127,13 +127,38 @@ void Synchroniser::take_report(HostId id, const Report& report) {
     throw Breach(Breach::Rule::next, "gives no next tag, although it has inputs that it has not served");
   horizons.promise_quiet(id, report.quiet_until);
   if (has_stops) note_stops(id, report.outputs);
+  pass_on(id, report.outputs);
+}
 
+void Synchroniser::take_failure(HostId id, const std::optional<Report>& progress) {
+  Host& host = hosts[id];
+  Tag reached = host.working ? host.grant.from : global();
+  const Signals none;
+  const Signals* sent = &none;
+  try {
+    if (host.working && progress) {
+      const Tag limit = check_signals(id, host.grant, progress->outputs, router, unit);
+      reached = std::max(reached, std::min(progress->next, limit));
+      sent = &progress->outputs;
+    }
+  } catch (const Breach&) {
+    sent = &none;  // The failure is the better account of what went wrong.
+  }
+  if (std::exchange(host.working, false)) --working_count;
+  if (std::exchange(host.held_back, false)) --held_back_count;
+  host.failed = true;
+  end = std::min(end, reached);
+  pace(paced);
+  pass_on(id, *sent);
+}
+
+void Synchroniser::pass_on(HostId id, const Signals& outputs) {
   const std::size_t first_reached = candidates.size();
   candidates.push_back(id);
-  router.post(id, report.outputs, end, candidates);
+  router.post(id, outputs, end, candidates);
   for (std::size_t i = first_reached; i < candidates.size(); ++i) refresh_pending(candidates[i]);
   horizons.pass_on(id, candidates);
-  router.release_trace(global(), candidates);
+  router.release_trace(traced_until(), candidates);
 }
 
 std::optional<HostId> Synchroniser::waits_for(HostId host) const {

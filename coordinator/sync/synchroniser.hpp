@@ -26,10 +26,17 @@ class Synchroniser {
   // Throws Breach.
   void take_report(HostId host, const Report& report);
 
+  // Ends the run where the host's signals end, so that the others can catch up to there. `progress` is what it
+  // sent in its last window, if it said.
+  void take_failure(HostId host, const std::optional<Report>& progress);
+
   bool over() const { return working_count == 0 && global() >= end; }
   bool anyone_works() const { return working_count > 0; }
   bool works(HostId host) const { return hosts[host].working; }
+  bool has_failed(HostId host) const { return hosts[host].failed; }
   Tag global() const { return horizons.global(); }
+  // Every signal before this has gone to the trace sink.
+  Tag traced_until() const { return std::min(global(), end); }
   // The last tag that the host has served.
   Tag last(HostId host) const { return hosts[host].last; }
   // As the model set it or, if `stopped`, as a stop link has lowered it.
@@ -56,12 +63,14 @@ class Synchroniser {
     std::size_t kept_bytes = 0;
     bool working = false;
     bool held_back = false;
+    bool failed = false;
   };
 
   Tag limit_of(HostId host) const { return std::min({horizons.stop_cap(host), end, paced}); }
   bool may_work(HostId host);
   void fill_window(HostId host, Advance& window);
   void refresh_pending(HostId host);
+  void pass_on(HostId host, const Signals& outputs);
   void note_stops(HostId host, const Signals& outputs);
 
   Unit unit;

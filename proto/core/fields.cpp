@@ -9,7 +9,7 @@ void impossible_time() { throw Error("a time is out of range"); }
 
 namespace fields {
 
-void malformed() { throw Error("a signal's payload is not a valid message of its port's type"); }
+void malformed() { throw Malformed("a signal's payload is not a valid message of its port's type"); }
 
 std::uint64_t Reader::long_number() {
   std::uint64_t value = 0;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <aggsim/error.hpp>
 
 namespace aggsim {
 
@@ -66,7 +67,11 @@ inline char* put_size(char* at, unsigned number, std::size_t size) {
   return put_varint(at, size);
 }
 
-// Throws Error.
+struct Malformed : Error {
+  using Error::Error;
+};
+
+// Throws Malformed.
 [[noreturn]] void malformed();
 
 // Steps through a message's fields. Each method throws Error where the bytes end too soon.

@@ -101,6 +101,7 @@ void write(const Figures& figures, v1::Statistic& message) {
   if (figures.p95) message.set_p95(*figures.p95);
   if (figures.last) message.set_last(*figures.last);
   message.set_of_durations(figures.of_durations);
+  if (!figures.unit.empty()) message.set_unit(figures.unit);
   message.set_bars_start(figures.histogram.start);
   message.set_bars_width(figures.histogram.width);
   message.mutable_bars()->Add(figures.histogram.counts.begin(), figures.histogram.counts.end());
@@ -139,6 +140,7 @@ Figures read(const v1::Statistic& message) {
   };
   unflatten(message.series(), figures.series);
   unflatten(message.trend(), figures.trend);
+  figures.unit = message.unit();
   return figures;
 }
 

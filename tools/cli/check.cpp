@@ -4,6 +4,7 @@
 #include "coordinator/run/session.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
+#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::cli {
 namespace {
@@ -16,6 +17,7 @@ int check(const Arguments& arguments) {
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
   const std::vector<std::string> warnings = session.check(model, options, mistakes);
+  if (mistakes.empty() && names_figures(model)) check_figures(model, preview_statistics(model, options, session, mistakes), mistakes);
   if (!mistakes.empty()) return report_mistakes(mistakes);
   report_warnings(model.warnings);
   report_warnings(warnings);

@@ -22,6 +22,7 @@ Command run_command();
 Command check_command();
 Command graph_command();
 Command describe_command();
+Command report_command();
 Command diff_command();
 Command conform_command();
 Command new_command();

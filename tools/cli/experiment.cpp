@@ -1,6 +1,7 @@
 #include "tools/cli/experiment.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "coordinator/experiment/jobs.hpp"
 #include "coordinator/experiment/json.hpp"
@@ -11,20 +12,22 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/cli/out.hpp"
+#include "coordinator/experiment/design.hpp"
+#include "coordinator/experiment/record_tables.hpp"
 
 namespace aggsim::cli {
 namespace {
 
 using namespace coordinator;
 
-// With --precision. An interval from fewer replications is too often narrow by luck.
+// With --precision or --decide. An interval from fewer replications is too often narrow by luck.
 constexpr std::uint64_t usual_least = 10;
 constexpr std::uint64_t usual_most = 1000;
 
 void read_replications(const Arguments& arguments, Plan& plan) {
   const auto least = arguments.whole("replications", 1, limits::replications);
   const auto most = arguments.whole("max-replications", 2, limits::replications);
-  if (plan.precisions.empty()) {
+  if (plan.precisions.empty() && !plan.decides) {
     plan.replications = plan.most_replications = least.value_or(1);
     return;
   }
@@ -34,35 +37,32 @@ void read_replications(const Arguments& arguments, Plan& plan) {
     throw UsageError("--replications is above --max-replications; lower the one or raise the other");
 }
 
-Plan plan_of(const Arguments& arguments, const RunOptions& options) {
-  if (arguments.has("trace") || arguments.has("replication")) {
-    throw UsageError(fmt::format(
-        "--{} is for a single run; to trace one replication, give --replication K and --trace FILE without "
-        "--replications, --sweep and --precision",
-        arguments.has("trace") ? "trace" : "replication"));
-  }
-  Plan plan{model_path(arguments), overrides_of(arguments), options};
+// It is not run, so it does no harm if a value that a scenario replaces is a mistake.
+Model unswept_model(const Arguments& arguments) {
+  Mistakes ignored;
+  return load_model(model_path(arguments), overrides_of(arguments), ignored);
+}
+
+Design design_of(const Arguments& arguments) {
+  const std::optional<std::string> path = arguments.text("scenarios");
+  if (!path) return {};
+  const Model model = unswept_model(arguments);
+  // The model could not be read, which its check will say.
+  if (model.parameter_names.empty() && model.aggregates.empty()) return {};
   try {
-    for (const std::string& typed : arguments.all("sweep")) plan.sweeps.push_back(parse_sweep(typed));
-    for (const std::string& typed : arguments.all("precision"))
-      plan.precisions.push_back(parse_precision(typed));
-    check_grid(plan);
+    return read_design(*path, model);
   } catch (const Error& error) {
-    throw UsageError(error.what());
+    throw UsageError(std::string("--scenarios: ") + error.what());
   }
-  read_replications(arguments, plan);
-  plan.single_command = command_with(arguments, join({model_options(), launch_options()}));
-  return plan;
 }
 
 std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
                                    const ExperimentResult& result, InputFiles& inputs, Session& session) {
-  // It is not run, so it does no harm if a value that the sweep replaces is a mistake.
-  Mistakes ignored;
-  const Model unswept = load_model(plan.model_path, plan.overrides, ignored);
-  Subject subject{unswept, {}, inputs};
-  for (const ScenarioResult& scenario : result.scenarios) subject.scenarios.push_back(&scenario.model);
-  return open_folder(arguments, subject, plan.options, session);
+  const Model unswept = unswept_model(arguments);
+  std::vector<const Model*> models;
+  models.reserve(result.scenarios.size());
+  for (const ScenarioResult& scenario : result.scenarios) models.push_back(&scenario.model);
+  return open_folder(arguments, subject_of(unswept, std::move(models), inputs), plan.options, session);
 }
 
 int conclude_experiment(const Arguments& arguments, const ExperimentResult& result) {
@@ -91,30 +91,61 @@ std::vector<Option> experiment_options() {
   return {
       {"replications", "N", "Run N times on different random streams, and give 95% intervals"},
       {"sweep", "NAME=A,B,C", "Compare these values of a parameter; several sweeps make a grid", true},
+      {"scenarios", "FILE.csv", "Compare the rows of this table, which has a column for each parameter"},
       {"precision", "STATISTIC=5%", "Add replications until its interval is within 5% either side", true},
-      {"max-replications", "N", fmt::format("The most that --precision may take (default {})", usual_most)}};
+      {"decide", "", "Add replications where the goal's answer is open, until it is settled"},
+      {"max-replications", "N", fmt::format("The most that --precision or --decide may take (default {})", usual_most)}};
 }
 
+Option replication_option() { return {"replication", "K", "Run only the K-th replication, counted from 1"}; }
+
 bool asks_for_experiment(const Arguments& arguments) {
-  if (arguments.has("max-replications") && !arguments.has("precision"))
-    throw UsageError("--max-replications caps --precision; for a fixed number, use --replications");
-  return arguments.has("replications") || arguments.has("sweep") || arguments.has("precision");
+  const bool adds_replications = arguments.has("precision") || arguments.has("decide");
+  if (arguments.has("max-replications") && !adds_replications)
+    throw UsageError("--max-replications caps --precision and --decide; for a fixed number, use --replications");
+  return adds_replications || arguments.has("replications") || arguments.has("sweep") || arguments.has("scenarios");
+}
+
+Plan plan_of(const Arguments& arguments, Design design) {
+  Plan plan{model_path(arguments), overrides_of(arguments)};
+  plan.design = std::move(design);
+  plan.decides = arguments.has("decide");
+  try {
+    for (const std::string& typed : arguments.all("sweep")) plan.sweeps.push_back(parse_sweep(typed));
+    for (const std::string& typed : arguments.all("precision")) plan.precisions.push_back(parse_precision(typed));
+    check_grid(plan);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  read_replications(arguments, plan);
+  plan.single_command = command_with(arguments, join({model_options(), launch_options()}));
+  return plan;
 }
 
 int run_experiment(const Arguments& arguments, const RunOptions& options, std::size_t jobs) {
-  Plan plan = plan_of(arguments, options);
+  if (arguments.has("trace") || arguments.has("replication")) {
+    throw UsageError(fmt::format(
+        "--{} is for a single run; to trace one replication, give --replication K and --trace FILE without "
+        "--replications, --sweep, --scenarios, --precision and --decide",
+        arguments.has("trace") ? "trace" : "replication"));
+  }
+  Plan plan = plan_of(arguments, design_of(arguments));
+  plan.options = options;
   plan.jobs = jobs;
   plan.options.may_pin = options.may_pin && jobs == 1;
   const LaunchOptions launch = launching_of(arguments);
   Session session(launch);
-  ExperimentResult result{.sweeps = plan.sweeps};
+  ExperimentResult result{.sweeps = varied_parameters(plan), .design = plan.design};
   InputFiles inputs(true);
+  inputs.protect(arguments.text("scenarios").value_or(""));
   try {
     result.scenarios = prepare_scenarios(plan, session, inputs);
   } catch (const WrongScenarios& wrong) {
     console::say(wrong.what());
     return wrong_input;
   }
+  if (plan.decides && !result.scenarios.front().model.goal)
+    throw UsageError("--decide needs a goal in the model, such as `goal: {minimise: desk.wait.mean}`");
   result.precisions = plan.precisions;
   result.command = command_with(arguments, join({model_options(), experiment_options()}));
   Mistakes mistakes;
@@ -122,11 +153,15 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
   if (!mistakes.empty()) return report_mistakes(mistakes);
   const std::unique_ptr<Folder> folder =
       arguments.has("out") ? folder_for(arguments, plan, result, inputs, session) : nullptr;
-  run_jobs(plan, session, launch, inputs, folder ? &folder->runs() : nullptr, result);
-  return deliver(
-      folder.get(), [&] { save(result, inputs, *folder); },
-      arguments.has("json") ? to_json(result) : summarise(result),
-      [&] { return conclude_experiment(arguments, result); });
+  run_jobs(plan, session, launch, inputs, folder.get(), result);
+  Delivery delivery;
+  if (folder && std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) delivery.attempt([&] { write_records(result, *folder); });
+  const auto save = [&] {
+    folder->write(out_file::results, results_file(result, inputs, folder->runs()));
+    write_files(result, *folder);
+  };
+  return delivery.finish(folder.get(), save, arguments.has("json") ? to_json(result) : summarise(result),
+                         [&] { return conclude_experiment(arguments, result); });
 }
 
 }  // namespace aggsim::cli

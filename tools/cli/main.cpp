@@ -21,7 +21,7 @@ using coordinator::console::say;
 
 std::vector<Command> all_commands() {
   return {
-      run_command(),  check_command(),   graph_command(), describe_command(),
+      run_command(),  check_command(),   graph_command(), describe_command(), report_command(),
       diff_command(), conform_command(), new_command(),   attach_command(),
   };
 }

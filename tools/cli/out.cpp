@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "coordinator/experiment/earlier_version.hpp"
-#include "coordinator/experiment/json.hpp"
 #include "coordinator/experiment/tables.hpp"
 #include "coordinator/launch/shell.hpp"
 #include "coordinator/results/columns.hpp"
@@ -11,13 +10,15 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/report/report.hpp"
+#include "coordinator/experiment/outputs.hpp"
+#include "coordinator/results/summary.hpp"
 
 namespace aggsim::cli {
 namespace {
 
 using namespace coordinator;
 
-void finish(const std::string& page, Folder& folder) {
+void write_page(const std::string& page, Folder& folder) {
   folder.write(out_file::report, page);
   folder.remove_stale_files();
   folder.runs().flush();
@@ -39,6 +40,12 @@ void check_outputs(const InputFiles& inputs, const std::string& trace, Mistakes&
                "--trace would overwrite the model's input " + quote(trace) + "; give the trace another name");
 }
 
+Subject subject_of(const Model& unswept, std::vector<const Model*> scenarios, InputFiles& inputs) {
+  Subject subject{unswept, std::move(scenarios), inputs};
+  for (const Model* model : subject.scenarios) subject.digests.push_back(digest_of(*model));
+  return subject;
+}
+
 std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Subject& subject,
                                     const RunOptions& options, Session& session) {
   const auto confirm = [&](SavedRuns& saved) { confirm_saved_runs(subject, options, session, saved); };
@@ -49,36 +56,35 @@ std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Subject& s
   }
 }
 
-void save(const RunResult& run, const Model& model, const std::string& command, const InputFiles& inputs,
-          Folder& folder) {
-  if (run.ending != Ending::failed) {
-    SavedRuns& saved = folder.runs();
-    saved.sign();
-    if (run.ending != Ending::interrupted && !saved.has(0, run.replication)) saved.add(0, run);
-    write_tables(run, folder);
-  }
-  folder.write(out_file::results, results_file(run, command, inputs));
-  finish(report::render_report(model, run, command), folder);
+void add_outputs(const Model& model, RunResult& run) {
+  if ((model.outputs.empty() && !model.goal) || run.ending == Ending::failed) return;
+  compute_outputs(model, run);
+  std::set<std::string> names;
+  each_statistic(run, [&](const std::string& name, const Figures&) { names.insert(name); });
+  for (std::string& warning : absent_class_warnings(model, names)) run.warnings.push_back(std::move(warning));
 }
 
-void save(const ExperimentResult& result, const InputFiles& inputs, Folder& folder) {
+void write_files(const RunResult& run, const Model& model, const std::string& command, Folder& folder) {
+  if (run.ending != Ending::failed || is_partial(run)) write_tables(run, folder);
+  write_page(report::render_report(model, run, command), folder);
+}
+
+void write_files(const ExperimentResult& result, Folder& folder) {
   if (std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) write_tables(result, folder);
-  folder.write(out_file::results, results_file(result, inputs));
-  finish(report::render_report(result), folder);
+  write_page(report::render_report(result), folder);
 }
 
-int deliver(Folder* folder, const std::function<void()>& save_results, std::string_view text,
-            const std::function<int()>& conclude) {
-  std::vector<std::string> faults;
-  const auto attempt = [&](const std::function<void()>& step) {
-    try {
-      step();
-      return true;
-    } catch (const std::runtime_error& error) {
-      faults.emplace_back(error.what());
-      return false;
-    }
-  };
+bool Delivery::attempt(const std::function<void()>& step) {
+  try {
+    step();
+    return true;
+  } catch (const std::runtime_error& error) {
+    faults.emplace_back(error.what());
+    return false;
+  }
+}
+
+int Delivery::finish(Folder* folder, const std::function<void()>& save_results, std::string_view text, const std::function<int()>& conclude) {
   const bool saved = folder != nullptr && attempt(save_results);
   attempt([&] { print(text); });
   const int status = conclude();

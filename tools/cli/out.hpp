@@ -16,6 +16,9 @@ std::vector<Option> out_options();
 void check_outputs(const coordinator::InputFiles& inputs, const std::string& trace,
                    coordinator::Mistakes& mistakes);
 
+// With the digest of each scenario.
+coordinator::Subject subject_of(const coordinator::Model& unswept, std::vector<const coordinator::Model*> scenarios, coordinator::InputFiles& inputs);
+
 // Throws UsageError if the folder cannot take these results. It may make runs, to confirm those of another
 // version.
 std::unique_ptr<coordinator::Folder> open_folder(const Arguments& arguments,
@@ -23,15 +26,24 @@ std::unique_ptr<coordinator::Folder> open_folder(const Arguments& arguments,
                                                  const coordinator::RunOptions& options,
                                                  coordinator::Session& session);
 
-void save(const coordinator::RunResult& run, const coordinator::Model& model, const std::string& command,
-          const coordinator::InputFiles& inputs, coordinator::Folder& folder);
-void save(const coordinator::ExperimentResult& result, const coordinator::InputFiles& inputs,
-          coordinator::Folder& folder);
+// Computes the outputs of a single run.
+void add_outputs(const coordinator::Model& model, coordinator::RunResult& run);
 
-// Saves the results if there is a folder, prints `text`, and lets `conclude` make its remarks and give the
-// exit status. Each happens even if the one before it fails.
-int deliver(coordinator::Folder* folder, const std::function<void()>& save_results, std::string_view text,
-            const std::function<int()>& conclude);
+// These write the tables and the report, and remove the files of earlier runs.
+void write_files(const coordinator::RunResult& run, const coordinator::Model& model, const std::string& command, coordinator::Folder& folder);
+void write_files(const coordinator::ExperimentResult& result, coordinator::Folder& folder);
+
+// The steps at the end of a run. Each happens even if those before it fail.
+class Delivery {
+ public:
+  bool attempt(const std::function<void()>& step);
+  // Saves the results if there is a folder, prints `text`, and lets `conclude` make its remarks and give the
+  // exit status.
+  int finish(coordinator::Folder* folder, const std::function<void()>& save_results, std::string_view text, const std::function<int()>& conclude);
+
+ private:
+  std::vector<std::string> faults;
+};
 
 // `aggsim run` for a shell, with the model and those of the options that were given.
 std::string command_with(const Arguments& arguments, const std::vector<Option>& options);

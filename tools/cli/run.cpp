@@ -12,14 +12,16 @@
 #include "tools/cli/experiment.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/cli/out.hpp"
+#include "coordinator/experiment/goal_text.hpp"
+#include "coordinator/experiment/json.hpp"
+#include "coordinator/experiment/outputs.hpp"
+#include "coordinator/experiment/record_tables.hpp"
 
 namespace aggsim::cli {
 namespace {
 
 using namespace coordinator;
 namespace fs = std::filesystem;
-
-Option replication_option() { return {"replication", "K", "Run only the K-th replication, counted from 1"}; }
 
 void check_trace_path(const std::string& path, const Folder* folder) {
   std::error_code missing;
@@ -31,15 +33,29 @@ void check_trace_path(const std::string& path, const Folder* folder) {
 }
 
 // A run that may have read a change has no results.
-void review_inputs(InputFiles& inputs, RunResult& result) {
+bool review_inputs(InputFiles& inputs, RunResult& result) {
   try {
     if (!inputs.review(0, 0)) throw InputChanged("a file that the model reads was written while it ran");
+    return true;
   } catch (const InputChanged& change) {
     result.error = std::string(change.what()) + ", so the run has no results; run it again";
     result.ending = Ending::failed;
     result.aggregates.clear();
     result.warnings.clear();
+    result.recorded.clear();
+    return false;
   }
+}
+
+// As the hosts gave it: outputs and the warnings of records are found anew when it is read.
+void save_run(const RunResult& run, Folder& folder) {
+  SavedRuns& saved = folder.runs();
+  if (run.ending == Ending::failed) return is_partial(run) ? saved.note_failure() : void();
+  saved.sign();
+  if (run.ending == Ending::interrupted) return;
+  if (folder.records() != nullptr) folder.records()->add(0, run, {});
+  // An experiment saves its later replications without their series.
+  if (!saved.has(0, run.replication) || run.replication > 0) saved.add(0, run);
 }
 
 int conclude_run(const RunResult& result) {
@@ -62,25 +78,44 @@ int run_once(const Arguments& arguments, RunOptions options) {
     inputs.add_declared(paths, model);
     check_outputs(inputs, trace, found);
   };
+  if (names_figures(model)) {
+    check_figures(model, preview_statistics(model, options, session, mistakes), mistakes);
+    if (!mistakes.empty()) return report_mistakes(mistakes);
+  }
   std::unique_ptr<Folder> folder;
+  std::unique_ptr<RecordTables> records;
   if (arguments.has("out")) {
     // The folder is not touched for a model that has mistakes.
-    session.check(model, options, mistakes);
+    if (!names_figures(model)) session.check(model, options, mistakes);
     if (!mistakes.empty()) return report_mistakes(mistakes);
-    folder = open_folder(arguments, {model, {&model}, inputs}, options, session);
+    folder = open_folder(arguments, subject_of(model, {&model}, inputs), options, session);
+    records = std::make_unique<RecordTables>(model, *folder);
     options = with_series(options, model);
+    options.on_rows = records->sink();
   }
   if (!options.trace_path.empty()) check_trace_path(options.trace_path, folder.get());
-  std::optional<RunResult> result = session.run(model, options, mistakes);
-  if (!result) return report_mistakes(mistakes);
-  review_inputs(inputs, *result);
+  options.keeps_partial_results = folder || arguments.has("json");
+  std::optional<RunResult> outcome = session.run(model, options, mistakes);
+  if (!outcome) return report_mistakes(mistakes);
+  RunResult& result = *outcome;
+  const bool is_sound = review_inputs(inputs, result);
+  Delivery delivery;
+  if (folder && is_sound) {
+    delivery.attempt([&] { save_run(result, *folder); });
+    delivery.attempt([&] { records->finish(result); });
+  } else if (records) {
+    records->discard();
+  }
+  add_outputs(model, result);
   const std::string command = command_with(arguments, join({model_options(), {replication_option()}}));
-  const std::string text = arguments.has("json")              ? to_json(*result)
-                           : result->ending != Ending::failed ? summarise(*result)
-                                                              : "";
-  return deliver(
-      folder.get(), [&] { save(*result, model, command, inputs, *folder); }, text,
-      [&] { return conclude_run(*result); });
+  const std::string text = arguments.has("json")             ? to_json(result)
+                           : result.ending != Ending::failed ? summarise(result, describe_goal(model, result))
+                                                             : "";
+  const auto save = [&] {
+    folder->write(out_file::results, results_file(result, command, inputs, folder->runs()));
+    write_files(result, model, command, *folder);
+  };
+  return delivery.finish(folder.get(), save, text, [&] { return conclude_run(result); });
 }
 
 bool may_pin(const Arguments& arguments) {

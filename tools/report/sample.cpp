@@ -22,7 +22,7 @@ bool tells_of_load(std::string_view statistic) {
 std::vector<Measure> measures_of(const RunResult& run) {
   std::vector<Measure> measures;
   for (const AggregateResult* aggregate : in_reading_order(run)) {
-    for (const auto& [name, figures] : aggregate->statistics) {
+    for (const auto& [name, figures, profile] : aggregate->statistics) {
       measures.push_back({aggregate->name + "." + name, aggregate, &figures});
     }
   }

@@ -97,6 +97,7 @@ void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message)
     v1::Statistic& entry = *message.add_statistics();
     entry.set_name(as_utf8(statistic->name().str()));
     wire::write(statistic->figures(), entry);
+    if (statistic->unit() != Symbol()) entry.set_unit(as_utf8(statistic->unit().str()));
   }
   message.set_events(node.events);
   if (node.scanner) message.set_condition_tests(node.scanner->tests());

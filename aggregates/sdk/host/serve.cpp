@@ -77,6 +77,10 @@ class Host {
 
   void connect(const v1::Connect& links) {
     for (const v1::Connect::Output& output : links.outputs()) {
+      if (output.only_recorded()) {
+        kernel->record_output(output.port());
+        continue;
+      }
       const auto stop_delay = output.has_stop_delay()
                                   ? std::optional(wire::read(output.stop_delay()).since_start())
                                   : std::nullopt;
@@ -93,7 +97,13 @@ class Host {
 
   void advance(v1::Advance& message) {
     wire::read(message, window);
-    kernel->advance(window, report);
+    try {
+      kernel->advance(window, report);
+    } catch (kernel::RunError& error) {
+      kernel->catch_up(error, report);
+      wire::write(report, *outgoing.mutable_failure()->mutable_progress());
+      throw;
+    }
     wire::write(report, *outgoing.mutable_report());
     connection.send(outgoing);
     // Its room serves the next window.

@@ -29,6 +29,11 @@ void Kernel::link_output(std::uint32_t output, bool reported, bool leaves,
   if (reaches_out && (exposed.empty() || exposed.back() != node)) exposed.push_back(node);
 }
 
+void Kernel::record_output(std::uint32_t output) {
+  link_output(output, true, false, std::nullopt);
+  outputs[output].port->only_recorded = true;
+}
+
 void Kernel::link_inside(std::uint32_t output, std::uint32_t input, Duration delay, Conversion conversion) {
   if (output >= outputs.size() || !outputs[output].port->linked() || input >= inputs.size()) {
     throw Error("a link names a port that does not exist");

@@ -174,4 +174,31 @@ void Kernel::advance(Advance& window, Report& report) {
   }
 }
 
+void Kernel::catch_up(RunError& error, Report& report) {
+  constexpr double most_seconds = 2;
+  report = {.next = Tag()};
+  if (stages.size() == 0) return;
+  const bool is_wanted = std::ranges::any_of(fanouts, &Fanout::reported);
+  time = TimeBudget(most_seconds);
+  budget_bytes = SIZE_MAX;
+  // The stages before the one that failed are ahead of it, so nothing wakes it again.
+  while (running_stage != no_stage) {
+    stages.set_next(std::exchange(running_stage, no_stage), std::max(error.tag, last_start));
+    soon_count = 0;
+    unfinished_end = Tag();
+    limit = is_wanted ? std::min(error.tag, horizon) : Tag();
+    try {
+      try {
+        run_window();
+      } catch (...) {
+        blame_current_exception();
+      }
+    } catch (const RunError& earlier) {
+      error = earlier;
+    }
+  }
+  report.next = std::min({stages.least(), kept.next(), error.tag});
+  outbox.release(report.next, report.outputs);
+}
+
 }  // namespace aggsim::kernel

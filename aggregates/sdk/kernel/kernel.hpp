@@ -66,11 +66,15 @@ class Kernel {
   void link_output(std::uint32_t output, bool reported, bool leaves, std::optional<Duration> stop_delay);
   void link_inside(std::uint32_t output, std::uint32_t input, Duration delay, Conversion conversion = {});
   void link_input(std::uint32_t input);  // From another host.
+  void record_output(std::uint32_t output);  // One that has no link.
   // Keeps the ids of the entities that a linked output has sent within that time.
   void watch_transit(std::uint32_t output, Duration longest);
 
   // Takes the window's inputs away, and overwrites `report`. Throws RunError.
   void advance(Advance& window, Report& report);
+  // After `advance` has thrown `error`: serves the aggregates that were behind up to its tag, and reports all
+  // that was sent before `report.next`. If one of them fails earlier, that replaces `error`.
+  void catch_up(RunError& error, Report& report);
   // Brings every clock to the end of the run, for the statistics. Throws RunError.
   void finish(Time end);
 

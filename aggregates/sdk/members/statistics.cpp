@@ -3,7 +3,7 @@
 #include <aggsim/statistics.hpp>
 
 #include "aggregates/sdk/kernel/node.hpp"
-#include "aggregates/sdk/kernel/series.hpp"
+#include "aggregates/sdk/kernel/history.hpp"
 #include "aggregates/sdk/kernel/spread.hpp"
 
 namespace aggsim {

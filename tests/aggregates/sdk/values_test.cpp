@@ -6,7 +6,7 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
-#include "aggregates/sdk/kernel/series.hpp"
+#include "aggregates/sdk/kernel/history.hpp"
 #include "proto/wire/convert.hpp"
 
 using namespace aggsim;
@@ -149,7 +149,7 @@ TEST_CASE("a tally's quantiles hold when one value comes very often") {
 }
 
 TEST_CASE("a long series is thinned to its limit, and keeps its peak") {
-  kernel::Series series(100);
+  BoundedSeries series(100);
   for (int i = 0; i < 1'000'000; ++i) series.add(1e9, i == 654'321 ? 1000 : i % 2);
   const std::vector<Figures::Stretch> rows = series.stretches(Unit());
   CHECK(rows.size() <= 100);

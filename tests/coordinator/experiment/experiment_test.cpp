@@ -6,7 +6,7 @@
 #include <fstream>
 #include <random>
 
-#include "coordinator/experiment/csv.hpp"
+#include "coordinator/results/csv.hpp"
 #include "coordinator/experiment/journal.hpp"
 #include "coordinator/experiment/json.hpp"
 #include "coordinator/experiment/ledger.hpp"

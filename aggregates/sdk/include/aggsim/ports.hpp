@@ -90,7 +90,9 @@ class InputPort : public Port {
 class OutputPort : public Port {
  public:
   // Known from on_start on, and the same however the model is placed.
-  bool linked() const { return fanout != nullptr; }
+  bool linked() const { return observed() && !only_recorded; }
+  // Whether it is linked or recorded. Use it only to skip work that changes no result.
+  bool observed() const { return fanout != nullptr; }
   bool expects_link() const { return link_expected; }
   bool stops_run() const { return stopping; }
   std::uint64_t sent() const { return count; }
@@ -109,6 +111,7 @@ class OutputPort : public Port {
   kernel::Fanout* fanout = nullptr;
   bool link_expected;
   bool stopping;
+  bool only_recorded = false;
 };
 
 // An event input: its handler is called for each signal. It may have many sources.
@@ -167,7 +170,7 @@ class Output final : public OutputPort {
   // It arrives in the next microstep, or after the link's delay (rule 2).
   void send(T value) {
     ++count;
-    if (linked()) emit(Carrier<T>::wrap(std::move(value)));
+    if (observed()) emit(Carrier<T>::wrap(std::move(value)));
   }
 };
 

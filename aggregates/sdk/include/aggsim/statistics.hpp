@@ -25,6 +25,9 @@ class Statistic {
 
   Symbol name() const { return statistic_name; }
   const char* about() const { return description; }
+  // Of its values, such as "kW", for the tables and the report.
+  Symbol unit() const { return value_unit; }
+  void set_unit(Symbol unit) { value_unit = unit; }
   // What the results would show if the run ended now.
   virtual Figures figures() const = 0;
   // Forgets all before `time`.
@@ -40,6 +43,7 @@ class Statistic {
 
  private:
   Symbol statistic_name;
+  Symbol value_unit;
   const char* description;
   std::size_t place;
 };

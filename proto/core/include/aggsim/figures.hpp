@@ -4,12 +4,14 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+#include <string>
 
 namespace aggsim {
 
 // What one statistic found. A figure with no data is absent.
 struct Figures {
-  enum class Kind { count, tally, level };
+  // An output is computed by the coordinator from other figures, and no aggregate keeps one.
+  enum class Kind { count, tally, level, output };
 
   // A part of a level's history, from `start` to the next one's, or to the end of the run.
   struct Stretch {
@@ -27,13 +29,14 @@ struct Figures {
   std::uint64_t count = 0;                 // Of a count or a tally.
   std::optional<double> mean, min, max;    // Of a tally or a level.
   std::optional<double> stddev, p50, p95;  // Of a tally.
-  std::optional<double> last;              // Of a level.
+  std::optional<double> last;              // Of a level; or the value of an output.
   bool of_durations = false;               // Its values are in clock units.
   // Gathered only for a run whose results are saved.
   Histogram histogram;
   std::vector<Stretch> series;
   // A coarse series of a queue's length, for the test of whether it grows.
   std::vector<Stretch> trend;
+  std::string unit;  // Of values that are no durations, such as "kW".
 };
 
 // Whether a level of that name, by its part after the last point, is taken for a queue's length.

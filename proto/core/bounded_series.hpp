@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <vector>
 
-namespace aggsim::kernel {
+namespace aggsim {
 
-// A level's history in a bounded number of rows. While they suffice, each value has a row of its own.
+// A value's history in a bounded number of rows. While they suffice, each value has a row of its own.
 // After that, neighbours are joined, and a row keeps their extremes and their mean.
-class Series {
+class BoundedSeries {
  public:
-  explicit Series(std::size_t most_rows) : limit(std::max<std::size_t>(most_rows, 8)) {}
+  explicit BoundedSeries(std::size_t most_rows) : limit(std::max<std::size_t>(most_rows, 8)) {}
 
-  // The level had `value` for the next `length` nanoseconds.
+  // It had `value` for the next `length` nanoseconds.
   void add(double length, double value) {
     if (open.length + length > width) [[unlikely]] {
       return begin_row(length, value);
@@ -47,16 +47,4 @@ class Series {
   std::size_t limit;
 };
 
-// What is kept of one level over time.
-struct History {
-  void add(double length, double value) {
-    if (shown) shown->add(length, value);
-    if (trend) trend->add(length, value);
-  }
-
-  std::optional<Series> shown;
-  // Of a queue. Its rows do not depend on how much is saved, and so neither does the test of growth.
-  std::optional<Series> trend;
-};
-
-}  // namespace aggsim::kernel
+}  // namespace aggsim

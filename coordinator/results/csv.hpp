@@ -3,13 +3,23 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <algorithm>
 
 namespace aggsim::coordinator {
+
+// Excel needs it to read UTF-8, and some scripts trip over it. So a table has it only if it is not all ASCII.
+inline constexpr std::string_view csv_byte_order_mark = "\xEF\xBB\xBF";
+
+inline bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+}
+
+// One cell. What a spreadsheet would take for a formula gets an apostrophe before it.
+void append_csv_text(std::string& out, std::string_view text);
 
 // A row of a CSV table, or its first cells.
 class CsvRow {
  public:
-  // What a spreadsheet would take for a formula gets an apostrophe before it.
   CsvRow& text(std::string_view text);
   // The shortest digits that give it back; an empty cell for no data.
   CsvRow& number(std::optional<double> number);

@@ -1,8 +1,8 @@
-#include "aggregates/sdk/kernel/series.hpp"
+#include "proto/core/bounded_series.hpp"
 
-namespace aggsim::kernel {
+namespace aggsim {
 
-void Series::begin_row(double length, double value) {
+void BoundedSeries::begin_row(double length, double value) {
   const Row row{length, length * value, value, value};
   if (open.length > 0 && open.low == value && open.high == value) return open.join(row);
   if (open.length > 0) closed.push_back(open);
@@ -10,7 +10,7 @@ void Series::begin_row(double length, double value) {
   if (closed.size() >= limit) thin();
 }
 
-void Series::thin() {
+void BoundedSeries::thin() {
   // Any two neighbours that remain are longer than the width together, so at most half the rows do.
   double span = 0;
   for (const Row& row : closed) span += row.length;
@@ -26,7 +26,7 @@ void Series::thin() {
   closed.resize(last + 1);
 }
 
-std::vector<Figures::Stretch> Series::stretches(Unit unit) const {
+std::vector<Figures::Stretch> BoundedSeries::stretches(Unit unit) const {
   std::vector<Figures::Stretch> result;
   double start = 0;
   const auto append = [&](const Row& row) {
@@ -39,4 +39,4 @@ std::vector<Figures::Stretch> Series::stretches(Unit unit) const {
   return result;
 }
 
-}  // namespace aggsim::kernel
+}  // namespace aggsim

@@ -1,4 +1,4 @@
-#include "coordinator/experiment/csv.hpp"
+#include "coordinator/results/csv.hpp"
 
 #include <aggsim/text.hpp>
 #include <charconv>
@@ -8,13 +8,18 @@
 
 namespace aggsim::coordinator {
 
-CsvRow& CsvRow::text(std::string_view text) {
+void append_csv_text(std::string& out, std::string_view text) {
   // Where the comma is the decimal mark, a spreadsheet splits at semicolons.
   const bool quoted = text.find_first_of(",;\"\t\r\n") != std::string_view::npos;
-  if (quoted) cells += '"';
-  if (trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r\n") == 0) cells += '\'';
-  for (const char c : as_utf8(text)) cells.append(c == '"' ? 2 : 1, c);
-  cells += quoted ? "\"," : ",";
+  if (quoted) out += '"';
+  if (trim(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r\n") == 0) out += '\'';
+  for (const char c : as_utf8(text)) out.append(c == '"' ? 2 : 1, c);
+  if (quoted) out += '"';
+}
+
+CsvRow& CsvRow::text(std::string_view text) {
+  append_csv_text(cells, text);
+  cells += ',';
   return *this;
 }
 
