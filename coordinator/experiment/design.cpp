@@ -22,7 +22,8 @@ std::string plain_heading(std::string_view heading) {
 }
 
 // Empty for a column that numbers or names the rows.
-std::string parameter_of(const std::string& heading, const std::vector<std::string>& parameters, const std::string& path) {
+std::string parameter_of(const std::string& heading, const std::vector<std::string>& parameters,
+                         const std::string& path) {
   if (std::ranges::count(parameters, heading) > 0) return heading;
   const std::string plain = plain_heading(heading);
   const auto alike = std::ranges::count(parameters, plain, plain_heading);
@@ -38,7 +39,8 @@ std::string typed_form(const std::string& cell, csv::Cells& reader) {
   if (value.is_text()) return cell;
   if (std::string word = lower(cell); word == "true" || word == "false") return word;
   // A duration keeps its unit, and "8:30" may be a time of day.
-  const bool has_unit = cell.find(':') != std::string::npos || std::isalpha(static_cast<unsigned char>(cell.back())) != 0;
+  const bool has_unit =
+      cell.find(':') != std::string::npos || std::isalpha(static_cast<unsigned char>(cell.back())) != 0;
   return has_unit && cell.find(',') == std::string::npos ? cell : value.show();
 }
 
@@ -49,9 +51,11 @@ Design read_design(const std::string& path, const Model& model) {
   Design design;
   std::vector<std::string> columns;
   for (std::size_t column = 0; column < header.width(); ++column) {
-    const std::string& parameter = columns.emplace_back(parameter_of(header.names[column], model.parameter_names, path));
+    const std::string& parameter =
+        columns.emplace_back(parameter_of(header.names[column], model.parameter_names, path));
     if (std::ranges::count(design.parameters, parameter) > 0)
-      throw Error(fmt::format("{}: two columns are for the parameter {}; remove one", path, quote(parameter)));
+      throw Error(
+          fmt::format("{}: two columns are for the parameter {}; remove one", path, quote(parameter)));
     if (!parameter.empty()) design.parameters.push_back(parameter);
   }
   if (design.parameters.empty()) throw Error(path + ": no column is named for a parameter of the model");
@@ -61,7 +65,8 @@ Design read_design(const std::string& path, const Model& model) {
   while (rows.next()) {
     header.check_row(rows);
     if (design.rows.size() == limits::scenarios)
-      rows.fail(fmt::format("there are more than {} scenarios, which is the limit", show_count(limits::scenarios)));
+      rows.fail(
+          fmt::format("there are more than {} scenarios, which is the limit", show_count(limits::scenarios)));
     std::vector<std::string>& values = design.rows.emplace_back();
     std::string& name = design.names.emplace_back();
     for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -70,7 +75,8 @@ Design read_design(const std::string& path, const Model& model) {
         if (cell.find_first_not_of("0123456789") != std::string::npos) name = cell;
         continue;
       }
-      if (cell.empty()) rows.fail(fmt::format("the cell of {} is empty; give each scenario a value", quote(columns[column])));
+      if (cell.empty())
+        rows.fail(fmt::format("the cell of {} is empty; give each scenario a value", quote(columns[column])));
       try {
         values.push_back(typed_form(cell, reader));
       } catch (const Error& error) {

@@ -18,7 +18,8 @@ constexpr std::size_t all_probe_rows = 2'000'000;
 constexpr std::size_t most_recorded_rows = 2400;  // Of each charted signal, over all samples.
 
 std::size_t series_rows(const Model& model, std::size_t samples) {
-  return std::clamp(all_rows / samples / std::max<std::size_t>(model.aggregates.size(), 1), least_rows, usual_rows);
+  return std::clamp(all_rows / samples / std::max<std::size_t>(model.aggregates.size(), 1), least_rows,
+                    usual_rows);
 }
 
 }  // namespace
@@ -42,7 +43,8 @@ RunOptions with_trends(RunOptions options, const Model& model) {
 RunOptions with_series(RunOptions options, const Model& model, std::size_t samples) {
   const std::size_t probes = std::ranges::count(model.aggregates, "probe", &AggregateSpec::type);
   options.series_rows = series_rows(model, samples);
-  options.detailed_rows = std::max<std::size_t>(all_probe_rows / samples / std::max<std::size_t>(probes, 1), options.series_rows);
+  options.detailed_rows =
+      std::max<std::size_t>(all_probe_rows / samples / std::max<std::size_t>(probes, 1), options.series_rows);
   options.recorded_rows = std::max(most_recorded_rows / samples, least_rows);
   return with_trends(std::move(options), model);
 }
@@ -52,6 +54,8 @@ RunOptions with_profiles(RunOptions options, const Model& model, std::size_t sam
   return with_trends(std::move(options), model);
 }
 
-std::size_t profile_parts(const Model& model, std::size_t samples) { return std::min(series_rows(model, samples), most_profile_parts); }
+std::size_t profile_parts(const Model& model, std::size_t samples) {
+  return std::min(series_rows(model, samples), most_profile_parts);
+}
 
 }  // namespace aggsim::coordinator

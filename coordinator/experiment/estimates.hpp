@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "coordinator/model/model.hpp"
-#include "coordinator/results/result.hpp"
 #include "coordinator/results/figure_names.hpp"
+#include "coordinator/results/result.hpp"
 
 // What an experiment found.
 namespace aggsim::coordinator {
@@ -47,7 +47,9 @@ struct MeanSeries {
   std::vector<Part> parts;  // Of equal length, from time 0.
   std::string unit;
 
-  double start_of(std::size_t part) const { return end * static_cast<double>(part) / static_cast<double>(parts.size()); }
+  double start_of(std::size_t part) const {
+    return end * static_cast<double>(part) / static_cast<double>(parts.size());
+  }
 };
 
 enum class Meets : unsigned char { yes, no, undecided };
@@ -134,7 +136,8 @@ struct ExperimentResult {
     interrupted
   };
 
-  std::vector<Sweep> sweeps;  // The design's parameters with their distinct values, and then those of --sweep.
+  std::vector<Sweep>
+      sweeps;  // The design's parameters with their distinct values, and then those of --sweep.
   std::vector<Precision> precisions;
   std::vector<ScenarioResult> scenarios;  // At least one. The last sweep varies fastest.
   Ending ending = Ending::complete;

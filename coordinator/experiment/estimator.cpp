@@ -12,7 +12,9 @@ void Estimator::add(std::size_t scenario, const RunResult& run) {
   Statistics& statistics = scenarios[scenario];
   std::string name;
   const auto add_one = [&](std::size_t aggregate_name_size, int line, const Figures& figures) {
-    Statistic& statistic = statistics.try_emplace(name, Statistic{statistics.size(), aggregate_name_size, line, figures.kind}).first->second;
+    Statistic& statistic =
+        statistics.try_emplace(name, Statistic{statistics.size(), aggregate_name_size, line, figures.kind})
+            .first->second;
     if (statistic.kind != figures.kind) return;
     const auto first = scenario > 0 ? scenarios[0].find(name) : scenarios[0].end();
     const bool paired = first != scenarios[0].end() && first->second.kind == figures.kind &&

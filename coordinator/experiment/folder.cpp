@@ -49,7 +49,9 @@ Folder::Folder(const std::string& folder_path, const Subject& subject, bool over
 }
 
 Folder::Folder(const std::string& folder_path, const Subject& subject)
-    : path(folder_path), record_names(record_names_of(subject)), saved(std::make_unique<SavedRuns>(path / out_file::saved_runs, subject)) {
+    : path(folder_path),
+      record_names(record_names_of(subject)),
+      saved(std::make_unique<SavedRuns>(path / out_file::saved_runs, subject)) {
   saved->scan();
   open_records(subject, false);
 }
@@ -59,7 +61,8 @@ fs::path Folder::draft_of(const std::string& name) const { return path / fmt::fo
 std::vector<fs::path> Folder::own_files() const {
   std::vector<fs::path> files{path / out_file::saved_runs, path / out_file::saved_records};
   for (const char* name : out_file::all) files.insert(files.end(), {path / name, draft_of(name)});
-  for (const std::string& name : record_names) files.insert(files.end(), {path / (name + ".csv"), draft_of(name + ".csv")});
+  for (const std::string& name : record_names)
+    files.insert(files.end(), {path / (name + ".csv"), draft_of(name + ".csv")});
   return files;
 }
 
@@ -75,12 +78,15 @@ void Folder::open_records(const Subject& subject, bool overwrite) {
   }
   // An earlier record that the model now reads has become the user's file.
   std::vector<std::string> names = saved_records->names();
-  std::erase_if(names, [&](const std::string& name) { return subject.inputs.includes(path / (name + ".csv")); });
+  std::erase_if(names,
+                [&](const std::string& name) { return subject.inputs.includes(path / (name + ".csv")); });
   saved_records->set_names(names);
   for (const std::string& name : record_names) {
     if (overwrite || !fs::exists(path / (name + ".csv")) || std::ranges::count(names, name) > 0) continue;
-    throw FolderRefused(fmt::format("holds a {}.csv that aggsim did not write, and which the record of that name would replace; move it, "
-                                    "or add --overwrite", name));
+    throw FolderRefused(fmt::format(
+        "holds a {}.csv that aggsim did not write, and which the record of that name would replace; move it, "
+        "or add --overwrite",
+        name));
   }
 }
 

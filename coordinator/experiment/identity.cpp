@@ -83,9 +83,11 @@ std::uint64_t digest_of_records(const Model& model, std::uint64_t model_digest) 
   digest.add_bytes(std::to_string(model_digest));
   for (const RecordSpec& record : model.records) {
     digest.add_bytes("\nrecord " + record.name);
-    for (const RecordSpec::Source& source : record.sources) digest.add_bytes(fmt::format("\nfrom {} {}", source.name, port_name(model, source.port)));
+    for (const RecordSpec::Source& source : record.sources)
+      digest.add_bytes(fmt::format("\nfrom {} {}", source.name, port_name(model, source.port)));
     if (record.columns) digest.add_bytes(fmt::format("\ncolumns {}", fmt::join(*record.columns, "\n")));
-    if (record.every) digest.add_bytes(fmt::format("\nevery {} {}", record.every->whole().ns(), record.every->fraction()));
+    if (record.every)
+      digest.add_bytes(fmt::format("\nevery {} {}", record.every->whole().ns(), record.every->fraction()));
   }
   return digest.value();
 }

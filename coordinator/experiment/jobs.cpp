@@ -8,10 +8,10 @@
 
 #include "coordinator/experiment/detail.hpp"
 #include "coordinator/experiment/ledger.hpp"
+#include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/progress_bar.hpp"
 #include "coordinator/launch/threads.hpp"
 #include "coordinator/run/interrupt.hpp"
-#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -123,7 +123,8 @@ class Jobs {
     const bool is_saved = folder != nullptr && folder->runs().has(scenario, replication) &&
                           (records == nullptr || records->has_rows(scenario, replication));
     std::vector<Chunks> chunks;
-    RunResult outcome = is_saved ? read_saved(claim.task, model, samples, *folder) : make_on_steady_inputs(claim.task, session, chunks);
+    RunResult outcome = is_saved ? read_saved(claim.task, model, samples, *folder)
+                                 : make_on_steady_inputs(claim.task, session, chunks);
     // A host may die of the signal that interrupts, which is no fault of the replication.
     if (outcome.ending == Ending::interrupted || (outcome.ending == Ending::failed && interrupted())) return;
     if (folder != nullptr && !is_saved && outcome.ending != Ending::failed) {
@@ -150,7 +151,8 @@ class Jobs {
   RunOptions options_for(Ledger::Task task) const {
     const Model& model = result.scenarios[task.scenario].model;
     if (task.scenario >= samples) return with_trends(plan.options, model);
-    return task.replication == 0 ? with_series(plan.options, model, samples) : with_profiles(plan.options, model, samples);
+    return task.replication == 0 ? with_series(plan.options, model, samples)
+                                 : with_profiles(plan.options, model, samples);
   }
 
   RunResult make(Ledger::Task task, Session& session, std::vector<Chunks>& chunks) const {
@@ -174,7 +176,8 @@ class Jobs {
     std::optional<RunResult> outcome = session.run(model, options, mistakes);
     if (unwritten) std::rethrow_exception(unwritten);
     // The check found none, so something that the model needs has changed since.
-    if (!outcome) return {.replication = task.replication, .error = fmt::format("{}", fmt::join(mistakes.lines(), "\n"))};
+    if (!outcome)
+      return {.replication = task.replication, .error = fmt::format("{}", fmt::join(mistakes.lines(), "\n"))};
     if (task.scenario < samples) add_profiles(*outcome, profile_parts(model, samples));
     if (task.replication > 0) drop_series(*outcome);
     return std::move(*outcome);
@@ -214,7 +217,8 @@ void replay_jobs(const Plan& plan, Folder& folder, ExperimentResult& result) {
     if (interrupted()) throw Interrupted();
     const Ledger::Task task = ledger.task_of(*run);
     const Model& model = result.scenarios[task.scenario].model;
-    const auto failure = std::ranges::find(failures[task.scenario], task.replication, &FailedReplication::replication);
+    const auto failure =
+        std::ranges::find(failures[task.scenario], task.replication, &FailedReplication::replication);
     if (failure != failures[task.scenario].end()) {
       ledger.enter(*run, {.replication = task.replication, .error = failure->error});
     } else if (folder.runs().has(task.scenario, task.replication)) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "coordinator/experiment/plan.hpp"
 #include "coordinator/experiment/folder.hpp"
+#include "coordinator/experiment/plan.hpp"
 #include "coordinator/run/session.hpp"
 
 namespace aggsim::coordinator {

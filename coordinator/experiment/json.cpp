@@ -36,7 +36,8 @@ void write_scenario(const ScenarioResult& scenario, bool is_first, JsonWriter& j
   json.key("deadlocked").value(scenario.deadlocked);
   json.key("growing").value(scenario.growing);
   static constexpr std::array verdicts{"yes", "no", "undecided"};
-  if (scenario.standing) json.key("meets").value(verdicts.at(static_cast<std::size_t>(scenario.standing->meets)));
+  if (scenario.standing)
+    json.key("meets").value(verdicts.at(static_cast<std::size_t>(scenario.standing->meets)));
   json.key("failures").begin_list();
   for (const FailedReplication& failure : scenario.failures) {
     json.begin_object();
@@ -97,7 +98,8 @@ void write_members(const ExperimentResult& result, JsonWriter& json) {
   json.end();
 }
 
-void write_origin(const std::string& command, const InputFiles& inputs, const SavedRuns& saved, JsonWriter& json) {
+void write_origin(const std::string& command, const InputFiles& inputs, const SavedRuns& saved,
+                  JsonWriter& json) {
   json.key("version").value(AGGSIM_VERSION);
   json.key("command").value(command);
   json.key("digests").begin_list();
@@ -132,7 +134,8 @@ std::string results_file(const ExperimentResult& result, const InputFiles& input
   return text;
 }
 
-std::string results_file(const RunResult& run, const std::string& command, const InputFiles& inputs, const SavedRuns& saved) {
+std::string results_file(const RunResult& run, const std::string& command, const InputFiles& inputs,
+                         const SavedRuns& saved) {
   std::string text;
   JsonWriter json(text);
   json.begin_object();

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "coordinator/results/columns.hpp"
 #include "coordinator/experiment/outputs.hpp"
+#include "coordinator/results/columns.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -80,12 +80,15 @@ void Ledger::count_waiting() {
 // Those that are behind catch up first, since only the replications that two have in common compare them.
 void Ledger::begin_round() {
   if (!selection) return;
-  const auto tried = [&](std::size_t at) { return result.scenarios[at].replications + result.scenarios[at].failures.size(); };
+  const auto tried = [&](std::size_t at) {
+    return result.scenarios[at].replications + result.scenarios[at].failures.size();
+  };
   std::vector<std::size_t> open = selection->judge_sequentially(first_stage).open;
   std::erase_if(open, [&](std::size_t at) { return tried(at) >= plan.most_replications; });
   if (open.empty()) return;
   const std::uint64_t least = tried(std::ranges::min(open, {}, tried));
-  const std::uint64_t target = std::min(least + std::max<std::uint64_t>(2, least / 8), plan.most_replications);
+  const std::uint64_t target =
+      std::min(least + std::max<std::uint64_t>(2, least / 8), plan.most_replications);
   round.clear();
   for (std::uint64_t replication = least; replication < target; ++replication) {
     for (const std::size_t scenario : open) {
@@ -184,13 +187,16 @@ void Ledger::warn_of_imprecision() {
 
 void Ledger::conclude_goal() {
   if (!selection) return;
-  Selection::Verdict verdict = plan.decides ? selection->judge_sequentially(first_stage) : selection->judge_once();
-  for (std::size_t index = 0; index < scenarios; ++index) result.scenarios[index].standing = std::move(verdict.standings[index]);
+  Selection::Verdict verdict =
+      plan.decides ? selection->judge_sequentially(first_stage) : selection->judge_once();
+  for (std::size_t index = 0; index < scenarios; ++index)
+    result.scenarios[index].standing = std::move(verdict.standings[index]);
   result.choice = std::move(verdict.choice);
   if (!plan.decides || verdict.open.empty() || !enough()) return;
   result.ending = ExperimentResult::Ending::imprecise;
-  result.warnings.push_back(fmt::format("--decide did not settle the choice in {}; raise --max-replications, or the goal's `indifference`",
-                                        count_of(plan.most_replications, "replication")));
+  result.warnings.push_back(fmt::format(
+      "--decide did not settle the choice in {}; raise --max-replications, or the goal's `indifference`",
+      count_of(plan.most_replications, "replication")));
 }
 
 void Ledger::close() {
@@ -212,11 +218,13 @@ void Ledger::close() {
   std::set<std::string> names;
   for (std::size_t index = 0; index < scenarios; ++index) {
     result.scenarios[index].statistics = estimator.estimates_of(index);
-    for (const StatisticEstimate& statistic : result.scenarios[index].statistics) names.insert(statistic.name);
+    for (const StatisticEstimate& statistic : result.scenarios[index].statistics)
+      names.insert(statistic.name);
     if (index < samples) result.scenarios[index].mean_series = averages[index].means();
     if (!result.scenarios[index].failures.empty()) result.ending = ExperimentResult::Ending::failed;
   }
-  for (std::string& warning : absent_class_warnings(result.scenarios.front().model, names)) result.warnings.push_back(std::move(warning));
+  for (std::string& warning : absent_class_warnings(result.scenarios.front().model, names))
+    result.warnings.push_back(std::move(warning));
   if (!enough()) result.ending = ExperimentResult::Ending::interrupted;
 }
 

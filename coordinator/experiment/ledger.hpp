@@ -3,15 +3,16 @@
 #include <map>
 
 #include "coordinator/experiment/estimator.hpp"
-#include "coordinator/experiment/plan.hpp"
 #include "coordinator/experiment/mean_series.hpp"
+#include "coordinator/experiment/plan.hpp"
 #include "coordinator/experiment/selection.hpp"
 
 namespace aggsim::coordinator {
 
 // Takes an experiment's runs as they end, counts them in one fixed order, and decides when there are
 // enough. So nothing that it finds depends on how the runs were scheduled. Run i is replication i / S of
-// scenario i % S, until --decide goes on in rounds with some of the scenarios. It has no thread, process or clock.
+// scenario i % S, until --decide goes on in rounds with some of the scenarios. It has no thread, process or
+// clock.
 class Ledger {
  public:
   // The first replications of the first `sampled` scenarios are kept whole. Both references must last.

@@ -10,7 +10,8 @@ namespace aggsim::coordinator {
 double student_quantile(std::uint64_t n, double probability) {
   thread_local std::pair<std::uint64_t, double> known;
   thread_local double factor = 0;
-  if (known != std::pair(n, probability)) factor = quantile(boost::math::students_t(static_cast<double>(n - 1)), probability);
+  if (known != std::pair(n, probability))
+    factor = quantile(boost::math::students_t(static_cast<double>(n - 1)), probability);
   known = {n, probability};
   return factor;
 }

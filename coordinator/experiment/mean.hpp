@@ -1,7 +1,7 @@
 #pragma once
 
-#include "coordinator/experiment/estimates.hpp"
 #include <algorithm>
+#include "coordinator/experiment/estimates.hpp"
 
 namespace aggsim::coordinator {
 

@@ -17,8 +17,11 @@ void each_level(RunResult& run, const Visit& visit) {
 
 }  // namespace
 
-std::vector<float> profile_of(const std::vector<Figures::Stretch>& series, double end, double span, std::size_t parts) {
-  const auto edge = [&](std::size_t part) { return span * static_cast<double>(part) / static_cast<double>(parts); };
+std::vector<float> profile_of(const std::vector<Figures::Stretch>& series, double end, double span,
+                              std::size_t parts) {
+  const auto edge = [&](std::size_t part) {
+    return span * static_cast<double>(part) / static_cast<double>(parts);
+  };
   std::vector<float> profile;
   std::size_t first = 0;
   for (std::size_t part = 0; part < parts; ++part) {
@@ -43,7 +46,8 @@ void add_profiles(RunResult& run, std::size_t parts) {
     if (!level.profile.empty() || level.figures.series.empty() || span <= 0) return;
     level.profile = profile_of(level.figures.series, end, span, parts);
     // Many levels never move, and a profile is saved with each run.
-    if (std::ranges::count(level.profile, level.profile.front()) == std::ssize(level.profile)) level.profile.resize(1);
+    if (std::ranges::count(level.profile, level.profile.front()) == std::ssize(level.profile))
+      level.profile.resize(1);
   });
   run.profile_parts = run.profile_parts > 0 ? run.profile_parts : parts;
 }
@@ -77,7 +81,10 @@ void SeriesAverage::add(const std::string& name, const NamedFigures& level, cons
   std::vector<float> profile = level.profile;
   if (const double span = span_of(run); span != end || profile.size() != part_count) {
     std::vector<Figures::Stretch> steps;
-    for (const float value : profile) steps.push_back({.start = span * static_cast<double>(steps.size()) / static_cast<double>(profile.size()), .mean = value});
+    for (const float value : profile)
+      steps.push_back(
+          {.start = span * static_cast<double>(steps.size()) / static_cast<double>(profile.size()),
+           .mean = value});
     // Once nothing is left to do, a level keeps its last value.
     const bool stays = run.ending == Ending::idle && level.figures.last;
     if (stays) steps.push_back({.start = span, .mean = level.figures.last.value_or(0)});
@@ -97,7 +104,8 @@ std::vector<MeanSeries> SeriesAverage::means() const {
       const double mean = estimate.estimate.value_or(NAN);
       series.parts.push_back({estimate.n, mean, estimate.high.value_or(NAN) - mean});
     }
-    if (std::ranges::any_of(series.parts, [](const MeanSeries::Part& part) { return part.n > 1; })) found.push_back(std::move(series));
+    if (std::ranges::any_of(series.parts, [](const MeanSeries::Part& part) { return part.n > 1; }))
+      found.push_back(std::move(series));
   }
   return found;
 }

@@ -35,6 +35,7 @@ class SeriesAverage {
 };
 
 // The mean of a series over each of so many equal parts of the time up to `span`. It ends at `end`.
-std::vector<float> profile_of(const std::vector<Figures::Stretch>& series, double end, double span, std::size_t parts);
+std::vector<float> profile_of(const std::vector<Figures::Stretch>& series, double end, double span,
+                              std::size_t parts);
 
 }  // namespace aggsim::coordinator

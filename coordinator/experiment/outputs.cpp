@@ -62,21 +62,25 @@ std::optional<double> evaluate_output(const OutputSpec& output, const StatisticI
     fault = error.what();
   }
   // An interrupted run may lack whole aggregates, and says so itself.
-  if (run.ending != Ending::interrupted) run.warnings.push_back(fmt::format("the output {} is null: {}", quote(output.name), fault));
+  if (run.ending != Ending::interrupted)
+    run.warnings.push_back(fmt::format("the output {} is null: {}", quote(output.name), fault));
   return std::nullopt;
 }
 
 }  // namespace
 
-RunResult preview_statistics(const Model& model, const RunOptions& options, Session& session, Mistakes& mistakes) {
+RunResult preview_statistics(const Model& model, const RunOptions& options, Session& session,
+                             Mistakes& mistakes) {
   RunResult preview;
   preview.aggregates = session.preview(model, options, mistakes);
-  for (const OutputSpec& output : model.outputs) preview.outputs.push_back({"run." + output.name, {.kind = Figures::Kind::output}});
+  for (const OutputSpec& output : model.outputs)
+    preview.outputs.push_back({"run." + output.name, {.kind = Figures::Kind::output}});
   return preview;
 }
 
 bool names_figures(const Model& model) {
-  return (model.goal || !model.outputs.empty()) && std::ranges::none_of(model.aggregates, &AggregateSpec::attach);
+  return (model.goal || !model.outputs.empty()) &&
+         std::ranges::none_of(model.aggregates, &AggregateSpec::attach);
 }
 
 void check_figures(const Model& model, const RunResult& preview, Mistakes& mistakes) {
@@ -109,8 +113,11 @@ std::vector<std::string> absent_class_warnings(const Model& model, const std::se
     const std::size_t close = figure.rfind(']');
     // The index of an array has a statistic after it, and the class of a tally at most a figure.
     const std::size_t open = figure.rfind('[', close);
-    if (close == std::string::npos || open == std::string::npos || !statistics.contains(figure.substr(0, open))) return;
-    if (!statistics.contains(figure.substr(0, close + 1)) && absent.size() < most_warnings) absent.insert(figure.substr(0, close + 1));
+    if (close == std::string::npos || open == std::string::npos ||
+        !statistics.contains(figure.substr(0, open)))
+      return;
+    if (!statistics.contains(figure.substr(0, close + 1)) && absent.size() < most_warnings)
+      absent.insert(figure.substr(0, close + 1));
   });
   std::vector<std::string> warnings;
   for (const std::string& name : absent) {
@@ -118,8 +125,9 @@ std::vector<std::string> absent_class_warnings(const Model& model, const std::se
     std::vector<std::string> classes;
     for (auto one = statistics.lower_bound(start); one != statistics.end() && one->starts_with(start); ++one)
       classes.push_back(printable(one->substr(start.size() - 1)));
-    warnings.push_back(fmt::format("nothing came in the class {}, so its count is 0 and its other figures are null{}", printable(name),
-                                   classes.empty() ? "" : "; there are " + list_names(classes, 8)));
+    warnings.push_back(
+        fmt::format("nothing came in the class {}, so its count is 0 and its other figures are null{}",
+                    printable(name), classes.empty() ? "" : "; there are " + list_names(classes, 8)));
   }
   return warnings;
 }

@@ -8,7 +8,8 @@
 namespace aggsim::coordinator {
 
 // The statistics that the model's runs will have, with no values. Throws as Session::preview does.
-RunResult preview_statistics(const Model& model, const RunOptions& options, Session& session, Mistakes& mistakes);
+RunResult preview_statistics(const Model& model, const RunOptions& options, Session& session,
+                             Mistakes& mistakes);
 
 // Whether `check_figures` has anything to check. Only a run waits for an attached aggregate.
 bool names_figures(const Model& model);

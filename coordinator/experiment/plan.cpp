@@ -4,10 +4,10 @@
 
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <set>
-#include <algorithm>
 
 #include "coordinator/launch/shell.hpp"
 #include "coordinator/results/columns.hpp"
@@ -118,7 +118,8 @@ void check_grid(const Plan& plan) {
   std::size_t points = std::max<std::size_t>(plan.design.rows.size(), 1);
   const auto check_not_designed = [&](const std::string& name, const char* option) {
     if (std::ranges::count(plan.design.parameters, name) > 0)
-      throw Error(fmt::format("{} has both {} and a column in --scenarios; remove one of them", quote(name), option));
+      throw Error(
+          fmt::format("{} has both {} and a column in --scenarios; remove one of them", quote(name), option));
   };
   for (const Sweep& sweep : plan.sweeps) {
     check_not_designed(sweep.parameter, "--sweep");

@@ -15,11 +15,14 @@ std::unique_ptr<RecordFile> open_record(const RecordSpec& record, Folder& folder
 template <class Visit>
 void each_recorded_run(const ExperimentResult& result, Folder& folder, const Visit& visit) {
   for (std::size_t scenario = 0; scenario < result.scenarios.size(); ++scenario) {
-    for (const std::uint64_t replication : folder.runs().first_saved(scenario, result.scenarios[scenario].replications)) {
+    for (const std::uint64_t replication :
+         folder.runs().first_saved(scenario, result.scenarios[scenario].replications)) {
       RunResult run{.replication = replication};
       const std::vector<Chunks> chunks = folder.records()->read(scenario, run);
       if (chunks.size() != result.scenarios[scenario].model.records.size())
-        throw Error(fmt::format("the records of some runs are missing from {}; run the experiment again to make them", out_file::saved_records));
+        throw Error(
+            fmt::format("the records of some runs are missing from {}; run the experiment again to make them",
+                        out_file::saved_records));
       visit(scenario, run, chunks);
     }
   }
@@ -39,7 +42,9 @@ RecordFile& RecordTables::file_of(std::size_t record, const RecordPart& part) {
 
 RecordSink RecordTables::sink() {
   if (files.empty()) return {};
-  return [this](std::size_t record, const RecordPart& part, std::string_view rows) { file_of(record, part).append("", part, rows); };
+  return [this](std::size_t record, const RecordPart& part, std::string_view rows) {
+    file_of(record, part).append("", part, rows);
+  };
 }
 
 void RecordTables::finish(RunResult& run) {
@@ -68,14 +73,17 @@ void write_records(ExperimentResult& result, Folder& folder) {
   std::vector<std::unique_ptr<RecordFile>> files;
   for (std::size_t record = 0; record < records.size(); ++record) {
     layouts[record].warn(records[record].name, result.warnings);
-    files.emplace_back(open_record(records[record], folder))->begin({"scenario", "replication"}, layouts[record]);
+    files.emplace_back(open_record(records[record], folder))
+        ->begin({"scenario", "replication"}, layouts[record]);
   }
-  each_recorded_run(result, folder, [&](std::size_t scenario, const RunResult& run, const std::vector<Chunks>& chunks) {
-    const std::string start = fmt::format("{},{},", scenario + 1, run.replication + 1);
-    for (std::size_t record = 0; record < records.size(); ++record) {
-      for (const std::uint64_t chunk : chunks[record]) files[record]->append(start, run.records[record], folder.records()->read_rows(chunk));
-    }
-  });
+  each_recorded_run(
+      result, folder, [&](std::size_t scenario, const RunResult& run, const std::vector<Chunks>& chunks) {
+        const std::string start = fmt::format("{},{},", scenario + 1, run.replication + 1);
+        for (std::size_t record = 0; record < records.size(); ++record) {
+          for (const std::uint64_t chunk : chunks[record])
+            files[record]->append(start, run.records[record], folder.records()->read_rows(chunk));
+        }
+      });
 }
 
 }  // namespace aggsim::coordinator

@@ -11,7 +11,8 @@ namespace aggsim::coordinator {
 // Those of a single run, which are written as it goes.
 class RecordTables {
  public:
-  RecordTables(const Model& recorded, Folder& target) : model(recorded), folder(target), files(model.records.size()) {}
+  RecordTables(const Model& recorded, Folder& target)
+      : model(recorded), folder(target), files(model.records.size()) {}
 
   // Empty if the model has no records. It must not outlive this.
   RecordSink sink();
@@ -28,7 +29,8 @@ class RecordTables {
   std::vector<std::unique_ptr<RecordFile>> files;
 };
 
-// Those of an experiment, from its saved rows, by scenario and replication. Adds its warnings to the result's.
+// Those of an experiment, from its saved rows, by scenario and replication. Adds its warnings to the
+// result's.
 void write_records(ExperimentResult& result, Folder& folder);
 
 }  // namespace aggsim::coordinator

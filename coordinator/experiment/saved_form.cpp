@@ -5,10 +5,10 @@
 #include <aggsim/error.hpp>
 #include <algorithm>
 
+#include "coordinator/experiment/mean_series.hpp"
 #include "coordinator/results/series.hpp"
 #include "coordinator/run/gather.hpp"
 #include "proto/wire/convert.hpp"
-#include "coordinator/experiment/mean_series.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -31,10 +31,12 @@ void write(const NamedFigures& statistic, v1::Statistic& message) {
   wire::write(statistic.figures, message);
 }
 
-void read_profiles(const google::protobuf::RepeatedPtrField<saved::Profile>& profiles, std::vector<NamedFigures>& statistics) {
+void read_profiles(const google::protobuf::RepeatedPtrField<saved::Profile>& profiles,
+                   std::vector<NamedFigures>& statistics) {
   if (profiles.size() != std::ssize(statistics)) return;
   auto statistic = statistics.begin();
-  for (const saved::Profile& profile : profiles) (statistic++)->profile.assign(profile.means().begin(), profile.means().end());
+  for (const saved::Profile& profile : profiles)
+    (statistic++)->profile.assign(profile.means().begin(), profile.means().end());
 }
 
 void write(const AggregateResult& aggregate, saved::Run::Aggregate& message) {
@@ -49,10 +51,12 @@ void write(const AggregateResult& aggregate, saved::Run::Aggregate& message) {
   found.set_machine_seconds(aggregate.machine_seconds);
   found.set_postponed(aggregate.postponed);
   wire::write(aggregate.longest_postponement, *found.mutable_longest_postponement());
-  const bool has_profiles = std::ranges::any_of(aggregate.statistics, [](const NamedFigures& one) { return !one.profile.empty(); });
+  const bool has_profiles =
+      std::ranges::any_of(aggregate.statistics, [](const NamedFigures& one) { return !one.profile.empty(); });
   for (const NamedFigures& statistic : aggregate.statistics) {
     write(statistic, *found.add_statistics());
-    if (has_profiles) message.add_profiles()->mutable_means()->Add(statistic.profile.begin(), statistic.profile.end());
+    if (has_profiles)
+      message.add_profiles()->mutable_means()->Add(statistic.profile.begin(), statistic.profile.end());
   }
 }
 
@@ -211,12 +215,17 @@ std::vector<Chunks> decode_records(const std::string& bytes, RunResult& run) {
   const auto message = parse<saved::Records>(bytes);
   std::vector<Chunks> chunks;
   for (const saved::Records::Part& entry : message.parts()) {
-    run.records.push_back({{entry.columns().begin(), entry.columns().end()}, entry.given(), entry.follows_first_entity(),
-                           {entry.unfilled().begin(), entry.unfilled().end()}, {entry.attributes().begin(), entry.attributes().end()},
-                           entry.rows(), entry.is_ascii()});
+    run.records.push_back({{entry.columns().begin(), entry.columns().end()},
+                           entry.given(),
+                           entry.follows_first_entity(),
+                           {entry.unfilled().begin(), entry.unfilled().end()},
+                           {entry.attributes().begin(), entry.attributes().end()},
+                           entry.rows(),
+                           entry.is_ascii()});
     chunks.emplace_back(entry.chunks().begin(), entry.chunks().end());
   }
-  for (const v1::Statistic& signal : message.signals()) run.recorded.push_back({signal.name(), wire::read(signal)});
+  for (const v1::Statistic& signal : message.signals())
+    run.recorded.push_back({signal.name(), wire::read(signal)});
   read_profiles(message.profiles(), run.recorded);
   return chunks;
 }

@@ -40,8 +40,8 @@ class SavedRuns {
 
   bool has(std::size_t scenario, std::uint64_t replication) const;
   RunResult read(std::size_t scenario, std::uint64_t replication, const Model& model) const;
-  // The first so many of the scenario's runs that are saved. Runs are taken up in order, so those in its estimates
-  // are the first.
+  // The first so many of the scenario's runs that are saved. Runs are taken up in order, so those in its
+  // estimates are the first.
   std::vector<std::uint64_t> first_saved(std::size_t scenario, std::uint64_t count) const;
   void add(std::size_t scenario, const RunResult& run);
   // Records whose results the folder holds, as the first `add` does.

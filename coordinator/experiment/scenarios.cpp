@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "coordinator/experiment/outputs.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/interrupt.hpp"
 #include "coordinator/run/progress.hpp"
-#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -76,7 +76,8 @@ void resolve_precisions(Plan& plan, const RunResult& run) {
   if (plan.precisions.empty()) return;
   const StatisticIndex index(run.aggregates, run.outputs);
   for (Precision& precision : plan.precisions) {
-    FigureName name = index.resolve(precision.figure.empty() ? precision.statistic : precision.statistic + "." + precision.figure);
+    FigureName name = index.resolve(precision.figure.empty() ? precision.statistic
+                                                             : precision.statistic + "." + precision.figure);
     precision.statistic = std::move(name.statistic);
     precision.figure = std::move(name.figure);
   }
@@ -89,7 +90,8 @@ std::vector<ScenarioResult> list_scenarios(const Plan& plan) {
     for (const std::vector<std::string>& point : grid_points(plan.sweeps)) {
       ScenarioResult& scenario = scenarios.emplace_back();
       if (!plan.design.rows.empty()) scenario.swept = plan.design.rows[row];
-      if (!plan.design.rows.empty() && !plan.design.names[row].empty()) scenario.label = plan.design.names[row] + ": ";
+      if (!plan.design.rows.empty() && !plan.design.names[row].empty())
+        scenario.label = plan.design.names[row] + ": ";
       scenario.swept.insert(scenario.swept.end(), point.begin(), point.end());
       for (std::size_t i = 0; i < varied.size(); ++i)
         scenario.label += fmt::format("{}{}={}", i > 0 ? ", " : "", varied[i].parameter, scenario.swept[i]);
@@ -98,9 +100,11 @@ std::vector<ScenarioResult> list_scenarios(const Plan& plan) {
   return scenarios;
 }
 
-void load_scenario(const Plan& plan, const std::vector<Sweep>& varied, ScenarioResult& scenario, Mistakes& mistakes) {
+void load_scenario(const Plan& plan, const std::vector<Sweep>& varied, ScenarioResult& scenario,
+                   Mistakes& mistakes) {
   Overrides overrides = plan.overrides;
-  for (std::size_t i = 0; i < varied.size(); ++i) overrides.parameters.emplace_back(varied[i].parameter, scenario.swept[i]);
+  for (std::size_t i = 0; i < varied.size(); ++i)
+    overrides.parameters.emplace_back(varied[i].parameter, scenario.swept[i]);
   scenario.model = load_model(plan.model_path, overrides, mistakes);
 }
 

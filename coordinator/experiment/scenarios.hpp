@@ -14,7 +14,8 @@ struct WrongScenarios : Error {
 // With their values and labels, and no models yet. Each row of the design is crossed with the sweeps.
 std::vector<ScenarioResult> list_scenarios(const Plan& plan);
 // `varied` is what varied_parameters gives.
-void load_scenario(const Plan& plan, const std::vector<Sweep>& varied, ScenarioResult& scenario, Mistakes& mistakes);
+void load_scenario(const Plan& plan, const std::vector<Sweep>& varied, ScenarioResult& scenario,
+                   Mistakes& mistakes);
 // Splits each precision's name into a statistic and a figure of that run. Throws Error if it has none.
 void resolve_precisions(Plan& plan, const RunResult& run);
 

@@ -24,13 +24,15 @@ double sequence_radius(const Mean& values, double side_risk) {
 }
 
 // By how much a mean difference must pass 0 for Kim and Nelson's procedure to eliminate the worse of two.
-double kim_nelson_margin(const Mean& differences, double first_variance, std::uint64_t first_stage, double indifference, double side_risk) {
+double kim_nelson_margin(const Mean& differences, double first_variance, std::uint64_t first_stage,
+                         double indifference, double side_risk) {
   if (indifference == 0) return INFINITY;
   const auto freedom = static_cast<double>(first_stage - 1);
   const double h_squared = freedom * (std::pow(2 * side_risk, -2 / freedom) - 1);
   // The procedure takes the first stage's variance. A later one that is larger shows that to be too low.
   const double variance = std::max(first_variance, differences.variance());
-  return std::max(0.0, h_squared * variance / (2 * indifference * static_cast<double>(differences.count())) - indifference / 2);
+  return std::max(0.0, h_squared * variance / (2 * indifference * static_cast<double>(differences.count())) -
+                           indifference / 2);
 }
 
 Meets compare_interval(const Constraint& constraint, double low, double high) {
@@ -68,8 +70,10 @@ Standing Selection::standing_of(std::size_t scenario, bool sequential) const {
   const std::vector<Constraint>& constraints = goal_of(result).constraints;
   const Observed& one = observed[scenario];
   // The choice goes wrong if the best is rejected by any constraint, or any other is accepted against one.
-  const double side_risk = risk / 2 / static_cast<double>(scenarios.size() - 1 + std::max<std::size_t>(constraints.size(), 1));
-  Standing standing{result.replications > 0 ? Meets::yes : Meets::undecided, {one.names[0], one.means[0].estimate()}};
+  const double side_risk =
+      risk / 2 / static_cast<double>(scenarios.size() - 1 + std::max<std::size_t>(constraints.size(), 1));
+  Standing standing{result.replications > 0 ? Meets::yes : Meets::undecided,
+                    {one.names[0], one.means[0].estimate()}};
   for (std::size_t at = 0; at < constraints.size(); ++at) {
     const Mean& values = one.means[at + 1];
     Standing::Figure figure{one.names[at + 1], values.estimate()};
@@ -116,7 +120,8 @@ bool Selection::may_be_better(std::size_t scenario, std::size_t best, std::uint6
   // Either test may eliminate it, so they share the risk. Constraints take half of the whole.
   const double side_risk = risk / (goal.constraints.empty() ? 2 : 4) / others;
   if (excess.mean() - sequence_radius(excess, side_risk) >= -indifference) return false;
-  return excess.count() < first_stage || excess.mean() < kim_nelson_margin(excess, first_variance, first_stage, indifference, side_risk);
+  return excess.count() < first_stage ||
+         excess.mean() < kim_nelson_margin(excess, first_variance, first_stage, indifference, side_risk);
 }
 
 Selection::Verdict Selection::judge(std::uint64_t first_stage) const {

@@ -22,7 +22,9 @@ class Selection {
   // By t intervals, which hold if the number of replications did not depend on the results.
   Verdict judge_once() const { return judge(0); }
   // By tests that hold however often one looks, from `first_stage` replications on.
-  Verdict judge_sequentially(std::uint64_t first_stage) const { return judge(std::max<std::uint64_t>(first_stage, 2)); }
+  Verdict judge_sequentially(std::uint64_t first_stage) const {
+    return judge(std::max<std::uint64_t>(first_stage, 2));
+  }
 
  private:
   struct Observed {

@@ -7,11 +7,11 @@
 #include <map>
 #include <ranges>
 
+#include "coordinator/experiment/goal_text.hpp"
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/results/classes.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/deadlock.hpp"
-#include "coordinator/experiment/goal_text.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -40,7 +40,9 @@ struct Block {
 bool is_asked_for(const std::string& statistic, const char* figure, const ExperimentResult& result) {
   if (const std::optional<Standing>& standing = result.scenarios.front().standing) {
     const FigureName name{statistic, figure};
-    if (standing->objective.name == name || std::ranges::count(standing->constraints, name, &Standing::Figure::name) > 0) return true;
+    if (standing->objective.name == name ||
+        std::ranges::count(standing->constraints, name, &Standing::Figure::name) > 0)
+      return true;
   }
   return std::ranges::any_of(result.precisions, [&](const Precision& precision) {
     return precision.statistic == statistic && precision.figure == figure;
@@ -69,8 +71,8 @@ std::vector<Block> blocks_of(const ExperimentResult& result) {
   }
   sort_classes(blocks, &Block::statistic);
   std::ranges::stable_sort(blocks, {}, [](const Block& block) {
-    return std::tuple(!block.asked_for, block.kind != Figures::Kind::output, block.kind == Figures::Kind::count,
-                      block.kind == Figures::Kind::level);
+    return std::tuple(!block.asked_for, block.kind != Figures::Kind::output,
+                      block.kind == Figures::Kind::count, block.kind == Figures::Kind::level);
   });
   return blocks;
 }
@@ -102,7 +104,8 @@ class EstimateTable {
 
  private:
   void add(const Block& block) {
-    if (!block.asked_for && block.kind != Figures::Kind::tally && block.kind != Figures::Kind::output && block.is_always_zero()) {
+    if (!block.asked_for && block.kind != Figures::Kind::tally && block.kind != Figures::Kind::output &&
+        block.is_always_zero()) {
       always_zero.push_back(printable(block.statistic));
     } else if (rows.size() > most_rows) {
       ++left_out;
@@ -219,7 +222,8 @@ std::string troubles_of(const ExperimentResult& result) {
 std::string goal_paragraph(const ExperimentResult& result) {
   const GoalText goal = describe_goal(result);
   if (goal.headline.empty()) return "";
-  std::string text = printable(goal.headline) + "\n" + (goal.certainty.empty() ? "" : printable(goal.certainty) + "\n");
+  std::string text =
+      printable(goal.headline) + "\n" + (goal.certainty.empty() ? "" : printable(goal.certainty) + "\n");
   for (const std::string& other : goal.others) text += "  " + printable(other) + "\n";
   return text + "\n";
 }
@@ -227,8 +231,8 @@ std::string goal_paragraph(const ExperimentResult& result) {
 }  // namespace
 
 std::string summarise(const ExperimentResult& result) {
-  return headline(result) + "\n\n" + goal_paragraph(result) + troubles_of(result) + EstimateTable(result).text() +
-         (result.advice.empty() ? "" : "\n" + result.advice + "\n");
+  return headline(result) + "\n\n" + goal_paragraph(result) + troubles_of(result) +
+         EstimateTable(result).text() + (result.advice.empty() ? "" : "\n" + result.advice + "\n");
 }
 
 std::string describe_failures(const ExperimentResult& result) {

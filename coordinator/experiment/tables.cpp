@@ -3,9 +3,9 @@
 #include <aggsim/dates.hpp>
 #include <algorithm>
 
+#include "coordinator/experiment/outputs.hpp"
 #include "coordinator/results/csv.hpp"
 #include "coordinator/results/summary.hpp"
-#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -28,7 +28,8 @@ struct Layout {
 
 class Table {
  public:
-  Table(const Layout& layout, const char* name, const Columns& columns) : file(layout.folder, name), is_partial(layout.is_partial) {
+  Table(const Layout& layout, const char* name, const Columns& columns)
+      : file(layout.folder, name), is_partial(layout.is_partial) {
     if (!layout.all_ascii) file.write(csv_byte_order_mark);
     CsvRow header;
     if (layout.sweeps != nullptr) {
@@ -67,14 +68,18 @@ void add_figures(const CsvRow& start, const RunResult& run, Table& table) {
 }
 
 void add_stretch(double start, double until, const Clock& clock, CsvRow& row) {
-  row.number(start).number(std::max(until, start)).text(clock.origin ? real_time(*clock.origin, Time(clock.unit.times(start))) : "");
+  row.number(start)
+      .number(std::max(until, start))
+      .text(clock.origin ? real_time(*clock.origin, Time(clock.unit.times(start))) : "");
 }
 
-void add_series(const Layout& layout, const CsvRow& named, const Figures& figures, const RunResult& run, Table& table) {
+void add_series(const Layout& layout, const CsvRow& named, const Figures& figures, const RunResult& run,
+                Table& table) {
   const std::vector<Figures::Stretch>& series = figures.series;
   for (std::size_t i = 0; i < series.size(); ++i) {
     CsvRow row = named;
-    add_stretch(series[i].start, i + 1 < series.size() ? series[i + 1].start : run.clock.unit.count(run.end), run.clock, row);
+    add_stretch(series[i].start, i + 1 < series.size() ? series[i + 1].start : run.clock.unit.count(run.end),
+                run.clock, row);
     row.number(series[i].mean).number(series[i].min).number(series[i].max);
     table.add(layout.has_units ? row.text(figures.unit) : row);
   }
@@ -151,8 +156,10 @@ void write_replications(const Layout& layout, const ExperimentResult& result) {
 }
 
 void write_mean_series(const Layout& layout, const ExperimentResult& result) {
-  if (std::ranges::all_of(result.scenarios, &std::vector<MeanSeries>::empty, &ScenarioResult::mean_series)) return;
-  Table table(layout, out_file::mean_series, {"statistic", "time", "until", "real_time", "n", "estimate", "low", "high", "unit"});
+  if (std::ranges::all_of(result.scenarios, &std::vector<MeanSeries>::empty, &ScenarioResult::mean_series))
+    return;
+  Table table(layout, out_file::mean_series,
+              {"statistic", "time", "until", "real_time", "n", "estimate", "low", "high", "unit"});
   for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
     for (const MeanSeries& series : result.scenarios[index].mean_series) {
       const CsvRow named = start_of(result, index).text(series.name);
@@ -172,7 +179,8 @@ void write_mean_series(const Layout& layout, const ExperimentResult& result) {
 
 void write_tables(const RunResult& run, Folder& folder) {
   Layout layout{.folder = folder, .is_partial = is_partial(run)};
-  each_statistic(run, [&](const std::string& name, const Figures& figures) { layout.note(name, figures.unit); });
+  each_statistic(run,
+                 [&](const std::string& name, const Figures& figures) { layout.note(name, figures.unit); });
   Table table(layout, out_file::statistics, {"statistic", "figure", "value", "unit"});
   add_figures({}, run, table);
   table.close();
@@ -185,7 +193,8 @@ void write_tables(const ExperimentResult& result, Folder& folder) {
   for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
     const ScenarioResult& scenario = result.scenarios[index];
     layout.note(scenario.label);
-    for (const StatisticEstimate& statistic : scenario.statistics) layout.note(statistic.name, statistic.unit);
+    for (const StatisticEstimate& statistic : scenario.statistics)
+      layout.note(statistic.name, statistic.unit);
     for (const MeanSeries& series : scenario.mean_series) layout.note(series.name + series.unit);
     if (scenario.sample) samples.push_back({start_of(result, index), &*scenario.sample});
   }

@@ -17,7 +17,8 @@ namespace {
 class Expander {
  public:
   // `outputs` may be null.
-  Expander(ModelFiles& files, Model& model, WrittenLinks& links, SubmodelOutputs* outputs) : files(files), model(model), links(links), outputs(outputs) {}
+  Expander(ModelFiles& files, Model& model, WrittenLinks& links, SubmodelOutputs* outputs)
+      : files(files), model(model), links(links), outputs(outputs) {}
 
   OuterPorts expand(const Instance& instance, const std::string& prefix, const Inherited& inherited) {
     std::vector<Members> members;
@@ -122,7 +123,8 @@ void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& 
   WrittenLinks links;
   SubmodelOutputs submodels;
   const bool has_records = !top.inclusion.outline.records.empty();
-  const OuterPorts outer = Expander(files, model, links, has_records ? &submodels : nullptr).expand(top, "", {.step = step});
+  const OuterPorts outer =
+      Expander(files, model, links, has_records ? &submodels : nullptr).expand(top, "", {.step = step});
   links.resolve(model, top.inclusion.mistakes);
   const std::vector<std::uint32_t> rank = sort_aggregates(model);
   std::ranges::stable_sort(model.links, {}, key_of);

@@ -11,13 +11,16 @@
 namespace aggsim::coordinator {
 namespace {
 
-bool is_name_byte(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || (c & 0x80) != 0; }
+bool is_name_byte(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || (c & 0x80) != 0;
+}
 
 // The length of the name that the text starts with, such as "cell[2].meter.value[gold].mean".
 std::size_t figure_length(std::string_view text) {
   std::size_t length = 0;
   while (length < text.size()) {
-    const std::size_t close = text[length] == '[' && length > 0 ? text.find(']', length) : std::string_view::npos;
+    const std::size_t close =
+        text[length] == '[' && length > 0 ? text.find(']', length) : std::string_view::npos;
     if (close == std::string_view::npos && !is_name_byte(text[length]) && text[length] != '.') break;
     length = (close == std::string_view::npos ? length : close) + 1;
   }
@@ -28,12 +31,14 @@ std::size_t figure_length(std::string_view text) {
 // each figure is replaced by a plain name of the same length, which keeps the columns in messages right.
 class OutputParser {
  public:
-  OutputParser(const Instance& top, const Model& model, OutputSpec& output) : top(top), model(model), output(output) {}
+  OutputParser(const Instance& top, const Model& model, OutputSpec& output)
+      : top(top), model(model), output(output) {}
 
   void parse(const std::string& text) {
     plain = text;
     for (std::size_t at = 0; at < text.size();) {
-      const std::string_view word = std::string_view(text).substr(at, figure_length(std::string_view(text).substr(at)));
+      const std::string_view word =
+          std::string_view(text).substr(at, figure_length(std::string_view(text).substr(at)));
       if (text[at] == '\'') {
         at = std::min(text.find('\'', at + 1), text.size()) + 1;
         continue;
@@ -53,7 +58,9 @@ class OutputParser {
     }
     const Expression& parsed = output.expression;
     if (parsed.is_random() || parsed.uses_now() || parsed.uses_calendar() || parsed.uses_previous())
-      throw Error("an output is computed once, after the run, so it cannot use the time, `previous` or a distribution");
+      throw Error(
+          "an output is computed once, after the run, so it cannot use the time, `previous` or a "
+          "distribution");
     for (const Symbol name : parsed.names()) {
       if (!symbols.contains(name.str())) add_plain_name(name);
     }
@@ -96,26 +103,31 @@ class OutputParser {
     for (auto one = std::ranges::lower_bound(model.aggregates, start, {}, &AggregateSpec::name);
          one != model.aggregates.end() && one->name.starts_with(start); ++one) {
       const std::optional<std::size_t> used = match_start(pattern, one->name);
-      if (used && pattern.substr(*used).starts_with('.')) figures.push_back(one->name + std::string(pattern.substr(*used)));
+      if (used && pattern.substr(*used).starts_with('.'))
+        figures.push_back(one->name + std::string(pattern.substr(*used)));
     }
     if (figures.empty() && !is_empty_array(pattern.substr(0, pattern.find('['))))
-      throw Error("no aggregate has a figure like " + quote(pattern) + "; [*] stands for the index of an array");
+      throw Error("no aggregate has a figure like " + quote(pattern) +
+                  "; [*] stands for the index of an array");
     return figures;
   }
 
   bool is_empty_array(std::string_view name) const {
     const Outline& outline = top.inclusion.outline;
     const auto found = outline.aggregate_index.find(name);
-    return found != outline.aggregate_index.end() && read_count(top, outline.aggregates[found->second]).value_or(0) == 0;
+    return found != outline.aggregate_index.end() &&
+           read_count(top, outline.aggregates[found->second]).value_or(0) == 0;
   }
 
   bool is_earlier(std::string_view name) const {
-    return name != output.name && std::ranges::find(model.outputs, name, &OutputSpec::name) != model.outputs.end();
+    return name != output.name &&
+           std::ranges::find(model.outputs, name, &OutputSpec::name) != model.outputs.end();
   }
 
   void add_plain_name(Symbol name) {
     if (is_earlier(name.str())) return output.terms.push_back({name, {"run." + name.str()}});
-    if (top.parameters.find(name.str()) != nullptr) return output.constants.push_back({name, top.parameters.evaluated(name)});
+    if (top.parameters.find(name.str()) != nullptr)
+      return output.constants.push_back({name, top.parameters.evaluated(name)});
     if (top.inclusion.outline.parameter_names.contains(name.str())) throw AlreadyReported{};
     std::vector<std::string> names = model.parameter_names;
     for (const OutputSpec& earlier : model.outputs) {
@@ -135,9 +147,12 @@ class OutputParser {
 
 std::string parse_figure(std::string_view text, const Model& model) {
   text = trim(text);
-  if (std::ranges::find(model.outputs, text, &OutputSpec::name) != model.outputs.end()) return "run." + std::string(text);
+  if (std::ranges::find(model.outputs, text, &OutputSpec::name) != model.outputs.end())
+    return "run." + std::string(text);
   if (text.empty() || figure_length(text) != text.size() || text.find("[*]") != std::string_view::npos) {
-    throw Error(quote(text) + " is not one figure, such as desk.wait.mean; compute it under `outputs`, and name it here as run.NAME");
+    throw Error(quote(text) +
+                " is not one figure, such as desk.wait.mean; compute it under `outputs`, and name it here as "
+                "run.NAME");
   }
   return std::string(text);
 }
@@ -145,7 +160,8 @@ std::string parse_figure(std::string_view text, const Model& model) {
 // "0.95", "95%" or "15 min".
 double parse_amount(std::string_view text, Unit unit) {
   text = trim(text);
-  return text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1), unit) / 100 : parse_number(text, unit);
+  return text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1), unit) / 100
+                             : parse_number(text, unit);
 }
 
 // Outside the brackets of a class.
@@ -159,9 +175,12 @@ std::size_t find_relation(std::string_view text) {
 Constraint parse_constraint(const Setting& setting, const Model& model) {
   const std::string_view text = trim(setting.formula());
   const std::size_t sign = find_relation(text);
-  const std::size_t end = sign == std::string_view::npos ? sign : sign + (text.substr(sign + 1).starts_with('=') ? 2 : 1);
+  const std::size_t end =
+      sign == std::string_view::npos ? sign : sign + (text.substr(sign + 1).starts_with('=') ? 2 : 1);
   if (sign == std::string_view::npos || find_relation(text.substr(end)) != std::string_view::npos) {
-    throw Error(quote(setting.text) + " is not a constraint; compare one figure with a number by <, <=, > or >=, as in desk.wait.mean <= 5");
+    throw Error(quote(setting.text) +
+                " is not a constraint; compare one figure with a number by <, <=, > or >=, as in "
+                "desk.wait.mean <= 5");
   }
   std::string_view figure = text.substr(0, sign);
   std::string_view bound = text.substr(end);
@@ -175,7 +194,9 @@ Constraint parse_constraint(const Setting& setting, const Model& model) {
   try {
     constraint.bound = parse_amount(bound, model.clock.unit);
   } catch (const Error& error) {
-    throw Error(fmt::format("the bound must be a constant ({}); to compare two figures, make their difference an output", error.what()));
+    throw Error(fmt::format(
+        "the bound must be a constant ({}); to compare two figures, make their difference an output",
+        error.what()));
   }
   return constraint;
 }
@@ -183,7 +204,8 @@ Constraint parse_constraint(const Setting& setting, const Model& model) {
 void read_constraints(const Instance& top, const YamlNode& node, const Model& model, Goal& goal) {
   const std::optional<Setting> written = top.reader().setting(node, "subject_to");
   if (!written) return;
-  for (const Setting& one : written->kind == Setting::Kind::list ? std::span(written->items) : std::span(&*written, 1)) {
+  for (const Setting& one :
+       written->kind == Setting::Kind::list ? std::span(written->items) : std::span(&*written, 1)) {
     try {
       if (one.kind != Setting::Kind::text) throw Error("it takes a list such as [desk.wait.mean <= 5]");
       goal.constraints.emplace_back(parse_constraint(one, model)).place = top.inclusion.place(one.line);

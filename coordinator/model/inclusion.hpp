@@ -55,7 +55,8 @@ class Inclusion {
 class ModelFiles {
  public:
   // `sources` is as in Overrides.
-  ModelFiles(Mistakes& mistakes, const std::map<std::string, std::string>* sources) : mistakes(mistakes), sources(sources) {}
+  ModelFiles(Mistakes& mistakes, const std::map<std::string, std::string>* sources)
+      : mistakes(mistakes), sources(sources) {}
 
   static std::shared_ptr<const SourceFile> top_file(const std::string& path);
   // Null after a mistake.

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
-#include <map>
-#include <memory>
 
 #include "coordinator/model/model.hpp"
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <aggsim/clock.hpp>
+#include <aggsim/expression.hpp>
 #include <aggsim/setting.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-#include <aggsim/expression.hpp>
 
 #include "coordinator/model/mistakes.hpp"
 

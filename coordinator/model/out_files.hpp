@@ -13,7 +13,8 @@ inline constexpr const char* replications = "replications.csv";
 inline constexpr const char* series = "series.csv";
 inline constexpr const char* mean_series = "mean-series.csv";
 inline constexpr const char* histograms = "histograms.csv";
-inline constexpr std::array all{results, report, statistics, estimates, replications, series, mean_series, histograms};
+inline constexpr std::array all{results,      report, statistics,  estimates,
+                                replications, series, mean_series, histograms};
 inline constexpr const char* saved_runs = "runs.saved";
 inline constexpr const char* saved_records = "records.saved";
 

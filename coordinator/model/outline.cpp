@@ -50,7 +50,10 @@ class Outliner {
                                   {"seed", &outline.seed},
                                   {"parameters", &parameters},
                                   {"aggregates", &aggregates},
-                                  {"links", &links}, {"records", &records}, {"outputs", &outputs}, {"goal", &goal}});
+                                  {"links", &links},
+                                  {"records", &records},
+                                  {"outputs", &outputs},
+                                  {"goal", &goal}});
     const auto may_be_lost = [&](const YamlNode* section) {
       return !sound && (section == nullptr || section->kind == Kind::empty);
     };
@@ -254,7 +257,8 @@ class Outliner {
       const std::string owner = "record " + quote(name->text);
       bool sound = true;
       if (value->kind == Kind::map) {
-        sound = sort_keys(*value, owner, {{"from", &record.from}, {"columns", &record.columns}, {"every", &record.every}});
+        sound = sort_keys(*value, owner,
+                          {{"from", &record.from}, {"columns", &record.columns}, {"every", &record.every}});
       } else {
         record.from = value;
       }
@@ -278,14 +282,19 @@ class Outliner {
     std::array<const YamlNode*, 4> figures{};
     auto& [minimise, minimize, maximise, maximize] = figures;
     const bool sound = sort_keys(*node, "the goal",
-                                 {{"minimise", &minimise}, {"minimize", &minimize}, {"maximise", &maximise}, {"maximize", &maximize},
-                                  {"subject_to", &goal.subject_to}, {"indifference", &goal.indifference}});
+                                 {{"minimise", &minimise},
+                                  {"minimize", &minimize},
+                                  {"maximise", &maximise},
+                                  {"maximize", &maximize},
+                                  {"subject_to", &goal.subject_to},
+                                  {"indifference", &goal.indifference}});
     const auto given = std::ssize(figures) - std::ranges::count(figures, nullptr);
     if (given == 1) {
       goal.figure = *std::ranges::find_if_not(figures, [](const YamlNode* one) { return one == nullptr; });
       goal.maximise = goal.figure == maximise || goal.figure == maximize;
     } else if (given > 1 || sound) {
-      report(node->line, "the goal needs one of `minimise` and `maximise`; put any other aim under `subject_to`");
+      report(node->line,
+             "the goal needs one of `minimise` and `maximise`; put any other aim under `subject_to`");
     }
     if (is_absent(goal.subject_to)) goal.subject_to = nullptr;
   }

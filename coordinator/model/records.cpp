@@ -24,7 +24,8 @@ std::vector<Setting> texts_of(const Setting& setting, std::string_view key) {
 
 class RecordReader {
  public:
-  RecordReader(const Instance& top, const SubmodelOutputs& submodels, const FindFeeders& feeders, const Model& model)
+  RecordReader(const Instance& top, const SubmodelOutputs& submodels, const FindFeeders& feeders,
+               const Model& model)
       : top(top), submodels(submodels), feeders(feeders), model(model) {}
 
   RecordSpec read(const RecordOutline& outline) {
@@ -35,13 +36,17 @@ class RecordReader {
       if (setting) top.inclusion.attempt(*node, [&] { return take(texts_of(*setting, key)), true; });
     };
     check_file_name(record);
-    read_list(outline.from, "from", [&](const std::vector<Setting>& outputs) { add_sources(outputs, record); });
-    read_list(outline.columns, "columns", [&](const std::vector<Setting>& names) { record.columns = columns_of(names); });
+    read_list(outline.from, "from",
+              [&](const std::vector<Setting>& outputs) { add_sources(outputs, record); });
+    read_list(outline.columns, "columns",
+              [&](const std::vector<Setting>& names) { record.columns = columns_of(names); });
     if (outline.every != nullptr) record.every = reader.period(*outline.every, "every");
-    if (record.every && model.clock.until && record.every->first_from(*model.clock.until) > limits::record_rows) {
-      top.inclusion.report(outline.every->line,
-                           fmt::format("`every` would give more than {} rows, which is the limit; make it longer",
-                                       fmt::group_digits(limits::record_rows)));
+    if (record.every && model.clock.until &&
+        record.every->first_from(*model.clock.until) > limits::record_rows) {
+      top.inclusion.report(
+          outline.every->line,
+          fmt::format("`every` would give more than {} rows, which is the limit; make it longer",
+                      fmt::group_digits(limits::record_rows)));
     }
     return record;
   }
@@ -50,9 +55,10 @@ class RecordReader {
   // Letter case does not count, since on some disks it does not.
   void check_file_name(const RecordSpec& record) {
     if (files.insert(lower(record.name) + ".csv").second) return;
-    top.inclusion.report(record.place.line,
-                         fmt::format("the record {} would be written to {}.csv, which is another file of --out; rename it",
-                                     quote(record.name), lower(record.name)));
+    top.inclusion.report(
+        record.place.line,
+        fmt::format("the record {} would be written to {}.csv, which is another file of --out; rename it",
+                    quote(record.name), lower(record.name)));
   }
 
   static std::vector<std::string> columns_of(const std::vector<Setting>& names) {
@@ -60,7 +66,8 @@ class RecordReader {
     std::set<std::string> seen;
     for (const Setting& name : names) {
       columns.push_back(parse_word(name));
-      if (!seen.insert(columns.back()).second) throw Error("`columns` has " + quote(name.text) + " twice; remove one");
+      if (!seen.insert(columns.back()).second)
+        throw Error("`columns` has " + quote(name.text) + " twice; remove one");
     }
     return columns;
   }
@@ -74,10 +81,12 @@ class RecordReader {
         return strverscmp(a.name.c_str(), b.name.c_str()) < 0;
       });
       for (RecordSpec::Source& source : found) {
-        if (seen.emplace(source.name, source.port.aggregate, source.port.port).second) record.sources.push_back(std::move(source));
+        if (seen.emplace(source.name, source.port.aggregate, source.port.port).second)
+          record.sources.push_back(std::move(source));
       }
       if (std::cmp_greater(sources += found.size(), limits::links))
-        throw Error(fmt::format("the records have more than {} outputs, which is the limit", fmt::group_digits(limits::links)));
+        throw Error(fmt::format("the records have more than {} outputs, which is the limit",
+                                fmt::group_digits(limits::links)));
     }
   }
 
@@ -92,9 +101,11 @@ class RecordReader {
     for (auto one = std::ranges::lower_bound(model.aggregates, start, {}, &AggregateSpec::name);
          one != model.aggregates.end() && one->name.starts_with(start); ++one) {
       if (match_start(pattern, one->name) == pattern.size())
-        found.push_back({one->name + "." + port, {static_cast<std::uint32_t>(one - model.aggregates.begin()), port, place}});
+        found.push_back({one->name + "." + port,
+                         {static_cast<std::uint32_t>(one - model.aggregates.begin()), port, place}});
     }
-    for (auto one = submodels.lower_bound(start); one != submodels.end() && one->first.starts_with(start); ++one) {
+    for (auto one = submodels.lower_bound(start); one != submodels.end() && one->first.starts_with(start);
+         ++one) {
       if (match_start(pattern, one->first) != pattern.size()) continue;
       for (PortRef& feeder : feeders(junction_of(one->first, one->second, port)))
         found.push_back({one->first + "." + port, std::move(feeder)});
@@ -103,12 +114,14 @@ class RecordReader {
     return found;
   }
 
-  std::uint32_t junction_of(const std::string& submodel, const OuterPorts::Junctions& outputs, const std::string& port) const {
+  std::uint32_t junction_of(const std::string& submodel, const OuterPorts::Junctions& outputs,
+                            const std::string& port) const {
     if (const auto found = outputs.find(port); found != outputs.end()) return found->second;
     if (model.has_mistakes) throw AlreadyReported{};
     std::vector<std::string> names;
     for (const auto& [name, junction] : outputs) names.push_back(name);
-    throw Error(fmt::format("submodel {} has no output {}{}", quote(submodel), quote(port), suggest(port, names)));
+    throw Error(
+        fmt::format("submodel {} has no output {}{}", quote(submodel), quote(port), suggest(port, names)));
   }
 
   // An array whose count is 0 has nothing to record, which is no mistake.
@@ -118,13 +131,18 @@ class RecordReader {
     const auto written = outline.aggregate_index.find(first);
     if (written != outline.aggregate_index.end() && outline.aggregates[written->second].count != nullptr) {
       if (pattern == first)
-        throw Error(fmt::format("{0} has a `count`; write \"{1}[*].{2}\" for all its members", quote(first), first, port));
-      if (read_count(top, outline.aggregates[written->second]) == 0 && pattern.substr(first.size()).starts_with("[*]")) return;
+        throw Error(fmt::format("{0} has a `count`; write \"{1}[*].{2}\" for all its members", quote(first),
+                                first, port));
+      if (read_count(top, outline.aggregates[written->second]) == 0 &&
+          pattern.substr(first.size()).starts_with("[*]"))
+        return;
     }
-    if (model.has_mistakes && (outline.aggregates_doubtful || written != outline.aggregate_index.end())) throw AlreadyReported{};
+    if (model.has_mistakes && (outline.aggregates_doubtful || written != outline.aggregate_index.end()))
+      throw AlreadyReported{};
     constexpr std::size_t most_compared = 1000;
     std::vector<std::string> names;
-    for (std::size_t at = 0; at < std::min(model.aggregates.size(), most_compared); ++at) names.push_back(model.aggregates[at].name);
+    for (std::size_t at = 0; at < std::min(model.aggregates.size(), most_compared); ++at)
+      names.push_back(model.aggregates[at].name);
     throw Error(fmt::format("there is no aggregate {}{}", quote(pattern), suggest(pattern, names)));
   }
 
@@ -138,11 +156,14 @@ class RecordReader {
 
 }  // namespace
 
-void read_records(const Instance& top, const SubmodelOutputs& submodels, const FindFeeders& feeders, Model& model) {
+void read_records(const Instance& top, const SubmodelOutputs& submodels, const FindFeeders& feeders,
+                  Model& model) {
   const std::vector<RecordOutline>& written = top.inclusion.outline.records;
   if (written.size() > limits::records) {
-    return top.inclusion.report(written[limits::records].name->line,
-                                fmt::format("there are more than {} records, which is the limit; one can take many outputs", limits::records));
+    return top.inclusion.report(
+        written[limits::records].name->line,
+        fmt::format("there are more than {} records, which is the limit; one can take many outputs",
+                    limits::records));
   }
   RecordReader reader(top, submodels, feeders, model);
   for (const RecordOutline& outline : written) model.records.push_back(reader.read(outline));

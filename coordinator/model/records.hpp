@@ -13,6 +13,7 @@ using SubmodelOutputs = std::map<std::string, OuterPorts::Junctions, std::less<>
 using FindFeeders = std::function<std::vector<PortRef>(std::uint32_t junction)>;
 
 // Adds the top file's `records` to a model that has its aggregates.
-void read_records(const Instance& top, const SubmodelOutputs& submodels, const FindFeeders& feeders, Model& model);
+void read_records(const Instance& top, const SubmodelOutputs& submodels, const FindFeeders& feeders,
+                  Model& model);
 
 }  // namespace aggsim::coordinator

@@ -1,8 +1,8 @@
 #include "coordinator/model/written_links.hpp"
 
+#include <aggsim/error.hpp>
 #include <algorithm>
 #include <set>
-#include <aggsim/error.hpp>
 
 #include "coordinator/model/census.hpp"
 #include "coordinator/model/limits.hpp"
@@ -169,7 +169,8 @@ std::vector<PortRef> WrittenLinks::feeders_of(std::uint32_t junction) {
       const Terminal& from = wire->from;
       if (wire->delay > Duration())
         throw Error("that port is fed by a link with a delay; record the output inside, as in cell.work.out");
-      if (from.kind == Terminal::Kind::port) feeders.push_back({from.index, from.port, {wire->file, from.line}});
+      if (from.kind == Terminal::Kind::port)
+        feeders.push_back({from.index, from.port, {wire->file, from.line}});
       if (from.kind == Terminal::Kind::junction && seen.insert(from.index).second) open.push_back(from.index);
     }
   }

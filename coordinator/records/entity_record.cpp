@@ -26,7 +26,8 @@ std::string heading_of(std::string_view attribute) {
 
 class EntityRecord final : public Record {
  public:
-  EntityRecord(const RecordSpec& spec, const std::vector<const TracedOutput*>& outputs, const Clock& model_clock, RowSink row_sink)
+  EntityRecord(const RecordSpec& spec, const std::vector<const TracedOutput*>& outputs,
+               const Clock& model_clock, RowSink row_sink)
       : Record(model_clock, std::move(row_sink)) {
     part.columns.insert(part.columns.end(), {"from", "id", "created"});
     part.follows_first_entity = !spec.columns;
@@ -57,7 +58,8 @@ class EntityRecord final : public Record {
     for (const Attribute& attribute : std::span(attributes).first(std::max(given_attributes, width))) {
       rows += ',';
       if (attribute.row != part.rows) continue;
-      attribute.value.text ? append_text(rows, *attribute.value.text) : append_number(rows, attribute.value.number);
+      attribute.value.text ? append_text(rows, *attribute.value.text)
+                           : append_number(rows, attribute.value.number);
     }
     end_row();
   }
@@ -95,7 +97,8 @@ class EntityRecord final : public Record {
 
   void take_attribute(const fields::AttributeView& value) {
     if (const auto found = places.find(value.name); found != places.end()) return set(found->second, value);
-    if (part.follows_first_entity && attributes.size() < most_attribute_columns) return set(add_column(value.name), value);
+    if (part.follows_first_entity && attributes.size() < most_attribute_columns)
+      return set(add_column(value.name), value);
     if (others.size() < most_suggested && !others.contains(value.name)) others.emplace(value.name);
   }
 
@@ -131,7 +134,9 @@ class EntityRecord final : public Record {
 
 }  // namespace
 
-std::unique_ptr<Record> record_entities(const RecordSpec& spec, const std::vector<const TracedOutput*>& outputs, const Clock& clock, RowSink sink) {
+std::unique_ptr<Record> record_entities(const RecordSpec& spec,
+                                        const std::vector<const TracedOutput*>& outputs, const Clock& clock,
+                                        RowSink sink) {
   return std::make_unique<EntityRecord>(spec, outputs, clock, std::move(sink));
 }
 

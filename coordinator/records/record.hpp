@@ -17,7 +17,8 @@ class Record {
  public:
   virtual ~Record() = default;
 
-  // `source` is an index into RecordSpec::sources. Throws Error for a malformed payload, and what the sink does.
+  // `source` is an index into RecordSpec::sources. Throws Error for a malformed payload, and what the sink
+  // does.
   virtual void take(std::size_t source, Time time, std::string_view payload) = 0;
   // No further signal comes before `time`.
   virtual void reach(Time) {}
@@ -43,9 +44,12 @@ class Record {
 };
 
 // `outputs` has an entry for each of the spec's sources. The spec and the clock must outlive the record.
-std::unique_ptr<Record> record_entities(const RecordSpec& spec, const std::vector<const TracedOutput*>& outputs, const Clock& clock, RowSink sink);
+std::unique_ptr<Record> record_entities(const RecordSpec& spec,
+                                        const std::vector<const TracedOutput*>& outputs, const Clock& clock,
+                                        RowSink sink);
 // The first `charted` columns keep a series of `series_rows` each, if they hold numbers.
-std::unique_ptr<Record> record_signals(const RecordSpec& spec, const std::vector<const TracedOutput*>& outputs, const Clock& clock, RowSink sink,
-                                       std::size_t charted, std::size_t series_rows);
+std::unique_ptr<Record> record_signals(const RecordSpec& spec,
+                                       const std::vector<const TracedOutput*>& outputs, const Clock& clock,
+                                       RowSink sink, std::size_t charted, std::size_t series_rows);
 
 }  // namespace aggsim::coordinator

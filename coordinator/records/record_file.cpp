@@ -57,14 +57,17 @@ void RecordLayout::add(const RecordPart& part) {
   all_ascii = all_ascii && part.is_ascii;
   if (part.rows == 0) return;
   if (!std::exchange(has_rows, true)) unfilled.insert(part.unfilled.begin(), part.unfilled.end());
-  std::erase_if(unfilled, [&](const std::string& name) { return std::ranges::count(part.unfilled, name) == 0; });
+  std::erase_if(unfilled,
+                [&](const std::string& name) { return std::ranges::count(part.unfilled, name) == 0; });
   attributes.insert(part.attributes.begin(), part.attributes.end());
 }
 
 void RecordLayout::warn(const std::string& record, std::vector<std::string>& warnings) const {
   if (!left_out.empty()) {
-    warnings.push_back(fmt::format("the record {} leaves out {}, which its first entity did not have; list the attributes that "
-                                   "you want under `columns`", quote(record), quoted_list(left_out)));
+    warnings.push_back(fmt::format(
+        "the record {} leaves out {}, which its first entity did not have; list the attributes that "
+        "you want under `columns`",
+        quote(record), quoted_list(left_out)));
   }
   if (unfilled.empty()) return;
   warnings.push_back(fmt::format("no entity in the record {} had {}{}", quote(record), quoted_list(unfilled),
@@ -72,19 +75,22 @@ void RecordLayout::warn(const std::string& record, std::vector<std::string>& war
 }
 
 RecordFile::RecordFile(std::filesystem::path file_path)
-    : path(std::move(file_path)), file((unlink(path.c_str()), open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) {
+    : path(std::move(file_path)),
+      file((unlink(path.c_str()), open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) {
   if (file < 0) fail(errno);
 }
 
 RecordFile::~RecordFile() { close(file); }
 
 void RecordFile::fail(int code) const {
-  throw Error(fmt::format("cannot write the record {}: {}", quote(path.string()), std::generic_category().message(code)));
+  throw Error(fmt::format("cannot write the record {}: {}", quote(path.string()),
+                          std::generic_category().message(code)));
 }
 
 void RecordFile::write(std::string_view rows) {
   for (std::size_t done = 0; done < rows.size();) {
-    const ssize_t count = pwrite(file, rows.data() + done, rows.size() - done, static_cast<off_t>(size + done));
+    const ssize_t count =
+        pwrite(file, rows.data() + done, rows.size() - done, static_cast<off_t>(size + done));
     if (count < 0) {
       const int code = errno;
       size += whole_rows_in(rows.substr(0, done));
@@ -111,7 +117,8 @@ void RecordFile::append(std::string_view start, const RecordPart& part, std::str
   for (const std::string& heading : headings) place_of.emplace(heading, place_of.size());
   std::vector<std::size_t> places;
   places.reserve(part.columns.size());
-  for (const std::string& heading : part.columns) places.push_back(place_of.contains(heading) ? place_of[heading] : headings.size());
+  for (const std::string& heading : part.columns)
+    places.push_back(place_of.contains(heading) ? place_of[heading] : headings.size());
   std::vector<std::string_view> cells(headings.size() + 1);
   std::size_t column = 0;
   arranged.clear();
@@ -119,7 +126,8 @@ void RecordFile::append(std::string_view start, const RecordPart& part, std::str
     cells[places.at(column++)] = cell;
     if (!ends_row) return;
     arranged += start;
-    for (std::size_t place = 0; place < headings.size(); ++place) (arranged += std::exchange(cells[place], {})) += ',';
+    for (std::size_t place = 0; place < headings.size(); ++place)
+      (arranged += std::exchange(cells[place], {})) += ',';
     arranged.back() = '\n';
     column = 0;
   });

@@ -6,19 +6,24 @@
 
 namespace aggsim::coordinator {
 
-Recorder::Recorder(const Model& model, std::vector<TracedOutput> outputs, const std::vector<std::vector<std::uint32_t>>& sources,
-                   const RecordSink& sink, std::size_t series_rows)
+Recorder::Recorder(const Model& model, std::vector<TracedOutput> outputs,
+                   const std::vector<std::vector<std::uint32_t>>& sources, const RecordSink& sink,
+                   std::size_t series_rows)
     : unit(model.clock.unit), traced(std::move(outputs)), takers(traced.size()) {
   constexpr std::size_t most_charted = 400;
   for (std::size_t index = 0; index < model.records.size(); ++index) {
     const RecordSpec& spec = model.records[index];
     std::vector<const TracedOutput*> own;
     for (const std::uint32_t output : sources[index]) own.push_back(&traced[output]);
-    const RowSink rows = [sink, index](const RecordPart& part, std::string_view text) { sink(index, part, text); };
+    const RowSink rows = [sink, index](const RecordPart& part, std::string_view text) {
+      sink(index, part, text);
+    };
     const bool of_entities = own.empty() ? spec.columns.has_value() : own.front()->kind->is_entity();
     records.push_back(of_entities ? record_entities(spec, own, model.clock, rows)
-                                  : record_signals(spec, own, model.clock, rows, most_charted / model.records.size(), series_rows));
-    for (std::size_t source = 0; source < own.size(); ++source) takers[sources[index][source]].push_back({records.back().get(), source});
+                                  : record_signals(spec, own, model.clock, rows,
+                                                   most_charted / model.records.size(), series_rows));
+    for (std::size_t source = 0; source < own.size(); ++source)
+      takers[sources[index][source]].push_back({records.back().get(), source});
   }
 }
 
@@ -34,7 +39,8 @@ void Recorder::make_rows() {
   for (const Signal& signal : at_hand.list) {
     const std::string_view payload(std::exchange(bytes, bytes + signal.size), signal.size);
     try {
-      for (const Taker& taker : takers[signal.port]) taker.record->take(taker.source, signal.tag.time(), payload);
+      for (const Taker& taker : takers[signal.port])
+        taker.record->take(taker.source, signal.tag.time(), payload);
     } catch (const fields::Malformed&) {
       malformed_signal(traced[signal.port], signal.tag.time(), unit);
     }

@@ -13,8 +13,9 @@ class Recorder {
  public:
   // `sources` gives, for each source of each record, its index among `outputs`. Each recorded number keeps a
   // series, which has at most `series_rows`.
-  Recorder(const Model& model, std::vector<TracedOutput> outputs, const std::vector<std::vector<std::uint32_t>>& sources,
-           const RecordSink& sink, std::size_t series_rows);
+  Recorder(const Model& model, std::vector<TracedOutput> outputs,
+           const std::vector<std::vector<std::uint32_t>>& sources, const RecordSink& sink,
+           std::size_t series_rows);
 
   // As a TraceSink. It only keeps them, so that the hosts need not wait while rows are made.
   void take(const Signals& signals);

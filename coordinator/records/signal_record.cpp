@@ -16,8 +16,8 @@ namespace {
 
 class SignalRecord final : public Record {
  public:
-  SignalRecord(const RecordSpec& record, const std::vector<const TracedOutput*>& outputs, const Clock& model_clock, RowSink row_sink,
-               std::size_t charted, std::size_t series_rows)
+  SignalRecord(const RecordSpec& record, const std::vector<const TracedOutput*>& outputs,
+               const Clock& model_clock, RowSink row_sink, std::size_t charted, std::size_t series_rows)
       : Record(model_clock, std::move(row_sink)), spec(record) {
     std::map<std::string_view, std::size_t> places;
     for (std::size_t index = 0; index < outputs.size(); ++index) {
@@ -28,7 +28,8 @@ class SignalRecord final : public Record {
       part.columns.push_back(name);
       part.is_ascii = part.is_ascii && is_ascii(name);
       columns.push_back({.name = name, .unit = outputs[index]->unit});
-      if (columns.size() <= charted && series_rows > 0) columns.back().series = std::make_unique<BoundedSeries>(series_rows);
+      if (columns.size() <= charted && series_rows > 0)
+        columns.back().series = std::make_unique<BoundedSeries>(series_rows);
     }
     part.given = part.columns.size();
     if (spec.every) due = Time();
@@ -53,8 +54,9 @@ class SignalRecord final : public Record {
   void reach(Time time) override {
     if (!due || *due >= time) return;
     if (spec.every && spec.every->first_from(time) > limits::record_rows + 1) {
-      throw Error(fmt::format("the record {} would have more than {} rows, which is the limit; make `every` longer", quote(spec.name),
-                              fmt::group_digits(limits::record_rows)));
+      throw Error(
+          fmt::format("the record {} would have more than {} rows, which is the limit; make `every` longer",
+                      quote(spec.name), fmt::group_digits(limits::record_rows)));
     }
     while (due && *due < time)
       add_row(*std::exchange(due, spec.every ? std::optional(spec.every->at(part.rows + 1)) : std::nullopt));
@@ -67,7 +69,10 @@ class SignalRecord final : public Record {
     for (Column& column : columns) {
       if (!column.first) continue;
       extend_series(column, end);
-      Figures figures{.kind = Figures::Kind::level, .last = column.shown, .series = column.series->stretches(clock.unit), .unit = column.unit};
+      Figures figures{.kind = Figures::Kind::level,
+                      .last = column.shown,
+                      .series = column.series->stretches(clock.unit),
+                      .unit = column.unit};
       for (Figures::Stretch& stretch : figures.series) {
         stretch.start += clock.unit.count(*column.first);
         figures.min = std::min(figures.min.value_or(stretch.min), stretch.min);
@@ -123,8 +128,9 @@ class SignalRecord final : public Record {
 
 }  // namespace
 
-std::unique_ptr<Record> record_signals(const RecordSpec& spec, const std::vector<const TracedOutput*>& outputs, const Clock& clock, RowSink sink,
-                                       std::size_t charted, std::size_t series_rows) {
+std::unique_ptr<Record> record_signals(const RecordSpec& spec,
+                                       const std::vector<const TracedOutput*>& outputs, const Clock& clock,
+                                       RowSink sink, std::size_t charted, std::size_t series_rows) {
   return std::make_unique<SignalRecord>(spec, outputs, clock, std::move(sink), charted, series_rows);
 }
 

@@ -93,8 +93,8 @@ json keep_findings(json& results) {
     if (results.contains(key)) asked[key] = results[key];
   }
   json findings = json::object();
-  for (const char* key :
-       {"ended", "time", "unit_seconds", "work", "aggregates", "statistics", "deadlock", "best", "scenarios"}) {
+  for (const char* key : {"ended", "time", "unit_seconds", "work", "aggregates", "statistics", "deadlock",
+                          "best", "scenarios"}) {
     if (results.contains(key)) findings[key] = std::move(results[key]);
   }
   results = std::move(findings);

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <algorithm>
 
 namespace aggsim::coordinator {
 

@@ -19,7 +19,8 @@ struct FigureName {
 // The statistics of one run, by name. What is added must outlive it.
 class StatisticIndex {
  public:
-  explicit StatisticIndex(const std::vector<AggregateResult>& aggregates, const std::vector<NamedFigures>& outputs = {});
+  explicit StatisticIndex(const std::vector<AggregateResult>& aggregates,
+                          const std::vector<NamedFigures>& outputs = {});
   void add(const NamedFigures& output) { all[output.name] = &output.figures; }
 
   // Throws Error, with the nearest name, if there is no such statistic or figure. A class, such as

@@ -45,7 +45,8 @@ void write_aggregate(const AggregateResult& aggregate, Unit unit, JsonWriter& js
 
 void write_figures(const Figures& figures, JsonWriter& json) {
   json.begin_object();
-  each_figure(figures, [&](const char* figure, std::optional<double> value) { json.key(figure).value(value); });
+  each_figure(figures,
+              [&](const char* figure, std::optional<double> value) { json.key(figure).value(value); });
   json.end();
 }
 
@@ -82,7 +83,8 @@ void write_members(const RunResult& result, JsonWriter& json) {
   json.end();
   json.key("statistics").begin_object();
   for (const AggregateResult& aggregate : result.aggregates) {
-    for (const NamedFigures& statistic : aggregate.statistics) write_figures(statistic.figures, json.key(aggregate.name + "." + statistic.name));
+    for (const NamedFigures& statistic : aggregate.statistics)
+      write_figures(statistic.figures, json.key(aggregate.name + "." + statistic.name));
   }
   for (const NamedFigures& output : result.outputs) write_figures(output.figures, json.key(output.name));
   json.end();

@@ -95,7 +95,9 @@ MessageKind::Plain MessageKind::plain_value(std::string_view payload) const {
     if (!message.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) fields::malformed();
     return message.value();
   };
-  const auto whole = [](std::int64_t number) { return Plain{std::to_string(number), static_cast<double>(number)}; };
+  const auto whole = [](std::int64_t number) {
+    return Plain{std::to_string(number), static_cast<double>(number)};
+  };
   if (full_name == v1::Integer::descriptor()->full_name()) return whole(parsed(v1::Integer()));
   if (full_name == v1::Boolean::descriptor()->full_name()) return whole(parsed(v1::Boolean()) ? 1 : 0);
   if (full_name == v1::Text::descriptor()->full_name()) return {parsed(v1::Text())};

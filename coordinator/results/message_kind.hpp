@@ -2,9 +2,9 @@
 
 #include <aggsim/clock.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <optional>
 
 namespace google::protobuf {
 class Message;

@@ -108,8 +108,8 @@ struct RunResult {
   std::vector<std::string> warnings;
   std::string advice;  // On its speed.
   std::optional<Deadlock> deadlock;
-  std::vector<GrowingQueue> growing;  // The fastest first.
-  bool examined = true;               // For those two. A run that release 0.1.0 saved was not.
+  std::vector<GrowingQueue> growing;   // The fastest first.
+  bool examined = true;                // For those two. A run that release 0.1.0 saved was not.
   std::vector<NamedFigures> outputs;   // The model's, as "run.cost".
   std::vector<RecordPart> records;     // For each of the model's, if they were written.
   std::vector<NamedFigures> recorded;  // Series of the recorded numbers, as "rooms: house[0].temperature".
@@ -117,7 +117,9 @@ struct RunResult {
 };
 
 // Whether its statistics are those of a run that failed, and so depend on how far each host had come.
-inline bool is_partial(const RunResult& run) { return run.ending == Ending::failed && !run.aggregates.empty(); }
+inline bool is_partial(const RunResult& run) {
+  return run.ending == Ending::failed && !run.aggregates.empty();
+}
 
 // The figure that a statistic's name alone stands for.
 inline const char* main_figure_of(Figures::Kind kind) {
@@ -125,7 +127,8 @@ inline const char* main_figure_of(Figures::Kind kind) {
 }
 
 // What that figure is measured in, or nothing.
-inline std::string unit_of(std::string_view figure, bool of_durations, const std::string& own_unit, Unit clock_unit) {
+inline std::string unit_of(std::string_view figure, bool of_durations, const std::string& own_unit,
+                           Unit clock_unit) {
   if (figure == "count") return "";
   return of_durations ? clock_unit.name() : own_unit;
 }

@@ -80,7 +80,8 @@ std::string table_of(Figures::Kind kind, Row heading, const Aggregates& aggregat
 std::string outputs_of(const RunResult& result) {
   if (result.outputs.empty()) return "";
   std::vector<Row> rows{{"Outputs", ""}};
-  for (const NamedFigures& output : result.outputs) rows.push_back({"  " + output.name, show_number(output.figures.last)});
+  for (const NamedFigures& output : result.outputs)
+    rows.push_back({"  " + output.name, show_number(output.figures.last)});
   return align(rows) + "\n";
 }
 

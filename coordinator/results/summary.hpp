@@ -15,7 +15,8 @@ template <class Visit>
 void each_statistic(const RunResult& run, const Visit& visit) {
   for (const NamedFigures& output : run.outputs) visit(output.name, output.figures);
   for (const AggregateResult* aggregate : in_reading_order(run)) {
-    for (const NamedFigures& statistic : aggregate->statistics) visit(aggregate->name + "." + statistic.name, statistic.figures);
+    for (const NamedFigures& statistic : aggregate->statistics)
+      visit(aggregate->name + "." + statistic.name, statistic.figures);
   }
 }
 

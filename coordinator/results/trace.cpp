@@ -11,7 +11,8 @@
 namespace aggsim::coordinator {
 
 void malformed_signal(const TracedOutput& output, Time time, Unit unit) {
-  throw Error(fmt::format("{} sent a malformed signal at {}: it is no {}", quote(output.name), unit.show(time), output.kind->name()));
+  throw Error(fmt::format("{} sent a malformed signal at {}: it is no {}", quote(output.name),
+                          unit.show(time), output.kind->name()));
 }
 
 std::string_view Trace::lines_of(const Signals& signals) {

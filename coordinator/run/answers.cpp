@@ -29,7 +29,8 @@ bool Answers::collect(const std::function<void(HostId, v1::Envelope&)>& take,
       progress.waiting("waiting for " + quote(fleet.spec(*owing.begin()).name) + " " + activity, start);
     const std::optional<HostId> sender = fleet.receive(envelope);
     // After an interrupt or a fault, a window that was given up on may still end.
-    if (!sender || ((interrupted() || deadline) && envelope.has_report() && !owing.contains(*sender))) continue;
+    if (!sender || ((interrupted() || deadline) && envelope.has_report() && !owing.contains(*sender)))
+      continue;
     if (envelope.body_case() != wanted || owing.erase(*sender) == 0) {
       fleet.malformed(*sender, wire::name_of(envelope) + " came out of turn");
     }

@@ -31,23 +31,26 @@ Duration longest_transit(const Model& model, const Links::Output& output) {
 using OutputId = std::pair<std::uint32_t, std::uint32_t>;
 
 // The linked outputs, and among them, in order, those that are only recorded.
-std::vector<const Links::Output*> outputs_in_use(const Links& links, const std::map<OutputId, std::uint32_t>& recorded,
+std::vector<const Links::Output*> outputs_in_use(const Links& links,
+                                                 const std::map<OutputId, std::uint32_t>& recorded,
                                                  std::deque<Links::Output>& unlinked) {
   const auto id_of = [](const Links::Output& output) { return OutputId(output.aggregate, output.port); };
   std::vector<const Links::Output*> all;
   all.reserve(links.outputs.size());
   for (const Links::Output& output : links.outputs) all.push_back(&output);
   for (const auto& [id, index] : recorded) {
-    if (!std::ranges::binary_search(links.outputs, id, {}, id_of)) all.push_back(&unlinked.emplace_back(Links::Output{id.first, id.second}));
+    if (!std::ranges::binary_search(links.outputs, id, {}, id_of))
+      all.push_back(&unlinked.emplace_back(Links::Output{id.first, id.second}));
   }
-  if (!unlinked.empty()) std::ranges::sort(all, {}, [&](const Links::Output* output) { return id_of(*output); });
+  if (!unlinked.empty())
+    std::ranges::sort(all, {}, [&](const Links::Output* output) { return id_of(*output); });
   return all;
 }
 
 }  // namespace
 
-Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing, bool recording,
-                        Fleet& fleet) {
+Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing,
+                        bool recording, Fleet& fleet) {
   Connected connected{{.hosts = static_cast<std::uint32_t>(cast.hosts.size())}};
   std::vector<v1::Envelope> envelopes(cast.hosts.size());
   for (v1::Envelope& envelope : envelopes) envelope.mutable_connect();
@@ -91,7 +94,8 @@ Connected connect_hosts(const Model& model, const Cast& cast, const Links& links
     if (!entry.reported()) continue;
     connected.wiring.outputs.push_back(std::move(output));
     if (!tracing && !recording) continue;
-    connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind, !entry.only_recorded(), port.unit});
+    connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind,
+                                !entry.only_recorded(), port.unit});
   }
   for (std::size_t record = 0; recording && record < links.recorded.size(); ++record) {
     std::vector<std::uint32_t>& indices = connected.recorded.emplace_back();

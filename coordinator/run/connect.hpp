@@ -13,6 +13,7 @@ struct Connected {
 };
 
 // Shares the links out between the hosts and the coordinator, and sends each host its Connect.
-Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing, bool recording, Fleet& fleet);
+Connected connect_hosts(const Model& model, const Cast& cast, const Links& links, bool tracing,
+                        bool recording, Fleet& fleet);
 
 }  // namespace aggsim::coordinator

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <unordered_map>
-#include <deque>
 
 #include "coordinator/launch/process.hpp"
 #include "coordinator/launch/remote.hpp"

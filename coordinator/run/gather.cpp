@@ -83,8 +83,10 @@ void warn_of_partial_results(const Model& model, const std::vector<Outcome>& out
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     if (!outcomes[index].known) missing.push_back(model.aggregates[index].name);
   }
-  result.warnings.push_back(fmt::format("the statistics are partial: they depend on how far each process had come when the run "
-                                        "failed, and lack those of {}", list_names(missing, 6)));
+  result.warnings.push_back(
+      fmt::format("the statistics are partial: they depend on how far each process had come when the run "
+                  "failed, and lack those of {}",
+                  list_names(missing, 6)));
 }
 
 std::vector<HostPlan> plans_of(const Cast& cast) {
@@ -105,8 +107,8 @@ void advise_on_round_trips(const Model& model, const Cast& cast, RunResult& resu
   if (result.events + result.signals > 100 * result.round_trips || serving > in_windows / 2) return;
   const std::string cause = explain_round_trips(model, plans_of(cast));
   if (cause.empty()) return;
-  result.warnings.push_back(fmt::format("{} {}: {}", speed_warning,
-                                        count_of(result.round_trips, "round trip"), cause));
+  result.warnings.push_back(
+      fmt::format("{} {}: {}", speed_warning, count_of(result.round_trips, "round trip"), cause));
 }
 
 }  // namespace

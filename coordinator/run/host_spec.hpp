@@ -9,8 +9,8 @@
 #include "coordinator/launch/launcher.hpp"
 #include "coordinator/sync/wiring.hpp"
 #include "coordinator/transport/address.hpp"
-#include "proto/wire/vigil.hpp"
 #include "proto/core/window.hpp"
+#include "proto/wire/vigil.hpp"
 
 namespace aggsim::coordinator {
 
@@ -53,7 +53,7 @@ struct HostFault : Error {
   std::uint64_t entity = 0;             // The id of the one that it was dealing with, if any.
   std::string origin;                   // Where that came from, if it is known.
   std::string last_output;              // Lines, each beginning with a line break.
-  std::optional<Report> progress;  // What it sent in the window in which it failed, if it said.
+  std::optional<Report> progress;       // What it sent in the window in which it failed, if it said.
 };
 
 }  // namespace aggsim::coordinator

@@ -48,7 +48,8 @@ class LinkChecker {
     return said.emplace(place.file ? place.file->path : "", place.line, topic).second;
   }
 
-  std::optional<std::uint32_t> find(const PortRef& port, Side side, const char* rule = "a link runs from an output to an input") {
+  std::optional<std::uint32_t> find(const PortRef& port, Side side,
+                                    const char* rule = "a link runs from an output to an input") {
     const Role& role = cast.roles[port.aggregate];
     if (role.ports == nullptr) return std::nullopt;
     const PortList& list = side == Side::input ? role.ports->inputs : role.ports->outputs;
@@ -190,13 +191,15 @@ class LinkChecker {
 
   std::vector<PortId> check_record(const RecordSpec& record) {
     const auto refuse = [&](const std::string& why) {
-      if (first_at(record.place, record.name)) mistakes.add(record.place, "record " + quote(record.name) + ": " + why);
+      if (first_at(record.place, record.name))
+        mistakes.add(record.place, "record " + quote(record.name) + ": " + why);
     };
     std::vector<PortId> ports;
     const RecordSpec::Source* entities = nullptr;
     const RecordSpec::Source* signals = nullptr;
     for (const RecordSpec::Source& source : record.sources) {
-      const std::optional<std::uint32_t> port = find(source.port, Side::output, "a record takes what an output sends");
+      const std::optional<std::uint32_t> port =
+          find(source.port, Side::output, "a record takes what an output sends");
       if (!port) continue;
       ports.emplace_back(source.port.aggregate, *port);
       const MessageKind& kind = *cast.roles[source.port.aggregate].ports->outputs.ports[*port].kind;
@@ -205,8 +208,10 @@ class LinkChecker {
       (kind.is_entity() ? entities : signals) = &source;
     }
     if (entities != nullptr && signals != nullptr)
-      refuse(fmt::format("{} sends entities and {} does not; give each kind a record of its own", entities->name, signals->name));
-    if (entities != nullptr && record.every) refuse(entities->name + " sends entities, which have a row each; remove `every`");
+      refuse(fmt::format("{} sends entities and {} does not; give each kind a record of its own",
+                         entities->name, signals->name));
+    if (entities != nullptr && record.every)
+      refuse(entities->name + " sends entities, which have a row each; remove `every`");
     if (signals != nullptr && record.columns)
       refuse(signals->name + " sends no entities, so it has no attributes; remove `columns`");
     return ports;

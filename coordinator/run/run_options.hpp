@@ -24,9 +24,9 @@ struct RunOptions {
   // The most rows of a level's series, and of a probe's. With 0 there are no series and no histograms.
   std::uint32_t series_rows = 0;
   std::uint32_t detailed_rows = 0;
-  std::uint32_t trend_rows = 0;  // Of each queue's series for the test of growth. With 0 there is no test.
-  RecordSink on_rows;                // Empty if the model's records are not wanted.
-  std::uint32_t recorded_rows = 0;   // Of the series of each recorded number.
+  std::uint32_t trend_rows = 0;     // Of each queue's series for the test of growth. With 0 there is no test.
+  RecordSink on_rows;               // Empty if the model's records are not wanted.
+  std::uint32_t recorded_rows = 0;  // Of the series of each recorded number.
   // Whether after a failure the other hosts catch up with it, and give their results.
   bool keeps_partial_results = false;
 };

@@ -82,7 +82,8 @@ class Session::Attempt {
     for (HostId host = 0; host < fleet->size(); ++host) {
       result.hosts.push_back({fleet->spec(host).name, fleet->machine(host)});
     }
-    const Connected connected = connect_hosts(model, cast, links, !options.trace_path.empty(), is_recorded(), *fleet);
+    const Connected connected =
+        connect_hosts(model, cast, links, !options.trace_path.empty(), is_recorded(), *fleet);
     SignalLog log(model, connected, options);
     Synchroniser sync(connected.wiring, model.clock, log.sink());
     std::optional<Windows> windows(std::in_place, model, *fleet, sync, log, options);
@@ -106,12 +107,14 @@ class Session::Attempt {
 
   std::vector<bool> unavailable(const Synchroniser& sync) const {
     std::vector<bool> hosts(fleet->size());
-    for (HostId host = 0; host < fleet->size(); ++host) hosts[host] = sync.works(host) || sync.has_failed(host);
+    for (HostId host = 0; host < fleet->size(); ++host)
+      hosts[host] = sync.works(host) || sync.has_failed(host);
     return hosts;
   }
 
   // Keeps what the run had when a host failed, and gives the message.
-  std::string wind_down(HostFault fault, Windows& windows, const Synchroniser& sync, SignalLog& log, RunResult& result) {
+  std::string wind_down(HostFault fault, Windows& windows, const Synchroniser& sync, SignalLog& log,
+                        RunResult& result) {
     result.end = time_reached(sync);
     std::string message = describe(fault, &sync);
     if (!options.keeps_partial_results) return message + origin_line(fault);
@@ -121,7 +124,8 @@ class Session::Attempt {
         fault = std::move(*earlier);
         message = describe(fault, &sync);
       }
-      result.end = std::min(sync.traced_until().time(), std::max(sync.end_time(), fault.tag.value_or(Tag()).time()));
+      result.end =
+          std::min(sync.traced_until().time(), std::max(sync.end_time(), fault.tag.value_or(Tag()).time()));
       log.finish(false, result);
       if (is_recorded()) result.warnings.push_back("the records end at " + model.clock.unit.show(result.end));
     } catch (const Error& error) {

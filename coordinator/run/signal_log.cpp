@@ -12,7 +12,8 @@ SignalLog::SignalLog(const Model& model, const Connected& connected, const RunOp
   if (connected.recorded.empty()) return;
   // A short `every` over a long silence makes rows for minutes, which must not keep Ctrl-C waiting.
   const auto late_bytes = std::make_shared<std::size_t>();
-  const auto write = [&options, late_bytes](std::size_t record, const RecordPart& part, std::string_view rows) {
+  const auto write = [&options, late_bytes](std::size_t record, const RecordPart& part,
+                                            std::string_view rows) {
     constexpr std::size_t most_late_bytes = 64 << 20;
     options.on_rows(record, part, rows);
     if (interrupted() && (*late_bytes += rows.size()) > most_late_bytes) throw Interrupted();

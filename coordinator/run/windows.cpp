@@ -55,7 +55,8 @@ void remark_if_open_ended(const Model& model) {
 
 }  // namespace
 
-Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, SignalLog& signal_log, const RunOptions& options)
+Windows::Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, SignalLog& signal_log,
+                 const RunOptions& options)
     : model(running),
       fleet(hosts),
       sync(synchroniser),
@@ -105,7 +106,8 @@ std::optional<HostFault> Windows::catch_up(const HostFault& fault, std::chrono::
   sync.pace(Tag::never());
   std::optional<HostFault> earlier;
   v1::Envelope incoming;
-  for (const auto deadline = MachineClock::now() + longest; !sync.over() && now < deadline && !interrupted(); now = MachineClock::now()) {
+  for (const auto deadline = MachineClock::now() + longest; !sync.over() && now < deadline && !interrupted();
+       now = MachineClock::now()) {
     try {
       give_windows();
       log.work();

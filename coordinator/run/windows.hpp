@@ -9,15 +9,16 @@
 #include "coordinator/run/pacer.hpp"
 #include "coordinator/run/progress.hpp"
 #include "coordinator/run/run_options.hpp"
-#include "coordinator/sync/synchroniser.hpp"
 #include "coordinator/run/signal_log.hpp"
+#include "coordinator/sync/synchroniser.hpp"
 
 namespace aggsim::coordinator {
 
 // The middle of a run: carries windows from the synchroniser to the hosts, and their reports back.
 class Windows {
  public:
-  Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, SignalLog& signal_log, const RunOptions& options);
+  Windows(const Model& running, Fleet& hosts, Synchroniser& synchroniser, SignalLog& signal_log,
+          const RunOptions& options);
 
   // Until the run is over, or is interrupted, which gives false. It flushes the log a few times a second, and
   // before it waits for the wall clock. Throws HostFault, or what the log does.

@@ -96,7 +96,8 @@ void Synchroniser::fill_window(HostId id, Advance& window) {
 }
 
 void Synchroniser::refresh_pending(HostId host) {
-  horizons.set_pending(host, hosts[host].failed ? Tag::never() : std::min(hosts[host].next, router.first_input(host)));
+  horizons.set_pending(
+      host, hosts[host].failed ? Tag::never() : std::min(hosts[host].next, router.first_input(host)));
 }
 
 void Synchroniser::note_stops(HostId host, const Signals& outputs) {

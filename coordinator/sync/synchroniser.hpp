@@ -26,8 +26,8 @@ class Synchroniser {
   // Throws Breach.
   void take_report(HostId host, const Report& report);
 
-  // Ends the run where the host's signals end, so that the others can catch up to there. `progress` is what it
-  // sent in its last window, if it said.
+  // Ends the run where the host's signals end, so that the others can catch up to there. `progress` is what
+  // it sent in its last window, if it said.
   void take_failure(HostId host, const std::optional<Report>& progress);
 
   bool over() const { return working_count == 0 && global() >= end; }

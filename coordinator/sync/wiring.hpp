@@ -27,7 +27,7 @@ struct Wiring {
     std::vector<Route> routes;  // In order of the receiving port's name.
     std::optional<Duration> stop_delay;
     bool grants_loans = false;  // Each signal then takes only the route to its borrower.
-    bool traced = true;  // If there is a trace sink, its signals go there.
+    bool traced = true;         // If there is a trace sink, its signals go there.
   };
 
   std::uint32_t hosts = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aggsim/error.hpp>
 #include <aggsim/time.hpp>
 #include <bit>
 #include <cstdint>
@@ -7,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <aggsim/error.hpp>
 
 namespace aggsim {
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "coordinator/experiment/outputs.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/run/session.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
-#include "coordinator/experiment/outputs.hpp"
 
 namespace aggsim::cli {
 namespace {
@@ -17,7 +17,8 @@ int check(const Arguments& arguments) {
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
   const std::vector<std::string> warnings = session.check(model, options, mistakes);
-  if (mistakes.empty() && names_figures(model)) check_figures(model, preview_statistics(model, options, session, mistakes), mistakes);
+  if (mistakes.empty() && names_figures(model))
+    check_figures(model, preview_statistics(model, options, session, mistakes), mistakes);
   if (!mistakes.empty()) return report_mistakes(mistakes);
   report_warnings(model.warnings);
   report_warnings(warnings);

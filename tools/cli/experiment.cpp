@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "coordinator/experiment/design.hpp"
 #include "coordinator/experiment/jobs.hpp"
 #include "coordinator/experiment/json.hpp"
+#include "coordinator/experiment/record_tables.hpp"
 #include "coordinator/experiment/scenarios.hpp"
 #include "coordinator/experiment/summary.hpp"
 #include "coordinator/results/series.hpp"
@@ -12,8 +14,6 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/cli/out.hpp"
-#include "coordinator/experiment/design.hpp"
-#include "coordinator/experiment/record_tables.hpp"
 
 namespace aggsim::cli {
 namespace {
@@ -88,13 +88,13 @@ int conclude_experiment(const Arguments& arguments, const ExperimentResult& resu
 }  // namespace
 
 std::vector<Option> experiment_options() {
-  return {
-      {"replications", "N", "Run N times on different random streams, and give 95% intervals"},
-      {"sweep", "NAME=A,B,C", "Compare these values of a parameter; several sweeps make a grid", true},
-      {"scenarios", "FILE.csv", "Compare the rows of this table, which has a column for each parameter"},
-      {"precision", "STATISTIC=5%", "Add replications until its interval is within 5% either side", true},
-      {"decide", "", "Add replications where the goal's answer is open, until it is settled"},
-      {"max-replications", "N", fmt::format("The most that --precision or --decide may take (default {})", usual_most)}};
+  return {{"replications", "N", "Run N times on different random streams, and give 95% intervals"},
+          {"sweep", "NAME=A,B,C", "Compare these values of a parameter; several sweeps make a grid", true},
+          {"scenarios", "FILE.csv", "Compare the rows of this table, which has a column for each parameter"},
+          {"precision", "STATISTIC=5%", "Add replications until its interval is within 5% either side", true},
+          {"decide", "", "Add replications where the goal's answer is open, until it is settled"},
+          {"max-replications", "N",
+           fmt::format("The most that --precision or --decide may take (default {})", usual_most)}};
 }
 
 Option replication_option() { return {"replication", "K", "Run only the K-th replication, counted from 1"}; }
@@ -102,8 +102,10 @@ Option replication_option() { return {"replication", "K", "Run only the K-th rep
 bool asks_for_experiment(const Arguments& arguments) {
   const bool adds_replications = arguments.has("precision") || arguments.has("decide");
   if (arguments.has("max-replications") && !adds_replications)
-    throw UsageError("--max-replications caps --precision and --decide; for a fixed number, use --replications");
-  return adds_replications || arguments.has("replications") || arguments.has("sweep") || arguments.has("scenarios");
+    throw UsageError(
+        "--max-replications caps --precision and --decide; for a fixed number, use --replications");
+  return adds_replications || arguments.has("replications") || arguments.has("sweep") ||
+         arguments.has("scenarios");
 }
 
 Plan plan_of(const Arguments& arguments, Design design) {
@@ -112,7 +114,8 @@ Plan plan_of(const Arguments& arguments, Design design) {
   plan.decides = arguments.has("decide");
   try {
     for (const std::string& typed : arguments.all("sweep")) plan.sweeps.push_back(parse_sweep(typed));
-    for (const std::string& typed : arguments.all("precision")) plan.precisions.push_back(parse_precision(typed));
+    for (const std::string& typed : arguments.all("precision"))
+      plan.precisions.push_back(parse_precision(typed));
     check_grid(plan);
   } catch (const Error& error) {
     throw UsageError(error.what());
@@ -155,10 +158,11 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
       arguments.has("out") ? folder_for(arguments, plan, result, inputs, session) : nullptr;
   run_jobs(plan, session, launch, inputs, folder.get(), result);
   Delivery delivery;
-  if (folder && std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) delivery.attempt([&] { write_records(result, *folder); });
+  if (folder && std::ranges::any_of(result.scenarios, &ScenarioResult::replications))
+    delivery.attempt([&] { write_records(result, *folder); });
   const auto save = [&] {
     folder->write(out_file::results, results_file(result, inputs, folder->runs()));
-    write_files(result, *folder);
+    write_tables_and_page(result, *folder);
   };
   return delivery.finish(folder.get(), save, arguments.has("json") ? to_json(result) : summarise(result),
                          [&] { return conclude_experiment(arguments, result); });

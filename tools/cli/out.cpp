@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "coordinator/experiment/earlier_version.hpp"
+#include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/tables.hpp"
 #include "coordinator/launch/shell.hpp"
 #include "coordinator/results/columns.hpp"
+#include "coordinator/results/summary.hpp"
 #include "coordinator/run/console.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/report/report.hpp"
-#include "coordinator/experiment/outputs.hpp"
-#include "coordinator/results/summary.hpp"
 
 namespace aggsim::cli {
 namespace {
@@ -64,12 +64,13 @@ void add_outputs(const Model& model, RunResult& run) {
   for (std::string& warning : absent_class_warnings(model, names)) run.warnings.push_back(std::move(warning));
 }
 
-void write_files(const RunResult& run, const Model& model, const std::string& command, Folder& folder) {
+void write_tables_and_page(const RunResult& run, const Model& model, const std::string& command,
+                           Folder& folder) {
   if (run.ending != Ending::failed || is_partial(run)) write_tables(run, folder);
   write_page(report::render_report(model, run, command), folder);
 }
 
-void write_files(const ExperimentResult& result, Folder& folder) {
+void write_tables_and_page(const ExperimentResult& result, Folder& folder) {
   if (std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) write_tables(result, folder);
   write_page(report::render_report(result), folder);
 }
@@ -84,7 +85,8 @@ bool Delivery::attempt(const std::function<void()>& step) {
   }
 }
 
-int Delivery::finish(Folder* folder, const std::function<void()>& save_results, std::string_view text, const std::function<int()>& conclude) {
+int Delivery::finish(Folder* folder, const std::function<void()>& save_results, std::string_view text,
+                     const std::function<int()>& conclude) {
   const bool saved = folder != nullptr && attempt(save_results);
   attempt([&] { print(text); });
   const int status = conclude();

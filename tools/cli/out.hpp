@@ -17,7 +17,9 @@ void check_outputs(const coordinator::InputFiles& inputs, const std::string& tra
                    coordinator::Mistakes& mistakes);
 
 // With the digest of each scenario.
-coordinator::Subject subject_of(const coordinator::Model& unswept, std::vector<const coordinator::Model*> scenarios, coordinator::InputFiles& inputs);
+coordinator::Subject subject_of(const coordinator::Model& unswept,
+                                std::vector<const coordinator::Model*> scenarios,
+                                coordinator::InputFiles& inputs);
 
 // Throws UsageError if the folder cannot take these results. It may make runs, to confirm those of another
 // version.
@@ -30,8 +32,9 @@ std::unique_ptr<coordinator::Folder> open_folder(const Arguments& arguments,
 void add_outputs(const coordinator::Model& model, coordinator::RunResult& run);
 
 // These write the tables and the report, and remove the files of earlier runs.
-void write_files(const coordinator::RunResult& run, const coordinator::Model& model, const std::string& command, coordinator::Folder& folder);
-void write_files(const coordinator::ExperimentResult& result, coordinator::Folder& folder);
+void write_tables_and_page(const coordinator::RunResult& run, const coordinator::Model& model,
+                           const std::string& command, coordinator::Folder& folder);
+void write_tables_and_page(const coordinator::ExperimentResult& result, coordinator::Folder& folder);
 
 // The steps at the end of a run. Each happens even if those before it fail.
 class Delivery {
@@ -39,7 +42,8 @@ class Delivery {
   bool attempt(const std::function<void()>& step);
   // Saves the results if there is a folder, prints `text`, and lets `conclude` make its remarks and give the
   // exit status.
-  int finish(coordinator::Folder* folder, const std::function<void()>& save_results, std::string_view text, const std::function<int()>& conclude);
+  int finish(coordinator::Folder* folder, const std::function<void()>& save_results, std::string_view text,
+             const std::function<int()>& conclude);
 
  private:
   std::vector<std::string> faults;

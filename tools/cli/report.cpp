@@ -21,11 +21,14 @@ using namespace coordinator;
 
 Arguments saved_arguments(const std::string& command) {
   const std::vector<std::string> words = split_shell_words(command);
-  return {run_command().options, {words.begin() + std::min<std::ptrdiff_t>(2, std::ssize(words)), words.end()}};
+  return {run_command().options,
+          {words.begin() + std::min<std::ptrdiff_t>(2, std::ssize(words)), words.end()}};
 }
 
 [[noreturn]] void lacks_runs(const SavedResults& saved) {
-  throw Error(fmt::format("its {} lacks runs that its results rest on; to make them, repeat this with --out: {}", out_file::saved_runs, printable(saved.command)));
+  throw Error(
+      fmt::format("its {} lacks runs that its results rest on; to make them, repeat this with --out: {}",
+                  out_file::saved_runs, printable(saved.command)));
 }
 
 void rewrite_run(const Model& model, std::uint64_t replication, const SavedResults& saved, Folder& folder) {
@@ -36,16 +39,19 @@ void rewrite_run(const Model& model, std::uint64_t replication, const SavedResul
   if (folder.records() != nullptr) folder.records()->read(0, run);
   for (const RecordSpec& record : model.records) folder.keep(record.name + ".csv");
   add_outputs(model, run);
-  write_files(run, model, saved.command, folder);
+  write_tables_and_page(run, model, saved.command, folder);
 }
 
 void rewrite_experiment(Plan& plan, const SavedResults& saved, ExperimentResult& result, Folder& folder) {
-  if (saved.failures.size() != result.scenarios.size()) throw Error("its command does not give its scenarios");
+  if (saved.failures.size() != result.scenarios.size())
+    throw Error("its command does not give its scenarios");
   for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
     ScenarioResult& scenario = result.scenarios[index];
     scenario.failures = saved.failures[index];
-    if (folder.runs().first_saved(index, saved.replications[index]).size() < saved.replications[index]) lacks_runs(saved);
-    for (const std::uint64_t replication : folder.runs().first_saved(index, plan.precisions.empty() ? 0 : 1)) {
+    if (folder.runs().first_saved(index, saved.replications[index]).size() < saved.replications[index])
+      lacks_runs(saved);
+    for (const std::uint64_t replication :
+         folder.runs().first_saved(index, plan.precisions.empty() ? 0 : 1)) {
       RunResult run = folder.runs().read(index, replication, scenario.model);
       compute_outputs(scenario.model, run);
       resolve_precisions(plan, run);
@@ -54,7 +60,7 @@ void rewrite_experiment(Plan& plan, const SavedResults& saved, ExperimentResult&
   result.precisions = plan.precisions;
   replay_jobs(plan, folder, result);
   if (std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) write_records(result, folder);
-  write_files(result, folder);
+  write_tables_and_page(result, folder);
 }
 
 // The model is read from the copy in results.json, and no host is started.
@@ -62,7 +68,10 @@ void rewrite_folder(const std::string& path, const SavedResults& saved) {
   const Arguments arguments = saved_arguments(saved.command);
   Plan plan = plan_of(arguments, saved.design);
   plan.overrides.sources = std::make_shared<const std::map<std::string, std::string>>(saved.sources);
-  ExperimentResult result{.sweeps = varied_parameters(plan), .scenarios = list_scenarios(plan), .error = saved.error, .command = saved.command};
+  ExperimentResult result{.sweeps = varied_parameters(plan),
+                          .scenarios = list_scenarios(plan),
+                          .error = saved.error,
+                          .command = saved.command};
   result.design = plan.design;
   InputFiles inputs(false);
   std::vector<const Model*> models;
@@ -77,11 +86,14 @@ void rewrite_folder(const std::string& path, const SavedResults& saved) {
   Folder folder(path, subject);
   folder.keep(out_file::results);
   if (asks_for_experiment(arguments)) return rewrite_experiment(plan, saved, result, folder);
-  rewrite_run(*models.front(), arguments.whole("replication", 1, limits::replications).value_or(1) - 1, saved, folder);
+  rewrite_run(*models.front(), arguments.whole("replication", 1, limits::replications).value_or(1) - 1, saved,
+              folder);
 }
 
 int write_report(const Arguments& arguments) {
-  const std::string path = arguments.rest().size() == 1 ? arguments.rest().front() : arguments.words(1, 1, "the folder of --out").front();
+  const std::string path = arguments.rest().size() == 1
+                               ? arguments.rest().front()
+                               : arguments.words(1, 1, "the folder of --out").front();
   SavedResults saved;
   try {
     saved = read_saved_results(path);
@@ -101,6 +113,9 @@ int write_report(const Arguments& arguments) {
 
 }  // namespace
 
-Command report_command() { return {"report", "DIR", "Write the report and the tables again, from a folder of --out.", {}, &write_report}; }
+Command report_command() {
+  return {
+      "report", "DIR", "Write the report and the tables again, from a folder of --out.", {}, &write_report};
+}
 
 }  // namespace aggsim::cli

@@ -2,7 +2,11 @@
 #include <filesystem>
 
 #include "coordinator/experiment/detail.hpp"
+#include "coordinator/experiment/goal_text.hpp"
+#include "coordinator/experiment/json.hpp"
+#include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/plan.hpp"
+#include "coordinator/experiment/record_tables.hpp"
 #include "coordinator/results/json.hpp"
 #include "coordinator/results/series.hpp"
 #include "coordinator/results/summary.hpp"
@@ -12,10 +16,6 @@
 #include "tools/cli/experiment.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/cli/out.hpp"
-#include "coordinator/experiment/goal_text.hpp"
-#include "coordinator/experiment/json.hpp"
-#include "coordinator/experiment/outputs.hpp"
-#include "coordinator/experiment/record_tables.hpp"
 
 namespace aggsim::cli {
 namespace {
@@ -113,7 +113,7 @@ int run_once(const Arguments& arguments, RunOptions options) {
                                                              : "";
   const auto save = [&] {
     folder->write(out_file::results, results_file(result, command, inputs, folder->runs()));
-    write_files(result, model, command, *folder);
+    write_tables_and_page(result, model, command, *folder);
   };
   return delivery.finish(folder.get(), save, text, [&] { return conclude_run(result); });
 }

@@ -5,31 +5,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include <set>
+#include <utility>
+#include "coordinator/experiment/goal_text.hpp"
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/deadlock.hpp"
 #include "tools/report/charts.hpp"
+#include "tools/report/curve_charts.hpp"
+#include "tools/report/effects.hpp"
+#include "tools/report/scenario_table.hpp"
+#include "tools/report/trend.hpp"
 
 namespace aggsim::report {
 namespace {
 
 using namespace coordinator;
-
-// The scenario that is named in the headline is the first to bring this share of the whole change.
-constexpr double most_of_the_change = 0.9;
-constexpr double negligible_change = 0.02;
-
-// The chart of the first of these that has one, or else of any statistic.
-Html first_chart(const Sample& sample, std::initializer_list<std::string> names) {
-  for (const std::string& name : names) {
-    const Measure* measure = sample.find(name);
-    if (measure == nullptr || measure->figures->max == 0) continue;
-    if (Html chart = chart_of(sample, *measure); !chart.empty()) return chart;
-  }
-  for (const Measure& measure : sample.measures) {
-    if (Html chart = chart_of(sample, measure); !chart.empty()) return chart;
-  }
-  return {};
-}
 
 Answer about_growth(const Sample& sample) {
   const GrowingQueue& queue = sample.run.growing.front();
@@ -61,7 +51,7 @@ Answer about_deadlock(const Deadlock& deadlock, Unit unit) {
           deadlock_members(deadlock, unit)};
 }
 
-// Puts the experiment's deadlocks, if it had any, before its other findings.
+// Puts the experiment's deadlocks, if it had any, before all but the scenario that its goal has chosen.
 Answer led_by_deadlocks(Answer answer, const ExperimentResult& experiment) {
   const std::vector<ScenarioResult>& all = experiment.scenarios;
   const auto first = std::ranges::find_if(all, [](const ScenarioResult& one) { return one.deadlocked > 0; });
@@ -70,10 +60,16 @@ Answer led_by_deadlocks(Answer answer, const ExperimentResult& experiment) {
       std::count_if(first + 1, all.end(), [](const ScenarioResult& one) { return one.deadlocked > 0; });
   const std::string with = all.size() > 1 ? " with " + brief(first->label) : "";
   const Unit unit = first->model.clock.unit;
-  answer.detail = fmt::format("{} {} {}", stuck_are_left_out, answer.headline, answer.detail);
-  answer.headline = fmt::format("{} of {}{} ended in a deadlock{}.", show_count(first->deadlocked),
-                                count_of(first->replications, "replication"), with,
-                                others > 0 ? ", as did runs of " + count_of(others, "other scenario") : "");
+  const std::string found =
+      fmt::format("{} of {}{} ended in a deadlock{}.", show_count(first->deadlocked),
+                  count_of(first->replications, "replication"), with,
+                  others > 0 ? ", as did runs of " + count_of(others, "other scenario") : "");
+  if (experiment.choice && experiment.choice->best) {
+    answer.detail = fmt::format("{} Such a scenario is ruled out. {}", found, answer.detail);
+  } else {
+    answer.detail =
+        fmt::format("{} {} {}", stuck_are_left_out, std::exchange(answer.headline, found), answer.detail);
+  }
   answer.evidence = Html(R"(<p class="note">Replication {}{} had a {}.</p>{}{})",
                          std::to_string(first->first_deadlocked + 1), with,
                          brief(describe_deadlock(*first->first_deadlock, unit), 400),
@@ -114,7 +110,8 @@ std::string busy_clause(const Sample& sample) {
 Answer about_load(const Sample& sample) {
   const Load& load = sample.loads.front();
   std::string headline = busy_clause(sample);
-  if (const Measure* wait = sample.find(load.place + ".wait"); wait != nullptr && load.wait) {
+  if (const Measure* wait = sample.find(load.place + ".wait");
+      wait != nullptr && load.wait && (load.wait > 0 || load.waiting.value_or(0) == 0)) {
     headline += load.wait == 0 ? ", and nothing waits there"
                                : ", and the mean wait there is " + sample.scale_of(*wait).show(load.wait);
   }
@@ -137,155 +134,7 @@ Answer about_first_statistic(const Sample& sample) {
           first_chart(sample, {lead->name})};
 }
 
-// Puts into words how one curve runs through the scenarios.
-class Trend {
- public:
-  Trend(const ExperimentResult& experiment, const Curve& curve)
-      : experiment(experiment),
-        curve(curve),
-        subject(phrase_for(curve.statistic->name, curve.statistic->kind, curve.figure)) {
-    for (std::size_t scenario = 0; scenario < curve.points.size(); ++scenario) {
-      if (curve.points[scenario] == nullptr) continue;
-      is_sound(experiment.scenarios[scenario]) ? known.push_back(scenario) : void(++unsound);
-    }
-  }
-
-  Answer tell() const {
-    if (known.empty())
-      return {"No scenario can be recommended: each had a deadlock or a queue that grew without bound."};
-    Answer answer = compare();
-    if (unsound > 0) {
-      answer.detail += fmt::format("{}That leaves out {} with a deadlock or a queue that grew without bound.",
-                                   answer.detail.empty() ? "" : " ", count_of(unsound, "scenario"));
-    }
-    return answer;
-  }
-
- private:
-  Answer compare() const {
-    if (known.size() == 1)
-      return {fmt::format("With {}, {} is {}.", label(known.front()), subject, shown(known.front()))};
-    if (unsound == 0 ? !curve.moves() : !any_differ()) {
-      return {fmt::format("No scenario makes a clear difference to {}.", subject),
-              fmt::format("It is {} with {}.", shown(known.front()), label(known.front()))};
-    }
-    if (experiment.sweeps.size() == 1 && is_steady()) {
-      const std::size_t knee =
-          *std::ranges::find_if(known, [&](std::size_t at) { return share(at) >= most_of_the_change; });
-      return {fmt::format("With {}, {} is {}, {} from {} with {}.", label(knee), subject, shown(knee),
-                          change(knee) < 0 ? "down" : "up", shown(known.front()), label(known.front())),
-              knee == known.back() ? "" : beyond(knee)};
-    }
-    const auto [lowest, highest] = std::ranges::minmax(known, {}, [&](std::size_t at) { return value(at); });
-    return {fmt::format("{} is lowest with {}: {}.", capitalised(subject), label(lowest), shown(lowest)),
-            fmt::format("It is highest with {}: {}.{}", label(highest), shown(highest), rivals_of(lowest))};
-  }
-
-  const Estimate& estimate(std::size_t scenario) const { return curve.points[scenario]->value; }
-  double value(std::size_t scenario) const { return *estimate(scenario).estimate; }
-  double change(std::size_t scenario) const { return value(scenario) - value(known.front()); }
-  double share(std::size_t scenario) const { return change(scenario) / change(known.back()); }
-  std::string shown(std::size_t scenario) const { return curve.scale.show(value(scenario)); }
-  std::string label(std::size_t scenario) const { return brief(experiment.scenarios[scenario].label); }
-
-  // By their own intervals, since the paired differences are against a scenario that may be left out.
-  bool any_differ() const {
-    const auto low = [&](std::size_t at) { return estimate(at).low.value_or(value(at)); };
-    const auto high = [&](std::size_t at) { return estimate(at).high.value_or(value(at)); };
-    if (known.front() == 0 &&
-        std::ranges::any_of(known, [&](std::size_t at) { return is_clear(curve.points[at]->difference); }))
-      return true;
-    return high(std::ranges::min(known, {}, high)) < low(std::ranges::max(known, {}, low));
-  }
-
-  // Whether it only rises, or only falls, but for a little noise.
-  bool is_steady() const {
-    if (change(known.back()) == 0) return false;
-    double furthest = 0;
-    return std::ranges::all_of(known, [&](std::size_t at) {
-      furthest = std::max(furthest, share(at));
-      return share(at) >= furthest - negligible_change;
-    });
-  }
-
-  std::string beyond(std::size_t knee) const {
-    return fmt::format("That is {} of the whole change: going on to {} brings it only to {}.",
-                       percent(std::min(share(knee), 1.0)), label(known.back()), shown(known.back()));
-  }
-
-  std::string rivals_of(std::size_t lowest) const {
-    const auto rivals = std::ranges::count_if(known, [&](std::size_t at) {
-      return at != lowest &&
-             estimate(at).low.value_or(value(at)) <= estimate(lowest).high.value_or(value(lowest));
-    });
-    if (rivals == 0) return "";
-    return " The lowest is not clearly below " + count_of(rivals, "other scenario") + ".";
-  }
-
-  const ExperimentResult& experiment;
-  const Curve& curve;
-  std::string subject;
-  std::vector<std::size_t> known;  // The scenarios that have an estimate and are sound.
-  std::size_t unsound = 0;
-};
-
-std::string caveats_of(const ScenarioResult& scenario) {
-  std::vector<std::string> caveats;
-  const auto share = [&](std::uint64_t part) {
-    return part == scenario.replications
-               ? ""
-               : fmt::format(" in {} of {}", show_count(part), show_count(scenario.replications));
-  };
-  if (scenario.deadlocked > 0) caveats.push_back("deadlock" + share(scenario.deadlocked));
-  if (scenario.growing > 0) caveats.push_back("a queue grows without bound" + share(scenario.growing));
-  if (!scenario.failures.empty()) caveats.push_back(show_count(scenario.failures.size()) + " failed");
-  return fmt::format("{}", fmt::join(caveats, "; "));
-}
-
-// What a shorter wait may have cost at the same place: idle capacity, or entities that never were served.
-std::vector<std::pair<const char*, Curve>> costs_of(const Comparison& comparison, const Curve& lead) {
-  const std::string place = lead.statistic->name.substr(0, lead.statistic->name.rfind('.'));
-  std::vector<std::pair<const char*, Curve>> costs;
-  for (const auto& [name, heading] :
-       {std::pair(".utilization", "Busy"), {".abandoned", "Gave up"}, {".rejected", "No room"}}) {
-    if (auto curve = comparison.curve_of(place + name, {}); curve && curve->range() > 0) {
-      costs.emplace_back(heading, std::move(*curve));
-    }
-  }
-  return costs;
-}
-
-Html scenario_table(const Comparison& comparison, const Curve& lead, std::size_t bytes) {
-  const ExperimentResult& experiment = comparison.experiment;
-  const auto costs = costs_of(comparison, lead);
-  Listing rows(bytes, experiment.scenarios.size());
-  for (std::size_t at = 0; at < experiment.scenarios.size(); ++at) {
-    Html row;
-    for (const std::string& value : experiment.scenarios[at].swept)
-      row.add(R"(<th scope="row">{}</th>)", brief(value));
-    row.add("<td>{}<em>{}</em></td><td>{}</td>", lead.scale.show(lead.at(at).value),
-            caveats_of(experiment.scenarios[at]), lead.scale.show(lead.at(at).difference));
-    for (const auto& [heading, cost] : costs)
-      row.add("<td>{}</td>", cost.scale.show(cost.at(at).value.estimate));
-    if (!rows.add(Html("<tr>{}</tr>", row))) break;
-  }
-  std::vector<std::string> headings;
-  headings.reserve(experiment.sweeps.size() + 2 + costs.size());
-  for (const Sweep& sweep : experiment.sweeps) headings.push_back(brief(sweep.parameter));
-  headings.insert(headings.end(), {capitalised(std::string(lead.figure)), "Against the first"});
-  for (const auto& [heading, cost] : costs) headings.emplace_back(heading);
-  return rows.as_table(headings, experiment.sweeps.size());
-}
-
-std::optional<Curve> lead_of(const Comparison& comparison) {
-  for (const Precision& precision : comparison.experiment.precisions) {
-    if (auto asked = comparison.curve_of(precision.statistic, precision.figure)) return asked;
-  }
-  if (comparison.curves().empty()) return std::nullopt;
-  return comparison.curves().front();
-}
-
-Answer about_one_scenario(const Curve& lead, const ScenarioResult& scenario, const Sample* sample) {
+Answer about_one_scenario(const Curve& lead, const ScenarioResult& scenario) {
   const Estimate& estimate = lead.points.front()->value;
   const std::string& name = lead.statistic->name;
   Answer answer{capitalised(phrase_for(name, lead.statistic->kind, lead.figure)) + " is " +
@@ -295,43 +144,132 @@ Answer about_one_scenario(const Curve& lead, const ScenarioResult& scenario, con
         (estimate.low == estimate.high ? "It was the same in all " : "That is its 95% interval, from ") +
         count_of(estimate.n, "replication") + ". ";
   }
-  if (sample == nullptr) return answer;
-  if (!sample->loads.empty()) answer.detail += busy_clause(*sample) + ". ";
+  if (!scenario.sample) return answer;
+  const Sample sample(scenario.model, *scenario.sample, &scenario);
+  if (!sample.loads.empty()) answer.detail += busy_clause(sample) + ". ";
   if (scenario.first_growing) {
     answer.detail += fmt::format("{} cannot keep up: its queue grows without bound, in {} of {}. ",
                                  brief(scenario.first_growing->aggregate), show_count(scenario.growing),
                                  count_of(scenario.replications, "replication"));
   }
-  answer.evidence = first_chart(*sample, {name});
-  if (!answer.evidence.empty()) answer.detail += "The chart shows the first replication.";
+  answer.evidence = first_chart(sample, {name});
   return answer;
+}
+
+// Those that make no clear difference to any of the curves.
+std::vector<std::size_t> without_any_effect(const Comparison& comparison, const std::vector<Curve>& curves) {
+  std::vector<std::size_t> found = parameters_without_effect(comparison, curves.front());
+  for (const Curve& curve : std::span(curves).subspan(1)) {
+    const std::vector<std::size_t> more = parameters_without_effect(comparison, curve);
+    std::erase_if(found, [&](std::size_t parameter) { return std::ranges::count(more, parameter) == 0; });
+  }
+  return found;
+}
+
+// The bound of the goal's constraint on that curve, if it is the same in all scenarios.
+std::optional<double> bound_on(const Curve& curve, const ExperimentResult& experiment) {
+  std::set<double> bounds;
+  for (const ScenarioResult& scenario : experiment.scenarios) {
+    if (!scenario.standing || !scenario.model.goal) continue;
+    const std::vector<Standing::Figure>& figures = scenario.standing->constraints;
+    const auto found = std::ranges::find(
+        figures, FigureName{curve.statistic->name, std::string(curve.figure)}, &Standing::Figure::name);
+    if (found != figures.end())
+      bounds.insert(scenario.model.goal->constraints[found - figures.begin()].bound);
+  }
+  return bounds.size() == 1 ? std::optional(*bounds.begin()) : std::nullopt;
+}
+
+Answer about_goal(const Comparison& comparison, const Choice& choice, const std::vector<Curve>& leads,
+                  std::size_t table_bytes) {
+  constexpr std::size_t most_charts = 2;
+  const ExperimentResult& experiment = comparison.experiment;
+  GoalText text = describe_goal(experiment);
+  Answer answer{.headline = brief(text.headline, 400),
+                .detail = text.certainty,
+                .scenario = choice.best,
+                .others = std::move(text.others)};
+  if (leads.empty()) return answer;
+  if (experiment.scenarios.size() == 1) {
+    answer.evidence = about_one_scenario(leads.front(), experiment.scenarios.front()).evidence;
+    return answer;
+  }
+  add_sentence(answer.detail, describe_no_effect(experiment, without_any_effect(comparison, leads)));
+  for (const Curve& curve : std::span(leads).first(std::min(leads.size(), most_charts)))
+    answer.evidence += chart_of(comparison, curve, bound_on(curve, experiment));
+  answer.evidence += scenario_table(comparison, leads, choice.best, table_bytes);
+  return answer;
+}
+
+Answer about_failure(const RunResult& run) {
+  const Html error("<pre>{}</pre>", run.error);
+  if (!is_partial(run)) return {"The run failed, and has no results.", "", error};
+  return {"The run failed, and its results are partial.",
+          "Each figure is from as far as its process had come, which may differ from one run to the next. "
+          "Aggregates whose process was gone have none.",
+          error};
 }
 
 }  // namespace
 
-Answer answer_of(const Sample& sample) {
-  if (sample.run.ending == Ending::failed) {
-    return {"The run failed, and has no results.", "", Html("<pre>{}</pre>", sample.run.error)};
+std::vector<Curve> leads_of(const Comparison& comparison) {
+  const ExperimentResult& experiment = comparison.experiment;
+  std::vector<Curve> leads;
+  const auto add = [&](const FigureName& name) {
+    const auto is_it = [&](const Curve& lead) {
+      return lead.statistic->name == name.statistic && lead.figure == name.figure;
+    };
+    std::optional<Curve> curve = comparison.curve_of(name.statistic, name.figure);
+    if (curve && std::ranges::none_of(leads, is_it)) leads.push_back(std::move(*curve));
+  };
+  const auto judged = std::ranges::find_if(
+      experiment.scenarios, [](const ScenarioResult& one) { return one.standing && one.replications > 0; });
+  if (judged != experiment.scenarios.end()) {
+    const Standing standing = judged->standing.value_or(Standing());
+    add(standing.objective.name);
+    for (const Standing::Figure& constraint : standing.constraints) add(constraint.name);
+    return leads;
   }
+  for (const Precision& precision : experiment.precisions) {
+    if (leads.empty()) add({precision.statistic, precision.figure});
+  }
+  if (leads.empty() && !comparison.curves().empty()) leads.push_back(comparison.curves().front());
+  return leads;
+}
+
+Answer answer_of(const Sample& sample) {
+  if (sample.run.ending == Ending::failed) return about_failure(sample.run);
   if (sample.run.aggregates.empty() && sample.run.ending == Ending::interrupted) {
     return {"The run was interrupted before it gave any results."};
   }
   if (sample.run.deadlock) return about_deadlock(*sample.run.deadlock, sample.run.clock.unit);
-  if (!sample.run.growing.empty()) return about_growth(sample);
-  Answer answer = sample.loads.empty() ? about_first_statistic(sample) : about_load(sample);
-  answer.unreplicated = true;
+  const bool grows = !sample.run.growing.empty();
+  Answer answer = grows                  ? about_growth(sample)
+                  : sample.loads.empty() ? about_first_statistic(sample)
+                                         : about_load(sample);
+  answer.unreplicated = !grows;
+  const std::string on_goal = describe_goal(sample.model, sample.run);
+  if (on_goal.empty() || grows) {
+    add_sentence(answer.detail, on_goal);
+  } else {
+    answer.detail = std::exchange(answer.headline, brief(on_goal, 400)) + " " + answer.detail;
+  }
   return answer;
 }
 
-Answer answer_of(const Comparison& comparison, const Sample* first, std::size_t table_bytes) {
+Answer answer_of(const Comparison& comparison, const std::vector<Curve>& leads, std::size_t table_bytes) {
   const ExperimentResult& experiment = comparison.experiment;
-  const std::optional<Curve> lead = lead_of(comparison);
-  if (!lead) return led_by_deadlocks({"There is no estimate: no replication gave a statistic."}, experiment);
+  if (experiment.choice)
+    return led_by_deadlocks(about_goal(comparison, *experiment.choice, leads, table_bytes), experiment);
+  if (leads.empty())
+    return led_by_deadlocks({"There is no estimate: no replication gave a statistic."}, experiment);
+  const Curve& lead = leads.front();
   if (experiment.scenarios.size() == 1)
-    return led_by_deadlocks(about_one_scenario(*lead, experiment.scenarios.front(), first), experiment);
-  Answer answer = Trend(experiment, *lead).tell();
-  answer.evidence = Html("{}{}", comparison.chart_of(*lead), scenario_table(comparison, *lead, table_bytes));
-  if (!lead->has_intervals()) answer.unreplicated = true;
+    return led_by_deadlocks(about_one_scenario(lead, experiment.scenarios.front()), experiment);
+  Answer answer = describe_trend(comparison, lead);
+  answer.evidence = Html("{}{}", chart_of(comparison, lead),
+                         scenario_table(comparison, leads, answer.scenario, table_bytes));
+  answer.unreplicated = !lead.has_intervals();
   return led_by_deadlocks(std::move(answer), experiment);
 }
 

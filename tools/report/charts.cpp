@@ -13,7 +13,7 @@ namespace {
 using namespace coordinator;
 
 constexpr std::size_t most_points = 600;
-constexpr std::size_t fewest_points = 50;
+constexpr std::size_t fewest_points = 40;
 constexpr std::size_t bytes_a_point = 32;
 // So many charts come first on the page, and get the finest detail that there is room for.
 constexpr std::size_t leading_charts = 12;
@@ -38,43 +38,56 @@ std::string column_of(const Series& series, double Figures::Stretch::* member, d
   return json_list(numbers, digits);
 }
 
-// A probe's is the unit that the model gives its input.
-std::string axis_of(const Sample& sample, const Measure& measure) {
-  std::string axis = sample.scale_of(measure).axis();
-  if (measure.aggregate->type != "probe") return axis;
-  const auto spec =
-      std::ranges::lower_bound(sample.model.aggregates, measure.aggregate->name, {}, &AggregateSpec::name);
-  for (const Setting& param : spec->params) {
-    if (param.key == "units" && !param.items.empty())
-      axis += " (" + brief(param.items.front().text, 40) + ")";
+void write_mean(const MeanSeries& series, double factor, JsonWriter& json) {
+  std::vector<double> means;
+  std::vector<double> reaches;
+  for (const MeanSeries::Part& part : series.parts) {
+    means.push_back(part.mean * factor);
+    reaches.push_back(part.half_width * factor);
   }
-  return axis;
+  json.key("replicated").begin_object();
+  json.key("n").value(std::ranges::max(series.parts, {}, &MeanSeries::Part::n).n);
+  json.key("end").value(series.end);
+  json.key("mean").raw(json_list(means));
+  json.key("reach").raw(json_list(reaches, 4));
+  json.end();
+}
+
+std::string level_caption(const Figures& figures, const Scale& scale) {
+  std::string text = fmt::format("from {} to {}", scale.show(figures.min), scale.show(figures.max));
+  if (figures.mean) text = "mean " + scale.show(figures.mean) + ", " + text;
+  if (ends_outside_range(figures))
+    text += "; " + scale.show(figures.last) + " at the very end, which lasted no time";
+  return text;
 }
 
 Html level_chart(const Sample& sample, const Measure& measure, std::size_t points) {
   const Figures& figures = *measure.figures;
   const Scale scale = sample.scale_of(measure);
-  const double end = sample.run.clock.unit.count(sample.run.end);
+  const double end = sample.end_of(measure);
   const Series series =
-      figures.series.size() > points ? coarsen(figures.series, 0, end, points) : figures.series;
+      figures.series.size() > 2 * points ? coarsen(figures.series, 0, end, points) : figures.series;
+  const std::string caption =
+      (sample.scenario != nullptr ? "first replication: " : "") + level_caption(figures, scale);
   std::string text;
   JsonWriter json(text, 0);
   json.begin_object();
   json.key("kind").value("level");
-  json.key("y").value(axis_of(sample, measure));
+  json.key("y").value(scale.axis());
+  json.key("suffix").value(scale.suffix());
   write_clock(sample.run.clock, json);
   json.key("end").value(end);
+  json.key("span").value(sample.span);
   json.key("start").raw(column_of(series, &Figures::Stretch::start, 1, 9));
   json.key("mean").raw(column_of(series, &Figures::Stretch::mean, scale.factor()));
   if (std::ranges::any_of(series, [](const Figures::Stretch& one) { return one.min != one.max; })) {
     json.key("min").raw(column_of(series, &Figures::Stretch::min, scale.factor()));
     json.key("max").raw(column_of(series, &Figures::Stretch::max, scale.factor()));
   }
+  if (figures.last) json.key("last").value(*figures.last * scale.factor());
+  if (measure.mean != nullptr) write_mean(*measure.mean, scale.factor(), json);
   json.end();
-  return chart(measure.name,
-               fmt::format("mean {}, from {} to {}", scale.show(figures.mean), scale.show(figures.min),
-                           scale.show(figures.max)),
-               text);
+  return chart(measure.name, caption, text);
 }
 
 Html tally_chart(const Sample& sample, const Measure& measure) {
@@ -90,23 +103,13 @@ Html tally_chart(const Sample& sample, const Measure& measure) {
   json.key("counts").raw(fmt::format("[{}]", fmt::join(figures.histogram.counts, ",")));
   json.key("mean").value(figures.mean);
   json.key("p95").value(figures.p95);
+  json.key("suffix").value(scale.suffix());
   json.end();
-  return chart(measure.name,
-               fmt::format("{}, mean {}, 95% ≤ {}", count_of(figures.count, "value"),
-                           scale.show(figures.mean), scale.show(figures.p95)),
-               text);
-}
-
-// Those of the kind that have something to draw.
-std::vector<const Measure*> drawable(const Sample& sample, Figures::Kind kind) {
-  std::vector<const Measure*> measures;
-  for (const Measure& measure : sample.measures) {
-    const Figures& figures = *measure.figures;
-    const bool moves = std::ranges::any_of(
-        figures.series, [](const Figures::Stretch& one) { return one.min != 0 || one.max != 0; });
-    if (figures.kind == kind && (moves || !figures.histogram.counts.empty())) measures.push_back(&measure);
-  }
-  return measures;
+  return chart(
+      measure.name,
+      fmt::format("{}{}, mean {}, 95% ≤ {}", sample.scenario != nullptr ? "first replication: " : "",
+                  count_of(figures.count, "value"), scale.show(figures.mean), scale.show(figures.p95)),
+      text);
 }
 
 }  // namespace
@@ -126,18 +129,25 @@ std::string json_list(std::span<const double> numbers, int digits) {
   return list + "]";
 }
 
+Html first_chart(const Sample& sample, std::initializer_list<std::string> names) {
+  for (const std::string& name : names) {
+    const Measure* measure = sample.find(name);
+    if (measure == nullptr || measure->figures->max == 0) continue;
+    if (Html found = chart_of(sample, *measure); !found.empty()) return found;
+  }
+  for (const Measure& measure : sample.measures) {
+    if (Html found = chart_of(sample, measure); !found.empty()) return found;
+  }
+  return {};
+}
+
 Html chart_of(const Sample& sample, const Measure& measure) {
   if (!measure.figures->series.empty()) return level_chart(sample, measure, most_points);
   return measure.figures->histogram.counts.empty() ? Html() : tally_chart(sample, measure);
 }
 
 Html level_charts(const Sample& sample, std::size_t bytes) {
-  std::vector<const Measure*> levels = drawable(sample, Figures::Kind::level);
-  // A probe is there to be looked at, and the graph has already said how busy things are.
-  std::ranges::stable_sort(levels, {}, [](const Measure* level) {
-    const std::string_view word = last_word(level->name);
-    return std::pair(level->aggregate->type != "probe", word == "busy" || word == "utilization");
-  });
+  const std::vector<const Measure*> levels = sample.over_time();
   Listing listing(bytes, levels.size());
   for (std::size_t at = 0; at < levels.size(); ++at) {
     const std::size_t sharers =
@@ -149,7 +159,10 @@ Html level_charts(const Sample& sample, std::size_t bytes) {
 }
 
 Html tally_charts(const Sample& sample, std::size_t bytes) {
-  const std::vector<const Measure*> tallies = drawable(sample, Figures::Kind::tally);
+  std::vector<const Measure*> tallies;
+  for (const Measure& measure : sample.measures) {
+    if (!measure.figures->histogram.counts.empty()) tallies.push_back(&measure);
+  }
   Listing listing(bytes, tallies.size());
   for (const Measure* tally : tallies) {
     if (!listing.add(tally_chart(sample, *tally))) break;

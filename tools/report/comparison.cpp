@@ -1,90 +1,17 @@
 #include "tools/report/comparison.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
-#include "coordinator/results/columns.hpp"
-#include "tools/report/charts.hpp"
+#include "coordinator/results/summary.hpp"
 
 namespace aggsim::report {
 namespace {
 
 using namespace coordinator;
-
-constexpr std::size_t most_lines = 7;  // As many as charts.js has colours and markers.
-constexpr std::size_t most_compared_points = 100;
-
-std::optional<double> number_in(const std::string& text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
-
-bool is_numeric(const Sweep& sweep) {
-  return std::ranges::all_of(sweep.values,
-                             [](const std::string& value) { return number_in(value).has_value(); });
-}
-
-// One swept parameter runs along a chart's axis, and each combination of the others is a line.
-class Grid {
- public:
-  explicit Grid(const ExperimentResult& experiment) : experiment(experiment) {
-    const std::vector<Sweep>& sweeps = experiment.sweeps;
-    const auto longest = std::ranges::max_element(
-        sweeps, {}, [](const Sweep& sweep) { return std::tuple(sweep.values.size(), is_numeric(sweep)); });
-    along = static_cast<std::size_t>(longest - sweeps.begin());
-    for (auto later = longest + 1; later != sweeps.end(); ++later) stride *= later->values.size();
-  }
-
-  const Sweep& axis() const { return experiment.sweeps[along]; }
-  std::size_t lines() const { return experiment.scenarios.size() / axis().values.size(); }
-  std::size_t scenario_at(std::size_t line, std::size_t step) const {
-    return (line / stride * axis().values.size() + step) * stride + line % stride;
-  }
-  std::string label_of(std::size_t line) const {
-    std::vector<std::string> parts;
-    for (std::size_t at = 0; at < experiment.sweeps.size(); ++at) {
-      const std::string& value = experiment.scenarios[scenario_at(line, 0)].swept[at];
-      if (at != along) parts.push_back(experiment.sweeps[at].parameter + "=" + value);
-    }
-    return brief(fmt::format("{}", fmt::join(parts, ", ")), 60);
-  }
-
- private:
-  const ExperimentResult& experiment;
-  std::size_t along;
-  std::size_t stride = 1;
-};
-
-void write_estimate(const Estimate& estimate, double factor, JsonWriter& json) {
-  json.raw(json_list(std::array{estimate.estimate.value_or(NAN) * factor, estimate.low.value_or(NAN) * factor,
-                                estimate.high.value_or(NAN) * factor}));
-}
-
-void write_line(const Curve& curve, const Grid& grid, std::size_t line, const std::vector<std::size_t>& steps,
-                JsonWriter& json) {
-  json.begin_object();
-  json.key("label").value(grid.label_of(line));
-  for (const auto member : {&FigureEstimate::value, &FigureEstimate::difference}) {
-    const bool differences = member == &FigureEstimate::difference;
-    json.key(differences ? "differences" : "values").begin_list();
-    for (const std::size_t step : steps) {
-      const std::size_t scenario = grid.scenario_at(line, step);
-      Estimate estimate = curve.at(scenario).*member;
-      if (differences && scenario == 0) estimate.estimate = 0;
-      write_estimate(estimate, curve.scale.factor(), json);
-    }
-    json.end();
-  }
-  json.end();
-}
 
 // Notes the statistic's estimate in one scenario, and begins the curve if this is its first.
 void add_point(std::optional<Curve>& curve, const ExperimentResult& experiment, std::size_t scenario,
@@ -94,9 +21,9 @@ void add_point(std::optional<Curve>& curve, const ExperimentResult& experiment, 
   if (!curve) {
     const Figures::Kind kind =
         point->name == std::string_view("count") ? Figures::Kind::count : statistic.kind;
-    curve = Curve{
-        &statistic, point->name, std::vector<const FigureEstimate*>(experiment.scenarios.size()),
-        Scale(statistic.name, kind, statistic.of_durations, experiment.scenarios[scenario].model.clock.unit)};
+    curve = Curve{&statistic, point->name, std::vector<const FigureEstimate*>(experiment.scenarios.size()),
+                  Scale(statistic.name, kind, statistic.of_durations,
+                        experiment.scenarios[scenario].model.clock.unit, statistic.unit)};
   }
   curve->points[scenario] = point;
 }
@@ -107,7 +34,7 @@ auto interest_of(const Curve& curve) {
   const bool is_wait = kind == Figures::Kind::tally && last_word(curve.statistic->name) == "wait";
   const double size = curve.points.size() > 1 ? curve.range() : *curve.points[0]->value.estimate;
   const int tier = kind == Figures::Kind::tally ? 0 : kind == Figures::Kind::level ? 1 : 2;
-  return std::tuple(!curve.moves(), !is_wait, is_wait ? -size : 0, tier);
+  return std::tuple(!curve.moves(), kind != Figures::Kind::output, !is_wait, is_wait ? -size : 0, tier);
 }
 
 // Each family of statistics has its most telling member first, before any has its second.
@@ -126,6 +53,29 @@ std::vector<Curve> in_order_of_interest(std::vector<std::optional<Curve>> curves
   sorted.reserve(by_turn.size());
   for (const auto& [turn, curve] : by_turn) sorted.push_back(std::move(*curve));
   return sorted;
+}
+
+// Levels that never fall, and in some scenario rise again and again, such as the energy used so far.
+std::set<std::string> running_meters(const ExperimentResult& experiment) {
+  std::set<std::string> rising;
+  std::set<std::string> falling;
+  for (const ScenarioResult& scenario : experiment.scenarios) {
+    if (!scenario.sample) continue;
+    each_statistic(*scenario.sample, [&](const std::string& name, const Figures& figures) {
+      const Series& series = figures.series;
+      if (series.empty() || names_queue(name)) return;
+      const auto falls = [](const Figures::Stretch& one, const Figures::Stretch& next) {
+        return next.min < one.max;
+      };
+      if (std::ranges::adjacent_find(series, falls) != series.end() || figures.last < figures.max) {
+        falling.insert(name);
+      } else if (series.size() > 3) {
+        rising.insert(name);
+      }
+    });
+  }
+  std::erase_if(rising, [&](const std::string& name) { return falling.contains(name); });
+  return rising;
 }
 
 }  // namespace
@@ -155,67 +105,40 @@ bool Curve::has_intervals() const {
   return std::ranges::any_of(points, [](const FigureEstimate* point) { return point && point->value.low; });
 }
 
-Comparison::Comparison(const ExperimentResult& result) : experiment(result) {
-  std::map<std::string_view, std::size_t> places;
-  std::vector<std::optional<Curve>> curves;
+Comparison::Comparison(const ExperimentResult& result) : experiment(result), layout(result) {
+  std::vector<std::string_view> names;
   for (std::size_t scenario = 0; scenario < result.scenarios.size(); ++scenario) {
     for (const StatisticEstimate& statistic : result.scenarios[scenario].statistics) {
-      const auto [place, is_new] = places.emplace(statistic.name, curves.size());
-      if (is_new) curves.emplace_back();
-      add_point(curves[place->second], result, scenario, statistic, {});
+      auto& found = by_name[statistic.name];
+      if (found.empty()) names.emplace_back(statistic.name);
+      found.emplace_back(scenario, &statistic);
     }
   }
+  std::vector<std::optional<Curve>> curves;
+  curves.reserve(names.size());
+  const std::set<std::string> meters = running_meters(result);
+  for (const std::string_view name : names)
+    curves.push_back(curve_of(name, meters.contains(std::string(name)) ? "last" : ""));
   all = in_order_of_interest(std::move(curves));
 }
 
 std::optional<Curve> Comparison::curve_of(std::string_view statistic, std::string_view figure) const {
   std::optional<Curve> curve;
-  for (std::size_t scenario = 0; scenario < experiment.scenarios.size(); ++scenario) {
-    const std::vector<StatisticEstimate>& statistics = experiment.scenarios[scenario].statistics;
-    const auto found = std::ranges::find(statistics, statistic, &StatisticEstimate::name);
-    if (found != statistics.end()) add_point(curve, experiment, scenario, *found, figure);
-  }
+  const auto found = by_name.find(statistic);
+  if (found == by_name.end()) return curve;
+  for (const auto& [scenario, estimate] : found->second)
+    add_point(curve, experiment, scenario, *estimate, figure);
   return curve;
 }
 
-Html Comparison::chart_of(const Curve& curve) const {
-  const Grid grid(experiment);
-  const std::vector<std::size_t> lines = spread_over(grid.lines(), most_lines);
-  const std::vector<std::size_t> steps = spread_over(grid.axis().values.size(), most_compared_points);
-  const bool numeric = is_numeric(grid.axis());
-  std::string text;
-  JsonWriter json(text, 0);
-  json.begin_object();
-  json.key("kind").value("curve");
-  json.key("x").value(brief(grid.axis().parameter, 60));
-  json.key("y").value((curve.figure == "count" ? "" : std::string(curve.figure) + " ") + curve.scale.axis());
-  json.key("at").begin_list();
-  for (const std::size_t step : steps) {
-    const std::string& value = grid.axis().values[step];
-    numeric ? json.value(number_in(value)) : json.value(brief(value, 40));
+std::vector<Curve> Comparison::other_figures(const Curve& curve) const {
+  std::vector<Curve> curves;
+  for (const FigureEstimate& figure : curve.statistic->figures) {
+    if (figure.name == curve.figure) continue;
+    if (std::optional<Curve> other = curve_of(curve.statistic->name, figure.name))
+      curves.push_back(std::move(*other));
   }
-  json.end();
-  json.key("lines").begin_list();
-  for (const std::size_t line : lines) write_line(curve, grid, line, steps, json);
-  json.end();
-  json.end();
-
-  std::string caption =
-      std::string(curve.figure) + (curve.has_intervals() ? ", with 95% intervals" : " in one run");
-  if (const std::size_t drawn = lines.size() * steps.size(); drawn < experiment.scenarios.size()) {
-    caption += fmt::format("; {} of {} scenarios are drawn", show_count(drawn),
-                           show_count(experiment.scenarios.size()));
-  }
-  return chart(curve.statistic->name, caption, text);
-}
-
-Html Comparison::charts(std::size_t bytes) const {
-  const auto varies = [](const Curve& curve) { return curve.range() > 0; };
-  Listing listing(bytes, std::ranges::count_if(all, varies));
-  for (const Curve& curve : all) {
-    if (varies(curve) && !listing.add(chart_of(curve))) break;
-  }
-  return listing.as_cards();
+  return curves;
 }
 
 }  // namespace aggsim::report

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "tools/report/html.hpp"
+#include <map>
+
+#include "tools/report/layout.hpp"
 #include "tools/report/sample.hpp"
 
 namespace aggsim::report {
@@ -32,17 +34,21 @@ class Comparison {
   explicit Comparison(const coordinator::ExperimentResult& result);
 
   // The main figure of each statistic that has an estimate, the most telling first: see docs/report.md.
+  // That of a running meter is its last value.
   const std::vector<Curve>& curves() const { return all; }
   // Absent if no scenario has an estimate of it. An empty `figure` is the main one.
   std::optional<Curve> curve_of(std::string_view statistic, std::string_view figure) const;
 
-  // These need a sweep.
-  Html chart_of(const Curve& curve) const;
-  Html charts(std::size_t bytes) const;
+  // The curves of its statistic's other figures.
+  std::vector<Curve> other_figures(const Curve& curve) const;
 
   const coordinator::ExperimentResult& experiment;
+  Layout layout;
 
  private:
+  // For each statistic, the scenarios that have it.
+  std::map<std::string_view, std::vector<std::pair<std::size_t, const coordinator::StatisticEstimate*>>>
+      by_name;
   std::vector<Curve> all;
 };
 

@@ -20,8 +20,10 @@ using namespace coordinator;
 // Past these, like members are drawn as one; and past the next two, only the busiest part is drawn.
 constexpr std::size_t most_unfolded = 24;
 constexpr std::size_t most_links_unfolded = 60;
+constexpr std::size_t most_members_unfolded = 8;
 constexpr std::size_t most_boxes = 30;
 constexpr std::size_t most_arrows = 80;
+constexpr std::size_t most_parallel_arrows = 3;  // More from one box to another are drawn as one.
 
 // One aggregate, or all the members of a family.
 struct Box {
@@ -46,18 +48,64 @@ const char* fill_for(double utilization, bool stands_out) {
   return utilization >= 0.7 ? "#fdd7ae" : utilization >= 0.4 ? "#feeedb" : "";
 }
 
+std::size_t largest_family(const Model& model) {
+  std::map<std::string, std::size_t> sizes;
+  std::size_t largest = 0;
+  for (const AggregateSpec& spec : model.aggregates)
+    largest = std::max(largest, ++sizes[family_of(spec.name)]);
+  return largest;
+}
+
+// The one port of all those arrows, or "in[0] … in[39]".
+template <class PortOf>
+std::string ports_of(const std::vector<Arrow>& arrows, const PortOf& port_of) {
+  const auto [first, last] = std::ranges::minmax_element(arrows, natural_less, port_of);
+  return port_of(*first) == port_of(*last) ? port_of(*first) : port_of(*first) + " … " + port_of(*last);
+}
+
+std::vector<Arrow> join_parallel(const std::vector<Arrow>& arrows) {
+  std::map<std::tuple<std::uint32_t, std::optional<std::uint32_t>, Way>, std::size_t> places;
+  std::vector<std::vector<Arrow>> bundles;
+  for (const Arrow& arrow : arrows) {
+    const LinkSpec& link = arrow.link;
+    const auto [place, is_new] = places.try_emplace(
+        {link.from.aggregate, link.to ? std::optional(link.to->aggregate) : std::nullopt, link.from.way},
+        bundles.size());
+    if (is_new) bundles.emplace_back();
+    bundles[place->second].push_back(arrow);
+  }
+  std::vector<Arrow> joined;
+  for (const std::vector<Arrow>& bundle : bundles) {
+    if (bundle.size() <= most_parallel_arrows) {
+      joined.insert(joined.end(), bundle.begin(), bundle.end());
+      continue;
+    }
+    Arrow& all = joined.emplace_back(bundle.front().link);
+    all.link.from.port = ports_of(bundle, [](const Arrow& one) { return one.link.from.port; });
+    if (all.link.to)
+      all.link.to->port =
+          ports_of(bundle, [](const Arrow& one) { return one.link.to.value_or(PortRef()).port; });
+    for (const Arrow& arrow : bundle) {
+      all.signals += arrow.signals;
+      if (arrow.link.delay != all.link.delay) all.link.delay = {};
+    }
+  }
+  return joined;
+}
+
 // A smaller model that stands for the sample's, and the notes to draw on it.
 class Picture {
  public:
   explicit Picture(const Sample& sample)
       : sample(sample),
         folds(sample.model.aggregates.size() > most_unfolded ||
-              sample.model.links.size() > most_links_unfolded) {
+              sample.model.links.size() > most_links_unfolded ||
+              largest_family(sample.model) > most_members_unfolded) {
     model.name = "The model's graph";
     model.clock = sample.model.clock;
     gather_boxes();
     draw_boxes(boxes_to_draw());
-    draw_arrows(gather_arrows());
+    draw_arrows(join_parallel(gather_arrows()));
   }
 
   std::string dot() const { return to_dot(model, {}, notes); }

@@ -16,9 +16,14 @@ constexpr const char* chart_library =
     ;
 constexpr const char* chart_script =
 #include "charts.js.inc"
+#include "drawing.js.inc"
+#include "time_charts.js.inc"
     ;
 constexpr const char* page_script =
+#include "figures.js.inc"
+#include "filter.js.inc"
 #include "page.js.inc"
+#include "timeline.js.inc"
     ;
 
 constexpr const char* caution =
@@ -29,12 +34,16 @@ constexpr const char* caution =
 
 Page::Page(std::string_view model, std::string_view facts, const Answer& answer, const Html& warnings)
     : title(brief(model)),
-      opening(
-          R"(<p class="model"><b>{}</b> <span>{}</span></p><h1>{}</h1><p class="detail">{}</p>)"
-          R"({}<div class="evidence">{}</div><p class="note">{}</p>)",
-          title, facts, answer.headline, answer.detail,
-          warnings.empty() ? Html() : Html(R"(<aside id="warnings"><h2>Warnings</h2>{}</aside>)", warnings),
-          answer.evidence, Html(answer.unreplicated ? caution : "")) {}
+      opening(R"(<p class="model"><b>{}</b> <span>{}</span></p><h1>{}</h1><p class="detail">{}</p>)", title,
+              facts, answer.headline, answer.detail) {
+  Html others;
+  for (const std::string& other : answer.others) others.add("<li>{}</li>", brief(other, 1000));
+  if (!others.empty()) opening.add(R"(<ul class="others">{}</ul>)", others);
+  if (!warnings.empty()) opening.add(R"(<aside id="warnings"><h2>Warnings</h2>{}</aside>)", warnings);
+  opening.add(R"(<div class="evidence">{}</div>)", answer.evidence);
+  if (!answer.advice.empty()) opening.add(R"(<p id="warm-up">{}</p>)", answer.advice);
+  opening.add(R"(<p class="note">{}</p>)", Html(answer.unreplicated ? caution : ""));
+}
 
 void Page::add_section(const char* name, const char* heading, std::string_view note, const Html& body) {
   if (body.empty()) return;
@@ -43,7 +52,10 @@ void Page::add_section(const char* name, const char* heading, std::string_view n
                note, body);
 }
 
-void Page::add_choice(std::string_view label) { choices.add("<option>{}</option>", brief(label)); }
+void Page::add_choice(std::string_view label, bool chosen) {
+  choices.add(chosen ? R"(<option selected="">{}</option>)" : "<option>{}</option>",
+              brief(label, longest_label));
+}
 
 std::string Page::finish() const {
   return Html(frame, title, Html::trusted(style), opening, menu, choices, sections, AGGSIM_VERSION,

@@ -13,7 +13,7 @@ class Page {
   // `name` is its word in the menu. A section with an empty body is left out.
   void add_section(const char* name, const char* heading, std::string_view note, const Html& body);
   // The next value of the control that chooses among the parts marked data-scenario.
-  void add_choice(std::string_view label);
+  void add_choice(std::string_view label, bool chosen);
 
   std::string finish() const;
 

@@ -8,79 +8,109 @@
 
 #include "coordinator/results/columns.hpp"
 #include "tools/report/charts.hpp"
+#include "tools/report/curve_charts.hpp"
+#include "tools/report/effects.hpp"
 #include "tools/report/flow.hpp"
 #include "tools/report/page.hpp"
 #include "tools/report/tables.hpp"
+#include "tools/report/warmup.hpp"
 
 namespace aggsim::report {
 namespace {
 
 using namespace coordinator;
 
-// The bytes that each part may take. With the scripts and the answer's chart, the sum is under 4.8 MB.
+// The bytes that each part may take. With the scripts and the answer's charts, the sum is under 5 MB.
 namespace room {
 constexpr std::size_t scenarios = 100'000;
 constexpr std::size_t warnings = 60'000;
 constexpr std::size_t failures = 100'000;
-constexpr std::size_t graphs = 720'000;
-constexpr std::size_t loads = 240'000;
-constexpr std::size_t levels = 1'200'000;
-constexpr std::size_t tallies = 400'000;
-constexpr std::size_t curves = 500'000;
-constexpr std::size_t figures = 800'000;
-constexpr std::size_t machine = 160'000;
+constexpr std::size_t graphs = 960'000;
+constexpr std::size_t loads = 160'000;
+constexpr std::size_t levels = 1'400'000;
+constexpr std::size_t tallies = 320'000;
+constexpr std::size_t curves = 560'000;
+constexpr std::size_t figures = 600'000;
+constexpr std::size_t machine = 110'000;
 constexpr std::size_t parameters = 40'000;
 constexpr std::size_t command = 20'000;
+constexpr std::size_t effects = 20'000;
 }  // namespace room
 
-constexpr std::size_t most_samples = 8;
+constexpr std::size_t most_samples = 16;
+constexpr std::size_t most_ranked_figures = 4;
 
-using Samples = std::vector<Sample>;
+struct Samples {
+  std::vector<Sample> all;
+  std::size_t chosen = 0;  // The one that the page opens on.
+  std::string source;      // Says, in a sentence, which runs they are; empty for a single run.
+};
 using Part = std::function<Html(const Sample&, std::size_t bytes)>;
 
 // The part for each sample, of which the page shows the chosen one.
 Html for_each_sample(const Samples& samples, std::size_t bytes, const Part& part) {
   Html all;
   bool any = false;
-  for (std::size_t at = 0; at < samples.size(); ++at) {
-    const Html body = part(samples[at], bytes / samples.size());
+  for (std::size_t at = 0; at < samples.all.size(); ++at) {
+    const Html body = part(samples.all[at], bytes / samples.all.size());
     any = any || !body.empty();
-    if (samples.size() == 1) return body;
+    if (samples.all.size() == 1) return body;
     all.add(R"(<div data-scenario="{}"{}><p class="scenario">{}</p>{}</div>)", std::to_string(at),
-            at > 0 ? " hidden" : "", brief(samples[at].scenario->label), body);
+            at != samples.chosen ? " hidden" : "", brief(samples.all[at].scenario->label, longest_label),
+            body);
   }
   return any ? all : Html();
 }
 
-// `source` says, in a sentence, which run these come from.
-void add_course(Page& page, const Samples& samples, const std::string& source) {
+void add_course(Page& page, const Samples& samples) {
   std::optional<Graphviz> graphviz;
   const auto flow = [&](const Sample& sample, std::size_t bytes) {
     return Html("{}{}", flow_graph(sample, graphviz, bytes),
-                load_table(sample, room::loads / samples.size()));
+                load_table(sample, room::loads / samples.all.size()));
   };
   page.add_section(
       "Flow", "Where the work goes",
-      source.empty()
+      samples.source.empty()
           ? ""
           : "Utilisation, queues and waits are means over the replications. Flows are the first one's.",
       for_each_sample(samples, room::graphs, flow));
-  page.add_section(
-      "Time", "Levels over time",
-      source +
-          "Where a chart has more changes than points, its line is the mean and its band spans the "
-          "least and the greatest value. A level that stays at 0 has no chart.",
-      for_each_sample(samples, room::levels, level_charts));
-  page.add_section("Spread", "How values are spread", source,
+  page.add_section("Time", "Levels and signals over time",
+                   "Where one run has more changes than its chart has points, the line is their mean and the "
+                   "band spans the least and the greatest value. A level that stays at 0 has no chart.",
+                   for_each_sample(samples, room::levels, level_charts));
+  page.add_section("Spread", "How values are spread", samples.source,
                    for_each_sample(samples, room::tallies, tally_charts));
 }
 
-void add_machine_time(Page& page, const Samples& samples, const std::string& source) {
+// Takes out the warnings that are about machine time, and gives the first.
+std::string take_speed_warning(std::vector<std::string>& warnings) {
+  const auto is_about_speed = [](const std::string& warning) {
+    return warning.find(speed_warning) != std::string::npos;
+  };
+  const auto first = std::ranges::find_if(warnings, is_about_speed);
+  std::string found = first == warnings.end() ? "" : capitalised(*first) + ".";
+  std::erase_if(warnings, is_about_speed);
+  return found;
+}
+
+void add_machine_time(Page& page, const Samples& samples, std::string note, std::string_view on_speed) {
   const auto tables = [](const Sample& sample, std::size_t bytes) {
     return machine_tables(sample.run, bytes);
   };
-  page.add_section("Machine", "Where machine time went", source + "A full bar is the whole run.",
+  note += samples.source + "A full bar is the whole run.";
+  add_sentence(note, on_speed);
+  page.add_section("Machine", "Where machine time went", note,
                    for_each_sample(samples, room::machine, tables));
+}
+
+void add_effects(Page& page, const Comparison& comparison, const std::vector<Curve>& leads) {
+  Html tables;
+  for (const Curve& lead : std::span(leads).first(std::min(leads.size(), most_ranked_figures)))
+    tables += effect_table(comparison, lead, room::effects / most_ranked_figures);
+  page.add_section("Effects", "Which parameters matter",
+                   "An effect is how far the figure moves over the parameter's range in these scenarios, "
+                   "with the others held, by a least-squares fit. Scenarios with a deadlock are left out.",
+                   tables);
 }
 
 void add_repeating(Page& page, const std::string& command, const Model& model,
@@ -176,20 +206,27 @@ std::string facts_of(const ExperimentResult& experiment) {
   return text + count_of(most->replications, "replication") + " · " + span_and_seed(first, first.clock.until);
 }
 
-// Says how many of the scenarios they are, in `source`.
-Samples samples_of(const ExperimentResult& experiment, std::string& source) {
-  std::vector<const ScenarioResult*> sampled;
-  for (const ScenarioResult& scenario : experiment.scenarios) {
-    if (scenario.sample) sampled.push_back(&scenario);
+// As many as the page offers, evenly picked, with the recommended one among them.
+Samples samples_of(const ExperimentResult& experiment, std::optional<std::size_t> recommended) {
+  std::vector<std::size_t> sampled;
+  for (std::size_t at = 0; at < experiment.scenarios.size(); ++at) {
+    if (experiment.scenarios[at].sample) sampled.push_back(at);
   }
+  std::vector<std::size_t> picked = spread_over(sampled.size(), most_samples);
+  for (std::size_t& at : picked) at = sampled[at];
   Samples samples;
-  for (const std::size_t at : spread_over(sampled.size(), most_samples)) {
-    samples.emplace_back(sampled[at]->model, *sampled[at]->sample, sampled[at]);
+  if (recommended && experiment.scenarios[*recommended].sample) {
+    samples.chosen = std::ranges::lower_bound(picked, *recommended) - picked.begin();
+    picked[samples.chosen] = *recommended;
   }
-  source = samples.size() == experiment.scenarios.size()
-               ? "From the first replication. "
-               : fmt::format("From the first replication, for {} of the {} scenarios. ", samples.size(),
-                             show_count(experiment.scenarios.size()));
+  for (const std::size_t at : picked) {
+    const ScenarioResult& scenario = experiment.scenarios[at];
+    if (scenario.sample) samples.all.emplace_back(scenario.model, *scenario.sample, &scenario);
+  }
+  samples.source = picked.size() == experiment.scenarios.size()
+                       ? "From the first replication. "
+                       : fmt::format("From the first replication, for {} of the {} scenarios. ",
+                                     picked.size(), show_count(experiment.scenarios.size()));
   return samples;
 }
 
@@ -197,47 +234,56 @@ Samples samples_of(const ExperimentResult& experiment, std::string& source) {
 
 std::string render_report(const Model& model, const RunResult& result, const std::string& command) {
   Samples samples;
-  const Sample& sample = samples.emplace_back(model, result);
+  const Sample& sample = samples.all.emplace_back(model, result);
   std::vector<std::string> warnings = result.warnings;
+  const std::string on_speed = take_speed_warning(warnings);
   if (result.ending == Ending::interrupted) {
     warnings.insert(warnings.begin(), "The run was interrupted, and these are the results so far.");
   }
-  Page page(model.name, "one run · " + span_and_seed(model, result.end), answer_of(sample),
-            list_of(warnings));
-  add_course(page, samples, "");
-  page.add_section("Figures", "The figures", "", figure_tables(sample, room::figures));
-  if (result.ending != Ending::failed) add_machine_time(page, samples, "");
+  Answer answer = answer_of(sample);
+  answer.advice = warmup_advice(sample, sample.loads.empty() ? "" : sample.loads.front().place + ".length");
+  Page page(model.name, "one run · " + span_and_seed(model, result.end), answer, list_of(warnings));
+  add_course(page, samples);
+  page.add_section("Figures", is_partial(result) ? "The partial figures" : "The figures", "",
+                   figure_tables(sample, room::figures));
+  if (result.ending != Ending::failed) add_machine_time(page, samples, "", on_speed);
   add_repeating(page, command, model, {});
   return page.finish();
 }
 
 std::string render_report(const ExperimentResult& experiment) {
-  std::string source;
-  const Samples samples = samples_of(experiment, source);
   const Comparison comparison(experiment);
+  const std::vector<Curve> leads = leads_of(comparison);
+  Answer answer = answer_of(comparison, leads, room::scenarios);
+  const Samples samples = samples_of(experiment, answer.scenario);
+  if (!samples.all.empty())
+    answer.advice =
+        warmup_advice(samples.all[samples.chosen], leads.empty() ? "" : leads.front().statistic->name);
+  std::vector<std::string> warnings = warnings_of(experiment);
+  const std::string on_speed = take_speed_warning(warnings);
   const bool swept = experiment.scenarios.size() > 1;
   const Model& model = experiment.scenarios.front().model;
-  Page page(model.name, facts_of(experiment),
-            answer_of(comparison, samples.empty() ? nullptr : samples.data(), room::scenarios),
-            list_of(warnings_of(experiment)));
-  for (const Sample& sample : samples) page.add_choice(sample.scenario->label);
+  Page page(model.name, facts_of(experiment), answer, list_of(warnings));
+  for (std::size_t at = 0; at < samples.all.size(); ++at)
+    page.add_choice(samples.all[at].scenario->label, at == samples.chosen);
   page.add_section("Failures", "Failed replications", "Each command runs one of them alone.",
                    failures_of(experiment));
-  add_course(page, samples, source);
+  add_effects(page, comparison, leads);
+  add_course(page, samples);
   if (swept) {
     page.add_section(
         "Scenarios", "Scenarios side by side",
         "Scenarios share their random numbers, so a difference is taken within each replication. It is "
         "clear where its interval leaves out 0. A statistic that is the same in all has no chart.",
-        comparison.charts(room::curves));
+        curve_charts(comparison, room::curves));
   }
   page.add_section("Figures", "The figures",
                    std::string("± gives the 95% Student t interval. ") +
                        (swept ? "Clear differences are bold. " : "") +
                        "results.json and the CSV tables have every figure.",
-                   estimate_table(comparison, room::figures));
+                   estimate_tables(comparison, room::figures));
   add_machine_time(page, samples,
-                   fmt::format("All the replications took {:.1f} s. {}", experiment.machine_seconds, source));
+                   fmt::format("All the replications took {:.1f} s. ", experiment.machine_seconds), on_speed);
   add_repeating(page, experiment.command, model, experiment.sweeps);
   return page.finish();
 }

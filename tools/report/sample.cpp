@@ -88,6 +88,44 @@ Sample::Sample(const Model& of_model, const RunResult& result, const ScenarioRes
     : model(of_model), run(result), scenario(of_scenario), measures(measures_of(result)) {
   loads = loads_of(*this);
   put_busiest_first(measures, loads);
+  for (const NamedFigures& signal : run.recorded) recorded.push_back({signal.name, nullptr, &signal.figures});
+  std::map<std::string_view, const MeanSeries*> means;
+  if (scenario != nullptr) {
+    for (const MeanSeries& series : scenario->mean_series) means[series.name] = &series;
+  }
+  for (std::vector<Measure>* some : {&measures, &recorded}) {
+    for (Measure& measure : *some) {
+      if (const auto found = means.find(measure.name); found != means.end()) measure.mean = found->second;
+      span = std::max({span, end_of(measure), measure.mean != nullptr ? measure.mean->end : 0});
+    }
+  }
+}
+
+double Sample::end_of(const Measure& measure) const {
+  return run.clock.unit.count(is_partial(run) && measure.aggregate != nullptr ? measure.aggregate->local_time
+                                                                              : run.end);
+}
+
+std::vector<const Measure*> Sample::over_time() const {
+  std::vector<const Measure*> levels;
+  for (const Measure& measure : measures) {
+    const auto is_set = [](const Figures::Stretch& one) { return one.min != 0 || one.max != 0; };
+    const auto is_set_in_any = [](const MeanSeries::Part& part) { return part.n > 0 && part.mean != 0; };
+    const Series& series = measure.figures->series;
+    if (std::ranges::any_of(series, is_set) || (!series.empty() && measure.mean != nullptr &&
+                                                std::ranges::any_of(measure.mean->parts, is_set_in_any)))
+      levels.push_back(&measure);
+  }
+  for (const Measure& signal : recorded) {
+    if (!signal.figures->series.empty()) levels.push_back(&signal);
+  }
+  // Probes and records are there to be looked at, and the graph has already said how busy things are.
+  std::ranges::stable_sort(levels, {}, [](const Measure* level) {
+    if (level->aggregate == nullptr) return 1;
+    const std::string_view word = last_word(level->name);
+    return level->aggregate->type == "probe" ? 0 : word == "busy" || word == "utilization" ? 3 : 2;
+  });
+  return levels;
 }
 
 const Measure* Sample::find(std::string_view name) const {
@@ -96,7 +134,9 @@ const Measure* Sample::find(std::string_view name) const {
 }
 
 Scale Sample::scale_of(const Measure& measure) const {
-  return {measure.name, measure.figures->kind, measure.figures->of_durations, run.clock.unit};
+  // A signal called `utilization` need not be a share.
+  const Figures::Kind kind = measure.aggregate != nullptr ? measure.figures->kind : Figures::Kind::output;
+  return {measure.name, kind, measure.figures->of_durations, run.clock.unit, measure.figures->unit};
 }
 
 const Load* Sample::bottleneck() const {
@@ -109,7 +149,7 @@ std::optional<double> main_figure(const Figures& figures) {
 }
 
 const FigureEstimate* figure_of(const StatisticEstimate& statistic, std::string_view figure) {
-  if (figure.empty()) figure = statistic.kind == Figures::Kind::count ? "count" : "mean";
+  if (figure.empty()) figure = main_figure_of(statistic.kind);
   const auto found =
       std::ranges::find_if(statistic.figures, [&](const FigureEstimate& one) { return one.name == figure; });
   return found == statistic.figures.end() ? nullptr : &*found;

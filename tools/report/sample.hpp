@@ -11,9 +11,10 @@ namespace aggsim::report {
 
 // One statistic of a run.
 struct Measure {
-  std::string name;  // "barber.wait".
-  const coordinator::AggregateResult* aggregate;
+  std::string name;                               // "barber.wait".
+  const coordinator::AggregateResult* aggregate;  // Null for a recorded signal.
   const Figures* figures;
+  const coordinator::MeanSeries* mean = nullptr;  // Over the scenario's replications.
 };
 
 // How hard something with a `utilization` works: a station, a pool or a resource.
@@ -38,6 +39,10 @@ struct Sample {
   Scale scale_of(const Measure& measure) const;
   // The first load, if it is high enough to hold the rest back.
   const Load* bottleneck() const;
+  // Where its series ends, in clock units. In a failed run, each host came to a time of its own.
+  double end_of(const Measure& measure) const;
+  // Recorded signals and levels that are not 0 throughout, in the order of their charts.
+  std::vector<const Measure*> over_time() const;
 
   const coordinator::Model& model;
   const coordinator::RunResult& run;
@@ -46,7 +51,14 @@ struct Sample {
   // By their aggregate's load, and then as in the model file. Each family, such as cell[*].work, has its
   // first member here before any has its second.
   std::vector<Measure> measures;
+  std::vector<Measure> recorded;
+  double span = 0;  // Of the time axis that its charts share, in clock units.
 };
+
+// Whether a level was set, at the very end, to a value beyond all that lasted any time.
+inline bool ends_outside_range(const Figures& level) {
+  return level.last && level.max && (level.last > level.max || level.last < level.min);
+}
 
 // The mean, or for a count, the count.
 std::optional<double> main_figure(const Figures& figures);

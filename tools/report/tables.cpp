@@ -18,6 +18,9 @@ using Headings = std::vector<std::string>;
 // Fewer like members than this are easily read one by one.
 constexpr std::size_t smallest_family = 4;
 
+constexpr const char* note_on_last =
+    R"(<p class="note">The least and the greatest value of a level are of those that lasted some time. A value that is set at the very end lasts none, so the last may lie beyond them.</p>)";
+
 Html row(std::string_view name, std::initializer_list<std::string> cells, const Html& first_cells = {}) {
   Html html(R"(<tr><th scope="row">{}</th>{})", brief(name), first_cells);
   for (const std::string& cell : cells) html.add("<td>{}</td>", cell);
@@ -89,12 +92,32 @@ Html figure_table(const Sample& sample, Figures::Kind kind, const Headings& head
 }
 
 Html estimate_row(const Curve& curve, const FigureEstimate& point, const ScenarioResult& scenario) {
-  const std::string name = curve.statistic->name + (curve.figure == "count" ? "" : ", mean");
+  const std::string name =
+      curve.statistic->name + (curve.statistic->figures.size() == 1 ? "" : ", " + std::string(curve.figure));
   if (curve.points.size() == 1) return row(name, {curve.scale.show(point.value), show_count(point.value.n)});
-  const Html cells(is_clear(point.difference) ? R"(<td class="text">{}</td><td>{}</td><td><b>{}</b></td>)"
-                                              : R"(<td class="text">{}</td><td>{}</td><td>{}</td>)",
-                   brief(scenario.label), curve.scale.show(point.value), curve.scale.show(point.difference));
+  const Html cells(is_clear(point.difference)
+                       ? R"(<td class="text label">{}</td><td>{}</td><td><b>{}</b></td>)"
+                       : R"(<td class="text label">{}</td><td>{}</td><td>{}</td>)",
+                   brief(scenario.label, longest_label), curve.scale.show(point.value),
+                   curve.scale.show(point.difference));
   return row(name, {show_count(point.value.n)}, cells);
+}
+
+Html estimate_table(const Comparison& comparison, const std::vector<Curve>& curves, const char* title,
+                    std::size_t bytes) {
+  const std::vector<ScenarioResult>& scenarios = comparison.experiment.scenarios;
+  std::vector<std::pair<const Curve*, std::size_t>> points;
+  for (const Curve& curve : curves) {
+    for (std::size_t at = 0; at < scenarios.size(); ++at) {
+      if (curve.points[at] != nullptr) points.emplace_back(&curve, at);
+    }
+  }
+  const Headings headings =
+      scenarios.size() == 1 ? Headings{title, "Estimate", "Replications"}
+                            : Headings{title, "Scenario", "Estimate", "Against the first", "Replications"};
+  return table_of(points, headings, bytes, [&](const auto& point) {
+    return estimate_row(*point.first, *point.first->points[point.second], scenarios[point.second]);
+  });
 }
 
 std::string show_seconds(double seconds) {
@@ -142,29 +165,36 @@ Html load_table(const Sample& sample, std::size_t bytes) {
 
 Html figure_tables(const Sample& sample, std::size_t bytes) {
   using enum Figures::Kind;
+  const Html outputs =
+      table_of(sample.run.outputs, {"Outputs", "Value"}, bytes / 20,
+               [](const NamedFigures& one) { return row(one.name, {rounded(one.figures.last)}); });
+  const bool needs_note = std::ranges::any_of(
+      sample.measures, [](const Measure& one) { return ends_outside_range(*one.figures); });
   return Html(
-      "{}{}{}{}", family_table(sample, bytes / 10),
+      "{}{}{}{}{}{}", outputs, family_table(sample, bytes / 10),
       figure_table(sample, tally,
                    {"Tallies", "Count", "Mean", "Std. dev.", "Least", "Median", "95% at most", "Greatest"},
-                   bytes * 4 / 10),
+                   bytes * 7 / 20),
       figure_table(sample, level, {"Levels", "Mean", "Least", "Greatest", "Last"}, bytes * 3 / 10),
-      figure_table(sample, count, {"Counts", "Count"}, bytes * 2 / 10));
+      Html(needs_note ? note_on_last : ""), figure_table(sample, count, {"Counts", "Count"}, bytes * 2 / 10));
 }
 
-Html estimate_table(const Comparison& comparison, std::size_t bytes) {
-  const std::vector<ScenarioResult>& scenarios = comparison.experiment.scenarios;
-  std::vector<std::pair<const Curve*, std::size_t>> points;
+Html estimate_tables(const Comparison& comparison, std::size_t bytes) {
+  std::vector<Curve> others;
+  bool needs_note = false;
   for (const Curve& curve : comparison.curves()) {
-    for (std::size_t at = 0; at < scenarios.size(); ++at) {
-      if (curve.points[at] != nullptr) points.emplace_back(&curve, at);
-    }
+    std::ranges::move(comparison.other_figures(curve), std::back_inserter(others));
+    if (curve.statistic->kind != Figures::Kind::level) continue;
+    const auto estimate = [&](const char* figure) {
+      return figure_of(*curve.statistic, figure)->value.estimate;
+    };
+    needs_note =
+        needs_note ||
+        ends_outside_range({.min = estimate("min"), .max = estimate("max"), .last = estimate("last")});
   }
-  const Headings headings = scenarios.size() == 1 ? Headings{"Statistic", "Estimate", "Replications"}
-                                                  : Headings{"Statistic", "Scenario", "Estimate",
-                                                             "Against the first", "Replications"};
-  return table_of(points, headings, bytes, [&](const auto& point) {
-    return estimate_row(*point.first, *point.first->points[point.second], scenarios[point.second]);
-  });
+  const Html main = estimate_table(comparison, comparison.curves(), "Statistic", bytes * 2 / 3);
+  return Html("{}{}{}", main, estimate_table(comparison, others, "Other figures", bytes - main.str().size()),
+              Html(needs_note ? note_on_last : ""));
 }
 
 Html machine_tables(const RunResult& run, std::size_t bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/report/comparison.hpp"
+#include "tools/report/html.hpp"
 
 // Each is at most about so many bytes, and empty if it would have no row.
 namespace aggsim::report {
@@ -9,8 +10,8 @@ namespace aggsim::report {
 Html load_table(const Sample& sample, std::size_t bytes);
 // Every figure of a run, after a summary of each family of like members.
 Html figure_tables(const Sample& sample, std::size_t bytes);
-// Each statistic's estimate in each scenario, and its paired difference from the first.
-Html estimate_table(const Comparison& comparison, std::size_t bytes);
+// Each figure's estimate in each scenario, and its paired difference from the first.
+Html estimate_tables(const Comparison& comparison, std::size_t bytes);
 // Which processes worked and whom they waited for, and which aggregates took the time.
 Html machine_tables(const coordinator::RunResult& run, std::size_t bytes);
 

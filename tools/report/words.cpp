@@ -31,7 +31,7 @@ int decimals_for(double number, int digits) {
 // What the levels that the standard types and the SDK's resources keep are about.
 std::string quantity_of(std::string_view word, Figures::Kind kind) {
   if (kind == Figures::Kind::count) return "number " + brief(word, 40);
-  if (kind == Figures::Kind::tally) return brief(word, 40);
+  if (kind != Figures::Kind::level) return brief(word, 40);
   if (word == "length") return "number waiting";
   if (word == "busy" || word == "blocked" || word == "inside") return "number " + std::string(word);
   return word == "utilization" ? "utilisation" : brief(word, 40);
@@ -73,30 +73,33 @@ std::string percent(double share) {
   return fmt::format("{:.{}f}%", 100 * share, near_an_end ? 1 : 0);
 }
 
-Scale::Scale(std::string_view statistic, Figures::Kind kind, bool of_durations, Unit clock_unit)
-    : quantity(quantity_of(kind == Figures::Kind::level ? word_of(statistic) : last_word(statistic), kind)) {
+Scale::Scale(std::string_view statistic, Figures::Kind kind, bool of_durations, Unit clock_unit,
+             std::string_view own_unit)
+    : quantity(quantity_of(kind == Figures::Kind::level ? word_of(statistic) : last_word(statistic), kind)),
+      unit(kind == Figures::Kind::count ? "" : brief(own_unit, 40)),
+      is_share(kind == Figures::Kind::level && word_of(statistic) == "utilization" && own_unit.empty()) {
   if (of_durations && kind == Figures::Kind::tally) unit = clock_unit.name();
-  if (kind == Figures::Kind::level && word_of(statistic) == "utilization") unit = "%";
+  if (is_share) unit = "%";
 }
 
 std::string Scale::axis() const { return unit.empty() ? quantity : fmt::format("{} ({})", quantity, unit); }
 
-std::string Scale::with_unit(const std::string& number) const {
-  if (unit.empty() || unit == "%") return number + unit;
+std::string Scale::suffix() const {
+  if (unit.empty() || unit == "%") return unit;
   // A unit may be "15 min".
-  return number + (std::isdigit(static_cast<unsigned char>(unit.front())) != 0 ? " × " : " ") + unit;
+  return (std::isdigit(static_cast<unsigned char>(unit.front())) != 0 ? " × " : " ") + unit;
 }
 
 std::string Scale::show(std::optional<double> value) const {
-  return value ? with_unit(rounded(*value * factor())) : rounded(value);
+  return value ? rounded(*value * factor()) + suffix() : rounded(value);
 }
 
 std::string Scale::show(const Estimate& estimate) const {
   const double reach = estimate.high ? (*estimate.high - *estimate.estimate) * factor() : 0;
   if (!std::isnormal(reach)) return show(estimate.estimate);
   const int decimals = decimals_for(reach, 2);
-  return with_unit(with_decimals(*estimate.estimate * factor(), decimals) + " ± " +
-                   with_decimals(reach, decimals));
+  return with_decimals(*estimate.estimate * factor(), decimals) + " ± " + with_decimals(reach, decimals) +
+         suffix();
 }
 
 std::string phrase_for(std::string_view statistic, Figures::Kind kind, std::string_view figure) {
@@ -105,12 +108,23 @@ std::string phrase_for(std::string_view statistic, Figures::Kind kind, std::stri
       (word == "wait" || word == "stay" || word == "age")) {
     return fmt::format("the mean {} at {}", word, brief(statistic.substr(0, statistic.rfind('.'))));
   }
-  return fmt::format("the {} of {}", figure, brief(statistic));
+  if (kind == Figures::Kind::output) return "the output " + brief(statistic);
+  return fmt::format("the {} of {}", figure == "last" ? "last value" : figure, brief(statistic));
 }
 
 std::string capitalised(std::string text) {
   if (!text.empty()) text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
   return text;
+}
+
+void add_sentence(std::string& text, std::string_view sentence) {
+  if (!text.empty() && !text.ends_with(' ') && !sentence.empty()) text += ' ';
+  text += sentence;
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  if (names.size() < 2) return names.empty() ? "" : names.front();
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
 }  // namespace aggsim::report

@@ -65,7 +65,7 @@ class Kernel {
   // Each throws Error for a port that does not exist. An output is linked before its inner links are.
   void link_output(std::uint32_t output, bool reported, bool leaves, std::optional<Duration> stop_delay);
   void link_inside(std::uint32_t output, std::uint32_t input, Duration delay, Conversion conversion = {});
-  void link_input(std::uint32_t input);  // From another host.
+  void link_input(std::uint32_t input);      // From another host.
   void record_output(std::uint32_t output);  // One that has no link.
   // Keeps the ids of the entities that a linked output has sent within that time.
   void watch_transit(std::uint32_t output, Duration longest);

@@ -2,8 +2,8 @@
 
 #include <aggsim/statistics.hpp>
 
-#include "aggregates/sdk/kernel/node.hpp"
 #include "aggregates/sdk/kernel/history.hpp"
+#include "aggregates/sdk/kernel/node.hpp"
 #include "aggregates/sdk/kernel/spread.hpp"
 
 namespace aggsim {

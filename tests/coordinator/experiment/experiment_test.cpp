@@ -6,11 +6,11 @@
 #include <fstream>
 #include <random>
 
-#include "coordinator/results/csv.hpp"
 #include "coordinator/experiment/journal.hpp"
 #include "coordinator/experiment/json.hpp"
 #include "coordinator/experiment/ledger.hpp"
 #include "coordinator/experiment/progress_bar.hpp"
+#include "coordinator/results/csv.hpp"
 
 namespace aggsim::coordinator {
 namespace {

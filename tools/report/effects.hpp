@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tools/report/comparison.hpp"
+#include "tools/report/html.hpp"
+
+// What each parameter does to a figure. docs/decisions.md gives the methods.
+namespace aggsim::report {
+
+// The parameters that make no clear difference to it, where scenarios that differ in one alone show that.
+std::vector<std::size_t> parameters_without_effect(const Comparison& comparison, const Curve& curve);
+
+// The parameters by the size of their effect. Empty unless three or more numeric ones vary.
+Html effect_table(const Comparison& comparison, const Curve& curve, std::size_t bytes);
+
+}  // namespace aggsim::report
