@@ -1,11 +1,8 @@
 # An emergency department. A patient is triaged, waits for a bed and keeps it for the whole stay, is seen by
 # a doctor and a nurse together, and may have tests and a review. All figures are made up.
-# Try: aggsim run configs/emergency.yaml --sweep day_doctors=3,4,5 --replications 10 --out emergency
+# Try: aggsim run configs/emergency.yaml --sweep day_doctors=3..6 --sweep beds=14,16,20 --decide --out emergency
 clock: {unit: 1 min, origin: 2026-01-05 00:00, warmup: 1 week, until: 5 week}
-parameters:
-  beds: 16
-  day_doctors: 4
-  day_nurses: 5
+parameters: {beds: 16, day_doctors: 4, day_nurses: 5}
 aggregates:
   door:
     type: source
@@ -24,14 +21,8 @@ aggregates:
       kinds:
         doctor: {"7:00-22:00": $day_doctors, "22:00-7:00": 2, "12:00-13:00": -1, "18:00-18:30": -1}
         nurse: {"7:00-22:00": $day_nurses, "22:00-7:00": 3, "Mon 9:00-17:00": 1, "13:00-14:00": -1}
-  triage:
-    type: station
-    group: ward
-    params: {channels: unlimited, needs: {nurse: 1}, service: "triangular(2, 4, 9)"}
-  beds:
-    type: pool
-    group: ward
-    params: {size: $beds, order_by: level, patience: "max(0, patience - age)"}
+  triage: {type: station, group: ward, params: {channels: unlimited, needs: {nurse: 1}, service: "triangular(2, 4, 9)"}}
+  beds: {type: pool, group: ward, params: {size: $beds, order_by: level, patience: "max(0, patience - age)"}}
   in_bed: {type: assign, group: ward, params: {attributes: {to_bed: age}}}
   consult:
     type: station
@@ -52,10 +43,7 @@ aggregates:
   lab: {type: station, group: ward, params: {channels: 4, service: "lognormal(35, 12)"}}
   xray: {type: station, group: ward, params: {channels: 2, order_by: level, service: "triangular(6, 10, 20)"}}
   results: {type: join, group: ward, params: {take: [lab, xray], by: id}}
-  review:
-    type: station
-    group: ward
-    params: {channels: unlimited, needs: {doctor: 1}, service: "uniform(3, 9)"}
+  review: {type: station, group: ward, params: {channels: unlimited, needs: {doctor: 1}, service: "uniform(3, 9)"}}
   discharged: {type: sink}
 
   # The share that is seen within its level's target. One who left unseen has no `to_bed`, and is a miss.
@@ -88,3 +76,11 @@ links:
   - consult.out -> in_time.in
   - beds.abandoned -> in_time.in
   - in_time.out -> counted.in
+records:
+  patients: {from: [consult.out, beds.abandoned], columns: [level, to_bed, wait]}
+  queues: {from: [triage.length, consult.length, xray.length], every: 1 h}
+outputs:
+  cost: 15 * (110 * $day_doctors + 45 * $day_nurses) + 300 * $beds  # For a day.
+goal:
+  minimise: run.cost
+  subject_to: ["in_time.value[2].mean >= 95%", in_time.value.mean >= 90%]

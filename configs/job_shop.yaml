@@ -19,12 +19,7 @@ aggregates:
   steel:
     type: stock
     group: shop
-    params:
-      amount: lookup('job_shop/products.csv', 'kg', product)
-      level: 1500
-      reorder: 700
-      up_to: 1500
-      lead: uniform(12 h, 30 h)
+    params: {amount: "lookup('job_shop/products.csv', 'kg', product)", level: 1500, reorder: 700, up_to: 1500, lead: "uniform(12 h, 30 h)"}
   cut: {type: split, group: shop, params: {copies: 2}}
   parts: {type: router, group: shop, params: {by: turn, routes: [body, shaft]}}
   body: {type: assign, group: shop, params: {attributes: {part: "'body'", step: 0, to: "'start'"}}}
@@ -87,3 +82,8 @@ links:
   - assembly.out -> cards.release
   - cards.released -> late.in
   - late.out -> shipped.in
+records:
+  orders: {from: late.out, columns: [product, due, age]}
+outputs:
+  rent: 10 * 40 * $buffer + 25 * $open_orders  # Of floor space, for a week.
+goal: {minimise: run.rent, subject_to: [late.value.mean <= 10%]}

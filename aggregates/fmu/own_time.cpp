@@ -37,7 +37,7 @@ std::optional<Period> choose_period(Aggregate& owner, const Param<Period>& perio
     return period();
   }
   double suggested = description.suggested_step.value_or(0);
-  if (internal && !(suggested > 0 && is_multiple(suggested, *internal)))
+  if (internal && (suggested <= 0 || !is_multiple(suggested, *internal)))
     suggested = std::max(1.0, std::ceil(suggested / *internal)) * *internal;
   const long double seconds = static_cast<long double>(suggested) * unit.seconds;
   if (seconds >= 1e-9 && seconds < 1e18) return Period(std::chrono::duration<long double>(seconds));

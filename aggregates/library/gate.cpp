@@ -28,6 +28,7 @@ class Gate : public Aggregate {
   Visits<Waiter> waiters;
   VisitList line;
   Time last_change;
+  bool has_opened = false;
 
   void on_setup() override {
     inputs.make();
@@ -58,6 +59,7 @@ class Gate : public Aggregate {
       wait.add(stamp_wait(first, *this));
       out.send(waiters.end(first));
       last_change = now();
+      has_opened = true;
     }
     length.set(static_cast<double>(line.size()));
     if (open.expression().uses_calendar()) await_next_hour();
@@ -70,6 +72,11 @@ class Gate : public Aggregate {
     if (!origin || line.empty() || now() - last_change > Duration(std::chrono::weeks(1)))
       return hour.cancel();
     hour.after(one_hour - Duration::from_ns(DayAndTime(*origin, now()).time.ns() % one_hour.ns()));
+  }
+
+  void on_end() override {
+    if (!has_opened && !line.empty())
+      warn("it never opened, and all who came still wait; check \"open\", and the links to its inputs");
   }
 
   void list_entities(Whereabouts& whereabouts) const override {

@@ -140,7 +140,8 @@ void TableFile::read_cells() {
     throw Error(fmt::format(
         "the time {} is out of order, as it is earlier than {} above it; sort the rows by "
         "time{}",
-        quote(text), quote(time_text), text.find(':') <= 2 ? ", or add dates if they pass midnight" : ""));
+        quote(text), quote(time_text),
+        text.find(':') <= 2 ? ", or add dates if they pass midnight; weekdays need \"repeat: 1 week\"" : ""));
   }
   row_time = time;
   time_text = text;
@@ -154,13 +155,20 @@ void TableFile::read_cells() {
 // A time of day lies on the day in the column `date`, if there is one. An empty date is the one above it.
 std::string TableFile::time_with_date() {
   const std::string& time = rows->cells()[header.time_column];
-  if (!date_column || time.find(':') > 2) return time;
+  if (!date_column) return time;
+  // "Mon" and "6" are no time of day, and must not pass for 6 units.
+  const bool is_bare_hour = in_cycle && time.find_first_not_of("0123456789") == std::string::npos &&
+                            is_time_of_week(rows->cells()[*date_column]);
+  if (time.find(':') > 2 && !is_bare_hour) return time;
   if (const std::string& cell = rows->cells()[*date_column]; !cell.empty()) row_date = day_of(cell);
   if (first_date.empty()) first_date = row_date;
   const std::optional<Origin>& origin = owner->clock().origin;
   // A table of one day needs no date in the origin.
   if (row_date.empty() || (row_date == first_date && !(origin && origin->has_date))) return time;
-  if (in_cycle && !is_time_of_week(row_date) && !is_date(row_date, owner->clock())) return time;
+  if (in_cycle && !is_time_of_week(row_date) && !is_date(row_date, owner->clock()))
+    throw Error(fmt::format(
+        "the day {} is neither one weekday nor a date; give each day rows of its own, as Mon, Tue and so on",
+        quote(row_date)));
   return row_date + " " + time;
 }
 

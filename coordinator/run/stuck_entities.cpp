@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include <aggsim/error.hpp>
 #include "coordinator/results/columns.hpp"
 #include "coordinator/results/deadlock.hpp"
 #include "proto/core/entity_ids.hpp"
@@ -114,7 +115,7 @@ class EntityExaminer {
         const std::optional<WaitGraph::Vertex> vertex = graph.vertex_of(ids[at]);
         if (vertex && outcome.holds[*vertex]) continue;
         stuck.insert(ids[at]);
-        if (!is_on_cycle(ids[at]) && !(first_stands_in && at == 0)) continue;
+        if (!is_on_cycle(ids[at]) && (!first_stands_in || at > 0)) continue;
         places.insert(name_of(queue.aggregate));
         if (!queue.said->for_copy() || !members.contains(ids[at]))
           members[ids[at]] = {queue.said->since(at), &queue};

@@ -238,7 +238,8 @@ class WaitGraph::Reduction {
       const Vertex vertex = open.back();
       open.pop_back();
       for (const Vertex next : graph.supports[vertex]) {
-        if (!holds[next] && missing[next] != never_enough && --missing[next] == 0) grant(next);
+        if (holds[next] || missing[next] == never_enough) continue;
+        if (--missing[next] == 0) grant(next);
       }
       const auto held = graph.holdings.find(vertex);
       if (held == graph.holdings.end()) continue;

@@ -215,7 +215,7 @@ DayAndTime::DayAndTime(Origin origin, Time model_time) {
 
 std::size_t date_length(std::string_view text) {
   const DateFigures date(text);
-  if (!date.found || !(date.has_leading_zero() || (date.has_year() && date.mark != '/'))) return 0;
+  if (!date.found || (!date.has_leading_zero() && (!date.has_year() || date.mark == '/'))) return 0;
   const std::string_view rest = text.substr(date.length);
   const std::string_view time = rest.substr(0, rest.find_first_not_of("0123456789:.", 1));
   if (time.find(':') != time.npos && (rest[0] == ' ' || rest[0] == 'T')) return date.length + time.size();

@@ -1,83 +1,21 @@
 """Reports as a reader sees them."""
 import base64
-import json
 
 import pytest
-from harness import CONFIGS, eventually
-from report_models import HOSTILE, hostile_model, large_model, report_of
+from report_models import HOSTILE, MAKERS
+from report_page import chart_in, shown, titles
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-SHOP = CONFIGS / "barbershop.yaml"
-MAKERS = {
-    "small": lambda folder: report_of(folder, SHOP),
-    "swept": lambda folder: report_of(folder, SHOP, "--sweep", "barbers=1,2,3,4", "--replications", 20),
-    "grid": lambda folder: report_of(folder, CONFIGS / "call_centre.yaml", "--replications", 3,
-                                     "--sweep=peak_staff=12,20", "--sweep=patience=1,2 min,exponential(3)"),
-    "large": lambda folder: report_of(folder, large_model(folder)),
-    "hostile": lambda folder: report_of(folder, hostile_model(folder), "--sweep", "work=1,2",
-                                        "--sweep", "note=</script><img id=planted src=x>,<!--,\"'"),
-}
-
 X_LABELS = "chart.scales.x.ticks.map(one => one.label)"
-# Axes and words are grey, so a coloured pixel is data.
-HAS_DATA = """
-    const canvas = arguments[0].querySelector("canvas");
-    if (!canvas || !canvas.width) return false;
-    const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
-    const coloured = at => pixels[at + 3] > 200 && Math.abs(pixels[at + 2] - pixels[at]) > 100;
-    return pixels.some((_, at) => at % 4 == 0 && coloured(at));
-"""
-
-
-@pytest.fixture(scope="module")
-def reports(tmp_path_factory):
-    return {name: make(tmp_path_factory.mktemp(name)).as_uri() for name, make in MAKERS.items()}
-
-
-@pytest.fixture
-def visit(browser, reports):
-    """Opens a report. Whatever the test then does must log nothing, and request nothing else."""
-    browser.get("about:blank")
-    browser.get_log("browser")
-    browser.get_log("performance")
-    opened = set()
-
-    def open_report(name, width=1100):
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False})
-        opened.add(reports[name])
-        browser.get(reports[name])
-
-    yield open_report
-    assert browser.get_log("browser") == []
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    requests = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
-    assert {one["request"]["url"] for one in requests if one["documentURL"] in opened} - {"data:,"} == opened
-
-
-def shown(browser, selector):
-    return browser.execute_script(
-        "return [...document.querySelectorAll(arguments[0])].filter(one => one.checkVisibility())", selector)
-
-
-def titles(browser, section):
-    return [title.text for title in shown(browser, f"#{section} .chart b")]
-
-
-def chart_in(browser, figure, expression):
-    """Scrolls to the figure, waits until it is drawn, and evaluates something about its `chart`."""
-    browser.execute_script("arguments[0].scrollIntoView()", figure)
-    eventually(lambda: browser.execute_script(HAS_DATA, figure), 30)
-    return browser.execute_script(
-        f"const chart = Chart.getChart(arguments[0].querySelector('canvas')); return {expression}", figure)
 
 
 @pytest.mark.parametrize("name", MAKERS)
 def test_the_graph_and_every_chart_are_drawn_with_titled_axes(browser, visit, name):
     visit(name)
     assert len(shown(browser, ".graph svg")) == 1
-    assert all(shown(browser, f"#{section} .chart") for section in ("answer", "time", "spread"))
+    assert shown(browser, "#answer .chart") and shown(browser, "#time .chart")
+    assert shown(browser, "#spread .chart") or name == "district"
     for figure in shown(browser, ".chart"):
         assert all(chart_in(browser, figure, "['x', 'y'].map(id => chart.options.scales[id].title.text)"))
 
@@ -103,6 +41,8 @@ def test_the_time_axis_is_real_time_where_there_is_an_origin(browser, visit):
 
 def test_choosing_a_scenario_shows_its_graph_and_charts(browser, visit):
     visit("swept")
+    browser.execute_script("document.getElementById('first').click()")
+    Select(browser.find_element(By.ID, "scenario")).select_by_visible_text("barbers=1")
     assert "BOTTLENECK" in shown(browser, ".graph")[0].text
     Select(browser.find_element(By.ID, "scenario")).select_by_visible_text("barbers=3")
     assert {label.text for label in shown(browser, ".scenario")} == {"barbers=3"}

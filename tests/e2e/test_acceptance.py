@@ -6,10 +6,12 @@
   exit, says   the exit status, and texts that standard error must hold
   never_says   texts that it must not hold
   keeps        files that must be unchanged afterwards
+  writes       files of --out, with the columns that each must have
   same         other arguments, under which the statistics and the trace must not change
 
 In args, {folder} stands for the folder of the files. With `fmus = true`, those of small_fmus lie there too.
 """
+import csv
 import json
 import shutil
 import tomllib
@@ -40,8 +42,9 @@ def test_a_case_gives_what_it_should(book, case, tmp_path, fmus):
         shutil.copytree(fmus, folder, dirs_exist_ok=True)
     model = folder / case["model"]
     args = [arg.replace("{folder}", str(folder)) for arg in case.get("args", [])]
+    out = ["--out", tmp_path / "out"] if "writes" in case else []
 
-    done = aggsim("run", model, "--json", *args, status=case.get("exit", 0), cwd=tmp_path)
+    done = aggsim("run", model, "--json", *args, *out, status=case.get("exit", 0), cwd=tmp_path)
 
     for text in case.get("says", []):
         assert text in done.stderr
@@ -49,6 +52,10 @@ def test_a_case_gives_what_it_should(book, case, tmp_path, fmus):
         assert text not in done.stderr
     for name in case.get("keeps", []):
         assert (folder / name).read_bytes() == files[name].encode()
+    for name, text in case.get("writes", {}).items():
+        wanted_rows = list(csv.DictReader(text.splitlines()))
+        found = csv.DictReader((tmp_path / "out" / name).read_text(encoding="utf-8").splitlines())
+        assert [{column: row[column] for column in wanted_rows[0]} for row in found] == wanted_rows
     for path, wanted in case.get("expect", {}).items():
         if not isinstance(wanted, (str, list)):
             wanted = pytest.approx(wanted, rel=case.get("within", 1e-6), abs=0)

@@ -40,7 +40,8 @@ def test_a_wrong_roster_is_a_mistake_in_the_model(tmp_path, roster, clock, cause
 
 
 def test_a_roster_cannot_stand_beside_a_link_to_capacity(tmp_path):
-    path = model(tmp_path, {"plan": "table points: {0: 1}", "desk": 'station service: 1, channels: {"Mon": 1}'},
+    path = model(tmp_path,
+                 {"plan": "table points: {0: 1}", "desk": 'station service: 1, channels: {"Mon": 1}'},
                  ["plan.out -> desk.capacity"])
     assert '"capacity" cannot have a link' in mistakes(path)
 
@@ -54,7 +55,8 @@ def test_work_that_is_due_at_the_end_of_a_shift_ends_and_nothing_starts(tmp_path
 
 def test_paused_work_goes_on_first_and_repeats_no_set_up(tmp_path):
     path = line(tmp_path, "times: [13, 14], attributes: {priority: now}",
-                'station service: 3, setup: 1, discipline: priority, off_shift: pause, channels: {"8:00-16:00": 1}')
+                'station service: 3, setup: 1, discipline: priority, off_shift: pause, '
+                'channels: {"8:00-16:00": 1}')
     assert sent(path, "part.out") == [(33, 1), (37, 2)]
 
 
@@ -92,7 +94,8 @@ def test_a_fixed_step_follows_a_roster_at_its_next_step(tmp_path):
 def test_a_weekly_profile_gives_the_same_arrivals_however_it_was_saved(tmp_path, table):
     (tmp_path / "week.csv").write_text(table, newline="")
     clock = "{unit: 1 h, origin: 2026-01-05 12:00, until: 1 week}"
-    of_file = sent(line(tmp_path, "rates: week.csv, repeat: 1 week", "delay time: 0", clock=clock), "door.out")
+    of_file = sent(line(tmp_path, "rates: week.csv, repeat: 1 week", "delay time: 0", clock=clock),
+                   "door.out")
     written = 'rates: {"Mon 9:00": 60, "Mon 17:00": 0}, repeat: 1 week'
     assert of_file == sent(line(tmp_path, written, "delay time: 0", clock=clock), "door.out")
     assert 400 < len(of_file) < 560 and all(time < 5 or time > 165 for time, _ in of_file)
@@ -118,3 +121,12 @@ def test_a_table_of_points_starts_within_its_cycle(tmp_path):
 def test_the_calendar_needs_an_origin(tmp_path):
     path = line(tmp_path, "times: [0]", "tally value: weekday()", clock="{until: 1}")
     assert "origin" in aggsim("check", path, status=2).stderr
+
+
+@pytest.mark.parametrize("rows, repeat, cause", [
+    ("Mon,6,2", ", repeat: 1 week", "Mon 6:00"),
+    ("Mon-Fri,6:00,2", ", repeat: 1 week", "neither one weekday nor a date"),
+    ("Mon,9:00,2\nTue,6:00,1", "", "repeat: 1 week")])
+def test_a_column_of_days_is_never_passed_over(tmp_path, rows, repeat, cause):
+    write(tmp_path, "week.csv", f"day,time,rate\n{rows}\n")
+    assert cause in mistakes(line(tmp_path, f"rates: week.csv{repeat}", "delay time: 0"))

@@ -103,7 +103,8 @@ def test_the_summary_advises_to_group_a_link_both_ways(tmp_path):
 def test_an_answer_goes_only_to_the_aggregate_that_asked(tmp_path):
     def signals(count):
         path = model(tmp_path, {"door": "source times: [0]", "staff": "pool size: 1",
-                                "work": f"{{type: station, count: {count}, params: {{service: 1, needs: 1}}}}"},
+                                "work": f"{{type: station, count: {count}, "
+                                        "params: {service: 1, needs: 1}}"},
                      ["door.out -> work[*].in", "work[*].crew <-> staff.lend", "work[*].out -> exit.in"])
         results = run(path, "--group", "all")
         assert results["statistics"]["exit.age"]["max"] == count

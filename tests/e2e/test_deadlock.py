@@ -13,8 +13,10 @@ def harbour(folder, crane="size: 1", clock=ENDLESS):
         "west": "source times: [0], attributes: {east: 0}", "crane": f"pool {crane}", "dock": "pool size: 1",
         "lifted": "router by: condition, routes: {more: east, done: else}", "lift": "delay time: 1",
         "moored": "router by: condition, routes: {done: east, more: else}", "moor": "delay time: 1"},
-        ["east.out -> crane.seize", "crane.seized -> lift.in", "lift.out -> lifted.in", "lifted.more -> dock.seize",
-         "west.out -> dock.seize", "dock.seized -> moor.in", "moor.out -> moored.in", "moored.more -> crane.seize",
+        ["east.out -> crane.seize", "crane.seized -> lift.in", "lift.out -> lifted.in",
+         "lifted.more -> dock.seize",
+         "west.out -> dock.seize", "dock.seized -> moor.in", "moor.out -> moored.in",
+         "moored.more -> crane.seize",
          "lifted.done -> crane.release", "moored.done -> crane.release", "crane.released -> dock.release",
          "dock.released -> exit.in"], clock=clock)
 
@@ -38,12 +40,14 @@ def test_a_patience_or_a_shift_that_is_to_come_breaks_a_deadlock(tmp_path, crane
 def test_stations_that_block_one_another_are_a_deadlock(tmp_path):
     path = model(tmp_path, {"door": "source times: [0, 0, 0]", "a": "station service: 1, places: 1",
                             "b": "station service: 1, places: 1"},
-                 ["door.out -> a.in", "a.out -> b.in", "b.out -> a.in", "b.out -> a.freed", "a.out -> b.freed"],
+                 ["door.out -> a.in", "a.out -> b.in", "b.out -> a.in", "b.out -> a.freed",
+                  "a.out -> b.freed"],
                  clock=ENDLESS)
     assert run(path)["deadlock"] is None
     path = model(tmp_path, {"door": "source times: [0, 0]", "room": "pool size: 1",
                             "saw": "station service: 1, places: 0"},
-                 ["door.out -> saw.in", "saw.out -> room.seize", "room.seized -> saw.freed", "room.seized -> saw.in"],
+                 ["door.out -> saw.in", "saw.out -> room.seize", "room.seized -> saw.freed",
+                  "room.seized -> saw.in"],
                  clock=ENDLESS)
     assert run(path)["deadlock"] == {"since": 2, "aggregates": ["room", "saw"]}
 
@@ -57,7 +61,8 @@ def test_one_that_holds_the_unit_that_its_crew_needs_is_a_deadlock(tmp_path):
 
 
 def test_a_join_that_holds_what_its_other_part_needs_is_a_deadlock(tmp_path):
-    path = model(tmp_path, {"door": "source times: [0, 0]", "tray": "pool size: 1", "pair": "join take: {part: 2}"},
+    path = model(tmp_path,
+                 {"door": "source times: [0, 0]", "tray": "pool size: 1", "pair": "join take: {part: 2}"},
                  ["door.out -> tray.seize", "tray.seized -> pair.part", "pair.out -> tray.release",
                   "tray.released -> exit.in"], clock=ENDLESS)
     assert run(path)["deadlock"] == {"since": 0, "aggregates": ["pair", "tray"]}
@@ -66,7 +71,8 @@ def test_a_join_that_holds_what_its_other_part_needs_is_a_deadlock(tmp_path):
 def test_a_copy_that_can_still_move_is_no_deadlock(tmp_path):
     path = model(tmp_path, {"door": "source times: [0, 1]", "bed": "pool size: 1", "lab": "delay time: 500",
                             "both": "join take: [here, lab], by: id"},
-                 ["door.out -> bed.seize", "bed.seized -> both.here", "bed.seized -> lab.in", "lab.out -> both.lab",
+                 ["door.out -> bed.seize", "bed.seized -> both.here", "bed.seized -> lab.in",
+                  "lab.out -> both.lab",
                   "both.out -> bed.release", "bed.released -> exit.in"], clock=ENDLESS)
     results = run(path)
     assert (results["deadlock"], results["warnings"]) == (None, [])
@@ -96,11 +102,13 @@ def test_every_replication_is_tested_for_a_growing_queue(tmp_path):
         """)
     scenario = run(path, "--replications", 20, "--group", "all")["scenarios"][0]
     assert 0 < scenario["growing"] < 20
-    assert scenario["growing"] == pytest.approx(20 * scenario["statistics"]["toss.heads"]["count"]["estimate"])
+    heads = scenario["statistics"]["toss.heads"]["count"]["estimate"]
+    assert scenario["growing"] == pytest.approx(20 * heads)
 
 
 def test_the_report_leads_with_a_deadlock_and_never_recommends_its_scenario(tmp_path):
-    words = ["run", CONFIGS / "job_shop.yaml", "--sweep", "buffer=1,4", "--replications", 3, "--out", tmp_path]
+    words = ["run", CONFIGS / "job_shop.yaml", "--sweep", "buffer=1,4", "--replications", 3, "--out",
+             tmp_path]
     summary = aggsim(*words).stdout
     assert summary.index("ended in a deadlock") < summary.index("shipped.age")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

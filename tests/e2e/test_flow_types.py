@@ -1,6 +1,6 @@
 """join, gate and stock, batches by key and routes by name."""
 import pytest
-from harness import aggsim, write
+from harness import aggsim, run, write
 from operations import figures, line, mistakes, model, sent
 
 
@@ -9,7 +9,8 @@ def test_a_join_sends_the_oldest_of_its_first_input_with_the_others_attributes(t
         "frames": "source times: [1, 2], attributes: {kg: 9}",
         "wheels": "source times: [0, 3, 4, 5], attributes: {kg: 1, inch: 26}",
         "build": "join take: {frame: 1, wheel: 2}", "both": "tally value: kg * 100 + inch"},
-        ["frames.out -> build.frame", "wheels.out -> build.wheel", "build.out -> both.in", "both.out -> exit.in"])
+        ["frames.out -> build.frame", "wheels.out -> build.wheel", "build.out -> both.in",
+         "both.out -> exit.in"])
     assert sent(path, "build.out") == [(3, 1), (5, 2)]
     found = figures(path)
     assert (found["both.value"]["mean"], found["exit.age"]["mean"]) == (926, 2.5)
@@ -31,7 +32,8 @@ def test_a_batch_is_filled_for_each_key(tmp_path):
 
 
 def test_a_route_is_found_by_its_name_in_any_case(tmp_path):
-    path = line(tmp_path, "times: [0]", "router by: name, routes: [saw, mill], to: \"'Mill'\"", ("in", "mill"))
+    path = line(tmp_path, "times: [0]", "router by: name, routes: [saw, mill], to: \"'Mill'\"",
+                ("in", "mill"))
     assert sent(path, "part.mill") == [(0, 1)]
 
 
@@ -60,7 +62,8 @@ def test_a_gate_that_the_calendar_never_opens_lets_the_run_end(tmp_path):
 
 def test_a_stock_serves_in_order_and_the_impatient_make_way(tmp_path):
     write(tmp_path, "demand.csv", "time,kg\n0,5\n1,1\n6,4\n")
-    path = model(tmp_path, {"door": "source file: demand.csv", "lorry": "source times: [7], attributes: {kg: 3}",
+    path = model(tmp_path,
+                 {"door": "source file: demand.csv", "lorry": "source times: [7], attributes: {kg: 3}",
                             "steel": "stock level: 2, amount: kg, patience: 3"},
                  ["door.out -> steel.take", "lorry.out -> steel.put", "steel.taken -> exit.in"])
     assert sent(path, "steel.taken") == [(3, 2), (7, 3)]
@@ -92,3 +95,8 @@ def test_an_input_starts_from_its_given_value_and_sets_the_service_when_it_start
                             "desk": "station inputs: {pace: 2}, service: pace"},
                  ["door.out -> desk.in", "plan.out -> desk.pace", "desk.out -> exit.in"])
     assert sent(path, "desk.out") == [(2, 1), (7, 2)]
+
+
+def test_a_gate_that_never_opened_is_named(tmp_path):
+    path = line(tmp_path, "interval: 1", "gate inputs: [green], open: green")
+    assert any("part: it never opened" in warning for warning in run(path)["warnings"])

@@ -16,7 +16,8 @@ def valued(folder, value, table, door="times: [0], attributes: {part: \"'gear'\"
     ",step,minutes\ngear,1,9\ngear,2,2.5\n",
 ])
 def test_a_table_gives_the_same_cell_however_it_was_saved(tmp_path, table):
-    assert figures(valued(tmp_path, "lookup('t.csv', 'minutes', part, step)", table))["part.value"]["mean"] == 2.5
+    assert figures(valued(tmp_path, "lookup('t.csv', 'minutes', part, step)",
+                          table))["part.value"]["mean"] == 2.5
 
 
 @pytest.mark.parametrize("value, wanted", [

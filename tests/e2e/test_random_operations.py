@@ -23,22 +23,25 @@ def station(draw):
         'patience: "uniform_int(0, 6)"',
         "queue: 4",
         "admit: self.inside < 6",
-        f'failures: {{up: "uniform_int(3, 12)", repair: "uniform_int(0, 2)", while: {draw.choice(["busy", "always"])}, '
-        f'needs: {{b: {draw.randint(0, 1)}}}}}',
+        f'failures: {{up: "uniform_int(3, 12)", repair: "uniform_int(0, 2)", '
+        f'while: {draw.choice(["busy", "always"])}, needs: {{b: {draw.randint(0, 1)}}}}}',
     ] if draw.random() < 0.6])
 
 
 def random_model(folder, seed):
     draw = random.Random(seed)
     aggregates = {
-        "door": f'source interval: "uniform_int(0, 3)", limit: {COUNT}, attributes: {{priority: "uniform_int(0, 2)"}}',
+        "door": f'source interval: "uniform_int(0, 3)", limit: {COUNT}, '
+                'attributes: {priority: "uniform_int(0, 2)"}',
         "beds": f"pool size: {draw.choice(['4', ROSTER])}",
-        "staff": f"pool kinds: {{a: {draw.choice(['1', ROSTER])}, b: 2}}, overtake: {draw.choice(['true', 'false'])}, "
+        "staff": f"pool kinds: {{a: {draw.choice(['1', ROSTER])}, b: 2}}, "
+                 f"overtake: {draw.choice(['true', 'false'])}, "
                  f"discipline: {draw.choice(['fifo', 'priority'])}",
         "first": station(draw), "left": station(draw), "right": station(draw),
         "both": "join take: [left, right], by: id", "door_b": "gate open: hour() % 4 > 0",
         "steel": "stock level: 3, reorder: 1, up_to: 5, lead: 2"}
-    links = ["door.out -> beds.seize", "beds.seized -> first.in", "both.out -> door_b.in", "door_b.out -> steel.take",
+    links = ["door.out -> beds.seize", "beds.seized -> first.in", "both.out -> door_b.in",
+             "door_b.out -> steel.take",
              "steel.taken -> beds.release", "beds.released -> exit.in"]
     for name in "first", "left", "right":
         links.append(f"{name}.crew <-> staff.lend")

@@ -1,6 +1,7 @@
 """What report.html says, as far as that needs no browser. tests/browser draws it."""
 import json
 import os
+import random
 import re
 import shlex
 from html.parser import HTMLParser
@@ -8,7 +9,7 @@ from xml.etree.ElementTree import TreeBuilder
 
 import pytest
 from harness import CONFIGS, aggsim, run, write
-from report_models import HOSTILE, HOSTILE_FILE, hostile_model, large_model, report_of
+from report_models import HOSTILE, HOSTILE_FILE, decision_model, hostile_model, large_model, report_of
 
 SHOP = CONFIGS / "barbershop.yaml"
 
@@ -150,6 +151,61 @@ def test_a_grid_has_a_line_for_each_combination_of_the_other_parameters(tmp_path
     assert {line["label"]: [point[0] for point in line["values"]] for line in chart["lines"]} == {
         f"a={a}, c={c}": [a + b + c for b in (1, 2, 3)] for a in (100, 200) for c in (10, 20)}
     assert "lowest with a=100, b=1, c=10: 111." in page.text("answer")
+
+
+def test_the_goal_leads_with_what_the_summary_says(tmp_path):
+    done = aggsim("run", decision_model(tmp_path), "--sweep", "desks=2..5", "--decide", "--out",
+                  tmp_path / "out")
+    page = Page(tmp_path / "out/report.html")
+    assert page.root.find(".//h1").text == done.stdout.splitlines()[2] and "desks=4" in page.root.find(".//h1").text
+    assert "Ruled out: desks=3" in page.text("answer")
+    assert {name: chart.get("bound") for name, chart in page.charts("answer").items()} == {
+        "run.cost": None, "desk.wait": 0.5}
+
+
+def effects_of(folder, rows):
+    write(folder, "plans.csv", "a,b,c,d\n" + "".join(",".join(map(str, row)) + "\n" for row in rows))
+    model = write(folder, "sum.yaml", """
+        parameters: {a: 0, b: 0, c: 0, d: 0}
+        aggregates:
+          door: {type: source, params: {times: [0]}}
+          exit: {type: sink}
+        links: [door.out -> exit.in]
+        outputs:
+          y: 2 * $a - 10 * $b + 20 * ($c - 0.5) * ($c - 0.5)
+        """)
+    return Page(report_of(folder, model, "--scenarios", folder / "plans.csv", "--group", "all"))
+
+
+def test_the_parameters_of_a_latin_hypercube_are_ranked_by_their_effect(tmp_path):
+    draw = random.Random(1)
+    page = effects_of(tmp_path, zip(*(draw.sample([at / 20 for at in range(21)], 21) for _ in range(4))))
+    assert [words(row) for row in page.part("effects").iterfind(".//tbody/tr")] == [
+        "b 10.0 more lowers it", "c 5.00 turns within its range", "a 2.00 more raises it",
+        "d 0 no clear effect"]
+    assert page.charts("answer")["run.y"]["at"] == list(range(1, 22))
+
+
+def test_parameters_that_change_together_are_not_ranked(tmp_path):
+    assert "cannot tell the effects apart" in effects_of(
+        tmp_path, [(at, 2 * at, at % 3, 0) for at in range(9)]).text("effects")
+
+
+def test_a_warm_up_is_suggested_only_while_the_start_biases_the_answer(tmp_path):
+    def advice(warmup):
+        model = write(tmp_path, "ward.yaml", f"""
+            clock: {{until: 400, warmup: {warmup}}}
+            aggregates:
+              door: {{type: source, params: {{interval: exponential(0.5)}}}}
+              ward: {{type: station, params: {{channels: 100, service: exponential(20)}}}}
+            links: [door.out -> ward.in]
+            """)
+        return Page(report_of(tmp_path, model, "--replications", 30, "--overwrite")).part("warm-up")
+
+    # The ward fills as 1 - exp(-t / 20).
+    suggested = int(re.search(r"MSER-5 suggests a warm-up of (\d+) s", advice(0).text)[1])
+    assert 40 <= suggested <= 120
+    assert advice(suggested) is None
 
 
 def test_the_statistic_of_precision_leads(tmp_path):

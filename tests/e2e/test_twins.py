@@ -18,7 +18,8 @@ def interval(values):
 
 @pytest.mark.parametrize("model, weeks, figures", [
     ("emergency", 5, ["triage.wait.mean", "consult.wait.mean", "review.wait.mean", "seen.value[2].mean",
-                      "seen.value[4].mean", "in_time.value.mean", "in_time.value[3].mean", "beds.abandoned.count",
+                      "seen.value[4].mean", "in_time.value.mean", "in_time.value[3].mean",
+                      "beds.abandoned.count",
                       "discharged.age.mean", "discharged.age.count", "beds.busy.mean", "lab.busy.mean",
                       "staff.busy[doctor].mean", "staff.busy[nurse].mean", "staff.length.mean"]),
     ("job_shop", 9, ["shipped.age.mean", "shipped.age.count", "late.value.mean", "cards.wait.mean",

@@ -1,11 +1,11 @@
-"""Installs other people's FMI tools from conda-forge, once, in the build folder."""
+"""Installs other people's FMI tools, and Firefox's driver, from conda-forge, once, in the build folder."""
 import shutil
 import subprocess
 
 import pytest
 from harness import BUILD
 
-PACKAGES = ["python=3.11", "fmilib", "pythonfmu", "fmpy-base"]
+PACKAGES = ["python=3.11", "fmilib", "pythonfmu", "fmpy-base", "geckodriver"]
 
 
 @pytest.fixture(scope="session")

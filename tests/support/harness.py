@@ -1,4 +1,5 @@
 """Runs the built aggsim command for end-to-end tests. AGGSIM_BUILD names the build folder."""
+import csv
 import json
 import os
 import signal
@@ -43,6 +44,12 @@ def traced(model, folder, *words, **options):
     trace = Path(folder, "trace.jsonl")
     statistics = run(model, "--trace", trace, *words, **options)["statistics"]
     return statistics, trace.read_bytes()
+
+
+def rows_of(path):
+    """The rows of a CSV file, each as a dict."""
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def peak_mib_of(*words):

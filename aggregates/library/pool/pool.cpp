@@ -227,8 +227,9 @@ class Pool final : public Aggregate, OwnState {
     const auto holding = holdings.lower_bound(entity.id());
     if (holding == holdings.end() || holding->first != entity.id()) {
       throw Error(
-          "an entity came to \"release\" but holds nothing of this pool; "
-          "send it through \"seize\" first, and release it once");
+          fmt::format("an entity came to \"release\" but holds nothing of this pool (its id is {}); send it "
+                      "through \"seize\" first, and release it once",
+                      entity.id()));
     }
     end_holding(*holdings.take(holding));
     released.send(std::move(entity));

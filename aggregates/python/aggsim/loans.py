@@ -15,7 +15,7 @@ Amount = Union[int, Mapping[str, int]]
 
 
 def _amount_to_c(amount: Amount) -> ctypes.Array[_c.Amount]:
-    counts = amount if isinstance(amount, Mapping) else {"": amount}
+    counts: Mapping[str, int] = amount if isinstance(amount, Mapping) else {"": amount}
     for count in counts.values():
         if not 0 <= count < 2**63 or count != int(count):
             raise ValueError(f"a whole number of units is needed here, not {count!r}")
@@ -47,7 +47,7 @@ class Borrower(_End):
 
     def ask(self, entity: Entity | None, amount: Amount = 1, value: Any = None, *, urgent: bool = False,
             firm: bool = False) -> int:
-        """Asks for all of the amount at once, and gives the loan. The handler gets `value`, or else the entity.
+        """Asks for the whole amount at once, and gives the loan. The handler gets `value`, or else the entity.
 
         The lender orders requests by the entity's attributes, but an urgent one goes before all others. A
         firm one waits however long it takes, so it can be part of a deadlock.

@@ -9,8 +9,8 @@
 namespace aggsim::csv {
 namespace {
 
-const Value& value_of(const Value& key) { return key; }
-const Value& value_of(const Value* key) { return *key; }
+const Value* address_of(const Value& key) { return &key; }
+const Value* address_of(const Value* key) { return key; }
 
 // Nothing if they are plain already.
 std::optional<std::vector<Value>> plain_keys(std::span<const Value> keys) {
@@ -51,10 +51,10 @@ Value plain_key(const Value& key) {
 
 template <class Keys>
 std::size_t KeyIndex::slot_for(const Keys& wanted) const {
-  const auto is_same = [](const Value& own, const auto& key) { return own == value_of(key); };
+  const auto is_same = [](const Value& own, const auto& key) { return own == *address_of(key); };
   std::uint64_t hash = 0;
   for (const auto& key : wanted)
-    hash = (std::rotl(hash, 29) ^ std::hash<Value>()(value_of(key))) * 0x9e3779b97f4a7c15;
+    hash = (std::rotl(hash, 29) ^ std::hash<Value>()(*address_of(key))) * 0x9e3779b97f4a7c15;
   std::size_t slot = hash >> (std::countl_zero(slots.size()) + 1);
   while (slots[slot] != no_row && !std::ranges::equal(keys_of(slots[slot]), wanted, is_same))
     slot = (slot + 1) & (slots.size() - 1);

@@ -155,6 +155,7 @@ const std::vector<Value>& Sheet::sample(std::size_t column) const {
 
 std::string Sheet::describe_keys(std::span<const Value> keys) const {
   std::vector<std::string> parts;
+  parts.reserve(keys.size());
   for (std::size_t at = 0; at < keys.size(); ++at)
     parts.push_back((header.names[at].empty() ? "the key" : quote(header.names[at]) + " =") + " " +
                     show_key(keys[at]));

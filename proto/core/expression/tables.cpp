@@ -2,6 +2,7 @@
 #include <array>
 #include <filesystem>
 
+#include <algorithm>
 #include "proto/core/csv/sheet.hpp"
 #include "proto/core/expression/functions.hpp"
 #include "proto/core/expression/parser.hpp"

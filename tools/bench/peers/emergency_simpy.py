@@ -32,7 +32,8 @@ class Staff:
 
     def __init__(self, env: Any, statistics: Statistics) -> None:
         self.env = env
-        self.levels = [statistics.levels[f"staff.{name}"] for name in ("busy[doctor]", "busy[nurse]", "length")]
+        self.levels = [statistics.levels[f"staff.{name}"]
+                       for name in ("busy[doctor]", "busy[nurse]", "length")]
         self.present = (0, 0)
         self.doctors = self.nurses = 0  # Those who are free.
         self.waiting: list[tuple[int, int, int, int, Any]] = []
