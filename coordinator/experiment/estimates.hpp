@@ -149,6 +149,7 @@ struct ExperimentResult {
   std::string advice;  // On its speed.
   Design design;
   std::optional<Choice> choice;  // If the model has a goal.
+  std::string remedy;            // For `error`.
 };
 
 }  // namespace aggsim::coordinator

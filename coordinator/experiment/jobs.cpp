@@ -19,6 +19,11 @@ namespace {
 constexpr std::chrono::milliseconds tick{100};
 constexpr int most_attempts = 5;
 
+// A full disk ends the experiment, and is no fault of the replication.
+struct NotSaved : Error {
+  using Error::Error;
+};
+
 // With its records and profiles.
 RunResult read_saved(Ledger::Task task, const Model& model, std::size_t samples, Folder& folder) {
   RunResult run = folder.runs().read(task.scenario, task.replication, model);
@@ -99,6 +104,11 @@ class Jobs {
       result.error = fmt::format(
           "{}, so the experiment stopped; no run that may have read the change is counted or saved",
           change.what());
+      result.remedy = "Run it again. If the model itself writes that file, delete the file first.";
+    } catch (const NotSaved& full) {
+      const std::lock_guard lock(guard);
+      result.error = full.what();
+      result.remedy = "The replications before it are saved. Make room, and the same command resumes.";
     } catch (...) {
       thrown = std::current_exception();
     }
@@ -128,8 +138,12 @@ class Jobs {
     // A host may die of the signal that interrupts, which is no fault of the replication.
     if (outcome.ending == Ending::interrupted || (outcome.ending == Ending::failed && interrupted())) return;
     if (folder != nullptr && !is_saved && outcome.ending != Ending::failed) {
-      if (records != nullptr) records->add(scenario, outcome, chunks);
-      folder->runs().add(scenario, outcome);
+      try {
+        if (records != nullptr) records->add(scenario, outcome, chunks);
+        folder->runs().add(scenario, outcome);
+      } catch (const Error& error) {
+        throw NotSaved(error.what());
+      }
     }
     compute_outputs(model, outcome);
     const std::lock_guard lock(guard);
@@ -160,21 +174,20 @@ class Jobs {
     RunOptions options = options_for(task);
     options.replication = task.replication;
     chunks.assign(model.records.size(), {});
-    // A full disk ends the experiment, and is no fault of the replication.
-    std::exception_ptr unwritten;
+    std::string unwritten;
     if (records != nullptr) {
       options.on_rows = [&](std::size_t record, const RecordPart&, std::string_view rows) {
         try {
           chunks[record].push_back(records->add_rows(rows));
-        } catch (const Error&) {
-          unwritten = std::current_exception();
+        } catch (const Error& error) {
+          unwritten = error.what();
           throw;
         }
       };
     }
     Mistakes mistakes;
     std::optional<RunResult> outcome = session.run(model, options, mistakes);
-    if (unwritten) std::rethrow_exception(unwritten);
+    if (!unwritten.empty()) throw NotSaved(unwritten);
     // The check found none, so something that the model needs has changed since.
     if (!outcome)
       return {.replication = task.replication, .error = fmt::format("{}", fmt::join(mistakes.lines(), "\n"))};

@@ -199,6 +199,8 @@ CycleTime time_in_cycle(std::string_view text, const Clock& clock) {
     refuse(text, "names a weekday, so the clock needs an origin with a date, like origin: 2026-01-05 08:00");
   }
   const auto [day, rest] = split_first_word(trim(text));
+  if (rest.starts_with('-') || weekday_named(split_first_word(rest).first))
+    refuse(text, "names several days; give each day rows of its own, as Mon, Tue and so on");
   if (!rest.empty() && rest.find_first_not_of(digits) == rest.npos)
     refuse(text, fmt::format("needs its minutes too, as in {} {}:00", day, rest));
   const DayAndTime start(*clock.origin, Time());

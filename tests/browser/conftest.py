@@ -36,7 +36,7 @@ def reports(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, reports):
-    """Opens a report, and gives its folder. Whatever the test then does must log nothing, and request nothing else."""
+    """Opens a report, and gives its folder. The test must then log nothing, and request nothing else."""
     browser.get("about:blank")
     browser.get_log("browser")
     browser.get_log("performance")

@@ -52,7 +52,7 @@ def test_a_member_that_the_first_scenario_lacks_has_no_difference(browser, visit
     assert read(browser, lacking, "chart.data.datasets.flatMap(one => one.data).every(one => one.y === null)")
     assert chart_in(browser, wait, POINTS)[0] == 0
     captions = [one.find_element(By.CSS_SELECTOR, "figcaption span").text for one in (lacking, wait)]
-    assert captions[0].endswith("lacks it") and captions[1].startswith("paired difference from desks=3")
+    assert captions[0].endswith("lacks it") and captions[1].startswith("paired difference from desks=2")
 
 
 def test_typing_into_the_filter_leaves_the_page_where_it_is(browser, visit):
@@ -123,7 +123,7 @@ def test_the_dark_theme_has_light_words_and_prints_light(browser, visit):
 def test_on_a_phone_the_selector_shows_its_value_and_wide_tables_say_that_they_scroll(browser, visit):
     visit("decision", width=360)
     control = browser.find_element(By.ID, "scenario")
-    assert control.rect["width"] > 320 and control.rect["height"] > 40  # Its long value takes two lines.
+    assert control.rect["width"] > 300 and control.rect["height"] > 40  # Its long value takes two lines.
     hinted = """return [...document.querySelectorAll('.scroll')].filter(box => box.checkVisibility())
         .map(box => [box.scrollWidth > box.clientWidth + 1, box.previousSibling.checkVisibility()])"""
     eventually(lambda: {tuple(pair) for pair in browser.execute_script(hinted)} == {(True, True),

@@ -43,7 +43,8 @@ def test_with_replications_it_is_the_mean_with_its_band_or_on_request_the_first(
 def test_a_recorded_signal_is_charted_with_the_values_of_its_file(browser, visit):
     record = visit("district") / "feeder.csv"
     figure = figure_named(browser, "time", "feeder: total.out")
-    check_pointer_against(browser, figure, record, "total.out", scenario="1")
+    assert shown(browser, ".scenario")[0].text == "power=4, colour=1"
+    check_pointer_against(browser, figure, record, "total.out", scenario="3")
 
 
 def test_a_drag_zooms_all_charts_and_they_share_their_axis_and_cursor(browser, visit):

@@ -125,7 +125,8 @@ def test_the_calendar_needs_an_origin(tmp_path):
 
 @pytest.mark.parametrize("rows, repeat, cause", [
     ("Mon,6,2", ", repeat: 1 week", "Mon 6:00"),
-    ("Mon-Fri,6:00,2", ", repeat: 1 week", "neither one weekday nor a date"),
+    ("Mon-Fri,6:00,2", ", repeat: 1 week", "several days"),
+    ("Weekend,6:00,2", ", repeat: 1 week", "neither one weekday nor a date"),
     ("Mon,9:00,2\nTue,6:00,1", "", "repeat: 1 week")])
 def test_a_column_of_days_is_never_passed_over(tmp_path, rows, repeat, cause):
     write(tmp_path, "week.csv", f"day,time,rate\n{rows}\n")

@@ -6,12 +6,14 @@ from harness import CONFIGS, ROOT, aggsim, rows_of, run, write
 
 
 def draws(folder, goal="{minimise: cost.value}", outputs="{}"):
-    """Each run draws one cost about `mean` and one risk about `risk`, on streams that no two scenarios share."""
+    """Each run draws a cost about `mean` and a risk about `risk`. No two means share their draws."""
     return write(folder, "draws.yaml", f"""
         parameters: {{mean: 100, risk: 0, spread: 5, pace: "'slow'"}}
         aggregates:
           door: {{type: source, params: {{interval: 0, limit: 200}}}}
-          pick: {{type: router, params: {{by: condition, routes: {{yes: id % 200 == $mean % 200, no: else}}}}}}
+          pick:
+            type: router
+            params: {{by: condition, routes: {{yes: id % 200 == $mean % 200, no: else}}}}
           draw:
             type: assign
             params: {{attributes: {{c: "normal($mean, $spread)", r: "normal($risk, 1)"}}}}

@@ -130,7 +130,7 @@ def test_a_full_disk_gives_exit_1_and_whole_rows(tmp_path, words):
 
     model = shop(tmp_path, "{visits: desk.out}", until="2 week" if words else "20 week")
     errors = aggsim("run", model, *words, "--out", tmp_path / "full", status=1, preexec_fn=limit_files).stderr
-    assert "cannot write" in errors
+    assert "File too large" in errors
     run(model, *words, "--out", tmp_path / "whole")
     kept, whole = [(tmp_path / name / "visits.csv").read_bytes() for name in ("full", "whole")]
     assert len(kept) > 300_000 and kept.endswith(b"\n") and whole.startswith(kept)

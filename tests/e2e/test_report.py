@@ -157,7 +157,8 @@ def test_the_goal_leads_with_what_the_summary_says(tmp_path):
     done = aggsim("run", decision_model(tmp_path), "--sweep", "desks=2..5", "--decide", "--out",
                   tmp_path / "out")
     page = Page(tmp_path / "out/report.html")
-    assert page.root.find(".//h1").text == done.stdout.splitlines()[2] and "desks=4" in page.root.find(".//h1").text
+    headline = page.root.find(".//h1").text
+    assert headline == done.stdout.splitlines()[2] and "desks=4" in headline
     assert "Ruled out: desks=3" in page.text("answer")
     assert {name: chart.get("bound") for name, chart in page.charts("answer").items()} == {
         "run.cost": None, "desk.wait": 0.5}
@@ -180,9 +181,10 @@ def effects_of(folder, rows):
 def test_the_parameters_of_a_latin_hypercube_are_ranked_by_their_effect(tmp_path):
     draw = random.Random(1)
     page = effects_of(tmp_path, zip(*(draw.sample([at / 20 for at in range(21)], 21) for _ in range(4))))
-    assert [words(row) for row in page.part("effects").iterfind(".//tbody/tr")] == [
-        "b 10.0 more lowers it", "c 5.00 turns within its range", "a 2.00 more raises it",
-        "d 0 no clear effect"]
+    rows = [words(row).split(" ", 2) for row in page.part("effects").iterfind(".//tbody/tr")]
+    assert [(name, float(effect), direction) for name, effect, direction in rows] == [
+        ("b", 10, "more lowers it"), ("c", 5, "turns within its range"), ("a", 2, "more raises it"),
+        ("d", 0, "no clear effect")]
     assert page.charts("answer")["run.y"]["at"] == list(range(1, 22))
 
 

@@ -121,7 +121,7 @@ MAKERS = {
                                         "--sweep", "note=</script><img id=planted src=x>,<!--,\"'"),
     "district": lambda folder: report_of(folder, district_model(folder), "--sweep=power=2,4",
                                          "--sweep=colour=1,2"),
-    "decision": lambda folder: report_of(folder, decision_model(folder), "--sweep=desks=3,4,5",
+    "decision": lambda folder: report_of(folder, decision_model(folder), "--sweep=desks=2,3,4",
                                          "--replications=10",
                                          "--sweep=service_minutes=1.5,2,2.5",
                                          "--sweep=weekly_rent_of_a_desk=10"),

@@ -7,13 +7,15 @@ from selenium.webdriver import ActionChains
 HAS_DATA = """
     const canvas = arguments[0].querySelector("canvas");
     if (!canvas || !canvas.width) return false;
-    const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy.drawImage(canvas, 0, 0);
+    const pixels = copy.getImageData(0, 0, canvas.width, canvas.height).data;
     const coloured = at => pixels[at + 3] > 200 && Math.abs(pixels[at + 2] - pixels[at]) > 100;
     return pixels.some((_, at) => at % 4 == 0 && coloured(at));
 """
 # Where the plot lies in the window, and the times at its edges.
-PLOT = """(box => [box.left + chart.chartArea.left, box.left + chart.chartArea.right, box.top + box.height / 2,
-                  chart.scales.x.min, chart.scales.x.max])(chart.canvas.getBoundingClientRect())"""
+PLOT = """(box => [box.left + chart.chartArea.left, box.left + chart.chartArea.right,
+    box.top + box.height / 2, chart.scales.x.min, chart.scales.x.max])(chart.canvas.getBoundingClientRect())"""
 TOOLTIP = "chart.tooltip.opacity ? [chart.tooltip.title[0], ...chart.tooltip.body[0].lines] : null"
 
 
@@ -56,7 +58,7 @@ def point_at(browser, figure, share, actions=None):
 
 
 def check_pointer_against(browser, figure, table, column, columns=40, **keys):
-    """Across the chart, the tooltip must give the value that holds by those rows of the table that have the keys."""
+    """The tooltip must always give the value that holds by the table's rows that have those keys."""
     rows = [row for row in rows_of(table) if keys.items() <= row.items()]
     chart_in(browser, figure, "null")
     seen = set()

@@ -77,7 +77,7 @@ int conclude_experiment(const Arguments& arguments, const ExperimentResult& resu
     return result.ending == ExperimentResult::Ending::failed ? run_failed : done;
   if (!result.error.empty()) {
     console::say("aggsim: " + result.error);
-    console::say("Run it again. If the model itself writes that file, delete the file first.");
+    console::say(result.remedy);
     return run_failed;
   }
   console::say(arguments.has("out") ? "The finished replications are saved, and the same command resumes."

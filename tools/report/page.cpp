@@ -1,6 +1,9 @@
 #include "tools/report/page.hpp"
 
+#include <fmt/format.h>
+
 #include <aggsim/text.hpp>
+#include <array>
 
 namespace aggsim::report {
 namespace {
@@ -14,17 +17,23 @@ constexpr const char* style =
 constexpr const char* chart_library =
 #include "chart.min.js.inc"
     ;
-constexpr const char* chart_script =
-#include "charts.js.inc"
+// Each may use those before it.
+constexpr std::array chart_scripts{
 #include "drawing.js.inc"
+    ,
 #include "time_charts.js.inc"
-    ;
-constexpr const char* page_script =
-#include "figures.js.inc"
-#include "filter.js.inc"
-#include "page.js.inc"
+    ,
+#include "charts.js.inc"
+};
+constexpr std::array page_scripts{
 #include "timeline.js.inc"
-    ;
+    ,
+#include "figures.js.inc"
+    ,
+#include "filter.js.inc"
+    ,
+#include "page.js.inc"
+};
 
 constexpr const char* caution =
     "No run was replicated. If the model is random, <code>--replications 30</code> shows how much of this is "
@@ -59,7 +68,8 @@ void Page::add_choice(std::string_view label, bool chosen) {
 
 std::string Page::finish() const {
   return Html(frame, title, Html::trusted(style), opening, menu, choices, sections, AGGSIM_VERSION,
-              Html::trusted(chart_library), Html::trusted(chart_script), Html::trusted(page_script))
+              Html::trusted(chart_library), Html::trusted(fmt::to_string(fmt::join(chart_scripts, "\n"))),
+              Html::trusted(fmt::to_string(fmt::join(page_scripts, "\n"))))
       .str();
 }
 

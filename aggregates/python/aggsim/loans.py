@@ -47,7 +47,7 @@ class Borrower(_End):
 
     def ask(self, entity: Entity | None, amount: Amount = 1, value: Any = None, *, urgent: bool = False,
             firm: bool = False) -> int:
-        """Asks for the whole amount at once, and gives the loan. The handler gets `value`, or else the entity.
+        """Asks for all the amount at once, and gives the loan. The handler gets `value`, or else the entity.
 
         The lender orders requests by the entity's attributes, but an urgent one goes before all others. A
         firm one waits however long it takes, so it can be part of a deadlock.
