@@ -1,8 +1,8 @@
 # An emergency department. A patient is triaged, waits for a bed and keeps it for the whole stay, is seen by
 # a doctor and a nurse together, and may have tests and a review. All figures are made up.
-# Try: aggsim run configs/emergency.yaml --sweep day_doctors=3..6 --sweep beds=14,16,20 --decide --out emergency
+# Try: aggsim run configs/emergency.yaml --sweep day_doctors=4..6 --sweep night_doctors=2..4 --decide --out emergency
 clock: {unit: 1 min, origin: 2026-01-05 00:00, warmup: 1 week, until: 5 week}
-parameters: {beds: 16, day_doctors: 4, day_nurses: 5}
+parameters: {beds: 16, day_doctors: 4, day_nurses: 5, night_doctors: 2}
 aggregates:
   door:
     type: source
@@ -19,7 +19,7 @@ aggregates:
     params:
       order_by: level
       kinds:
-        doctor: {"7:00-22:00": $day_doctors, "22:00-7:00": 2, "12:00-13:00": -1, "18:00-18:30": -1}
+        doctor: {"7:00-22:00": $day_doctors, "22:00-7:00": $night_doctors, "12:00-13:00": -1, "18:00-18:30": -1}
         nurse: {"7:00-22:00": $day_nurses, "22:00-7:00": 3, "Mon 9:00-17:00": 1, "13:00-14:00": -1}
   triage: {type: station, group: ward, params: {channels: unlimited, needs: {nurse: 1}, service: "triangular(2, 4, 9)"}}
   beds: {type: pool, group: ward, params: {size: $beds, order_by: level, patience: "max(0, patience - age)"}}
@@ -80,7 +80,7 @@ records:
   patients: {from: [consult.out, beds.abandoned], columns: [level, to_bed, wait]}
   queues: {from: [triage.length, consult.length, xray.length], every: 1 h}
 outputs:
-  cost: 15 * (110 * $day_doctors + 45 * $day_nurses) + 300 * $beds  # For a day.
+  cost: 15 * (110 * $day_doctors + 45 * $day_nurses) + 9 * 140 * $night_doctors + 300 * $beds  # For a day.
 goal:
   minimise: run.cost
   subject_to: ["in_time.value[2].mean >= 95%", in_time.value.mean >= 90%]

@@ -1,6 +1,6 @@
 # A job shop of ten machines. Each order is a body and a shaft, which take routes of their own and are then
 # assembled. A finished part blocks its machine until it has room at the next, and the forklift has moved it.
-# Try: aggsim run configs/job_shop.yaml --sweep buffer=1,2,3,4 --replications 10 --out shop
+# Try: aggsim run configs/job_shop.yaml --sweep buffer=1..4 --sweep open_orders=5,7,9 --decide --out shop
 clock: {unit: 1 min, warmup: 1 week, until: 9 week}
 parameters:
   buffer: 4  # Parts at a machine, with the one in work. With fewer, three machines can block one another.
@@ -86,4 +86,4 @@ records:
   orders: {from: late.out, columns: [product, due, age]}
 outputs:
   rent: 10 * 40 * $buffer + 25 * $open_orders  # Of floor space, for a week.
-goal: {minimise: run.rent, subject_to: [late.value.mean <= 10%]}
+goal: {minimise: run.rent, subject_to: [late.value.mean <= 13%]}

@@ -94,9 +94,11 @@ class GoalWriter {
       return fmt::format("{} of {} ended in a deadlock", show_count(scenario.deadlocked), all);
     if (!scenario.failures.empty())
       return fmt::format("{} of {} failed", show_count(scenario.failures.size()), all);
+    const char* doubt = choice.sequential ? "which, allowing for repeated looks, may or may not be"
+                                          : "which may or may not be";
     const bool is_out = standings[at].meets == Meets::no;
     return fmt::format("{}", fmt::join(constraints_of(at, is_out ? Meets::no : Meets::undecided,
-                                                      is_out ? "and must be" : "which may or may not be"),
+                                                      is_out ? "and must be" : doubt),
                                        "; "));
   }
 

@@ -46,7 +46,7 @@ class Jobs {
         ledger(asked, target, samples) {}
 
   void run(Session& first, const LaunchOptions& launch) {
-    ProgressBar bar;
+    ProgressBar bar(plan.decides);
     {
       const std::uint64_t count = std::min(plan.jobs, plan.most_replications * result.scenarios.size());
       if (count > 1) {

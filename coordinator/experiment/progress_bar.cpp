@@ -17,13 +17,15 @@ std::string show_span(double seconds) {
 
 }  // namespace
 
-std::string progress_text(std::uint64_t done, std::uint64_t expected, std::uint64_t made, double seconds) {
+std::string progress_text(std::uint64_t done, std::uint64_t expected, std::uint64_t made, double seconds,
+                          bool may_grow) {
   constexpr std::uint64_t width = 20;
   const std::string text = fmt::format("[{:-<{}}] {} of {}", std::string(width * done / expected, '#'), width,
                                        show_count(done), count_of(expected, "run"));
   if (made == 0) return fmt::format("{}, {} so far", text, show_span(seconds));
   const double left = seconds * static_cast<double>(expected - done) / static_cast<double>(made);
-  return fmt::format("{}, about {} left", text, show_span(left));
+  return fmt::format("{}, {} {} left", text,
+                     may_grow ? "and more if the choice stays open; at least" : "about", show_span(left));
 }
 
 double ProgressBar::seconds() const {
@@ -32,7 +34,7 @@ double ProgressBar::seconds() const {
 
 void ProgressBar::show(std::uint64_t done, std::uint64_t expected, std::uint64_t made, std::uint64_t failed) {
   if (!progress.due()) return;
-  const std::string text = progress_text(done, expected, made, seconds()) +
+  const std::string text = progress_text(done, expected, made, seconds(), may_grow) +
                            (failed > 0 ? "; " + show_count(failed) + " failed" : "");
   progress.working(text);
 }
