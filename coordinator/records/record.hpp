@@ -47,7 +47,7 @@ class Record {
 std::unique_ptr<Record> record_entities(const RecordSpec& spec,
                                         const std::vector<const TracedOutput*>& outputs, const Clock& clock,
                                         RowSink sink);
-// The first `charted` columns keep a series of `series_rows` each, if they hold numbers.
+// The first `charted` columns keep a series of at most `series_rows` each, if they hold numbers.
 std::unique_ptr<Record> record_signals(const RecordSpec& spec,
                                        const std::vector<const TracedOutput*>& outputs, const Clock& clock,
                                        RowSink sink, std::size_t charted, std::size_t series_rows);

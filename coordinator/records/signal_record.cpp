@@ -14,6 +14,10 @@
 namespace aggsim::coordinator {
 namespace {
 
+// The report draws its leading charts in detail, and has few points left for each of the others.
+constexpr std::size_t detailed_columns = 12;
+constexpr std::size_t coarse_rows = 300;
+
 class SignalRecord final : public Record {
  public:
   SignalRecord(const RecordSpec& record, const std::vector<const TracedOutput*>& outputs,
@@ -28,6 +32,7 @@ class SignalRecord final : public Record {
       part.columns.push_back(name);
       part.is_ascii = part.is_ascii && is_ascii(name);
       columns.push_back({.name = name, .unit = outputs[index]->unit});
+      if (columns.size() > detailed_columns) series_rows = std::min(series_rows, coarse_rows);
       if (columns.size() <= charted && series_rows > 0)
         columns.back().series = std::make_unique<BoundedSeries>(series_rows);
     }

@@ -3,7 +3,7 @@ import bisect
 import itertools
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import simpy
@@ -88,7 +88,7 @@ def replicate(weeks: int, seed: int) -> dict[str, float]:
             yield request
             yield env.timeout(minutes)
 
-    def patient(level: int) -> Iterator[Any]:
+    def patient(level: int) -> Generator[Any, Any, None]:
         came = env.now
         patience = LEVELS[level]["patience"] * draws.gammavariate(2, 0.5)
         yield from attend("triage", level, 0, 1, draws.triangular(2, 9, 4))

@@ -20,6 +20,19 @@ def record_cost(bench: Bench, title: str, *options: object) -> None:
                 "ns a customer", at_most=1.5)
 
 
+def runs_saved(bench: Bench, length: int) -> None:
+    """Shorter runs are noisier, so the close pair needs more of them beyond the first ten that all get."""
+    taken, even = [], []
+    for seed in range(1, 21):
+        results = aggsim(MODELS / "desks.yaml", "--sweep", "desks=11..20", "--decide", "--group", "all",
+                         "--until", length, "--seed", seed).results
+        counts = [scenario["replications"] for scenario in results["scenarios"]]
+        taken.append(sum(counts))
+        even.append(len(counts) * counts[results["best"]["scenario"] - 1])
+    bench.ratio(f"--decide, ten scenarios, runs of {length}", statistics.mean(taken),
+                "the winner's count for all", statistics.mean(even), "runs", at_most=0.4)
+
+
 def measure(bench: Bench) -> None:
     record_cost(bench, "line, with a record")
     record_cost(bench, "line, --group all, with a record", "--group", "all")
@@ -27,12 +40,5 @@ def measure(bench: Bench) -> None:
     month, year = (with_out("signals.yaml", "--until", f"{days} d").peak_mib for days in (30, 365))
     bench.ratio("200 signals, a year of minutes", year, "a month", month, "MiB", at_most=1.05)
 
-    taken, even = [], []
-    for seed in range(1, 21):
-        results = aggsim(MODELS / "desks.yaml", "--sweep", "desks=11..20", "--decide", "--group", "all",
-                         "--seed", seed).results
-        counts = [scenario["replications"] for scenario in results["scenarios"]]
-        taken.append(sum(counts))
-        even.append(len(counts) * counts[results["best"]["scenario"] - 1])
-    bench.ratio("--decide, ten scenarios, 20 seeds", statistics.mean(taken), "the winner's count for all",
-                statistics.mean(even), "runs", at_most=0.4)
+    runs_saved(bench, 1000)
+    runs_saved(bench, 250)
