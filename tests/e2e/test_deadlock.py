@@ -1,4 +1,6 @@
 """Entities that are stuck are found, and a healthy model gets no warning."""
+import shutil
+
 import pytest
 from harness import CONFIGS, aggsim, run, write
 from operations import line, model
@@ -106,13 +108,16 @@ def test_every_replication_is_tested_for_a_growing_queue(tmp_path):
     assert scenario["growing"] == pytest.approx(20 * heads)
 
 
-def test_the_report_leads_with_a_deadlock_and_never_recommends_its_scenario(tmp_path):
-    words = ["run", CONFIGS / "job_shop.yaml", "--sweep", "buffer=1,4", "--replications", 3, "--out",
-             tmp_path]
+@pytest.mark.parametrize("goal, advice", [("", "With buffer=4,"),
+                                          ("goal: {minimise: run.rent}", "best is buffer=4")])
+def test_the_report_leads_with_a_deadlock_and_never_recommends_its_scenario(tmp_path, goal, advice):
+    shop = shutil.copytree(CONFIGS, tmp_path / "configs") / "job_shop.yaml"
+    shop.write_text(shop.read_text().partition("goal:")[0] + goal)
+    words = ["run", shop, "--sweep", "buffer=1,4", "--replications", 3, "--out", tmp_path / "out"]
     summary = aggsim(*words).stdout
     assert summary.index("ended in a deadlock") < summary.index("shipped.age")
-    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "3 of 3 replications with buffer=1 ended in a deadlock" in page
-    assert "With buffer=4," in page and "Waits for" in page
+    assert advice in page and "Waits for" in page
     resumed = run(*words[1:])["scenarios"]
     assert [scenario["deadlocked"] for scenario in resumed] == [3, 0]

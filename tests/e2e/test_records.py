@@ -128,7 +128,7 @@ def test_a_full_disk_gives_exit_1_and_whole_rows(tmp_path, words):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (700_001, 700_001))
 
-    model = shop(tmp_path, "{visits: desk.out}", until="2 week" if words else "20 week")
+    model = shop(tmp_path, "{visits: desk.out}", until="1 d" if words else "20 week")
     errors = aggsim("run", model, *words, "--out", tmp_path / "full", status=1, preexec_fn=limit_files).stderr
     assert "File too large" in errors
     run(model, *words, "--out", tmp_path / "whole")
