@@ -121,8 +121,10 @@ std::vector<Point> read_profile(const Parameter& parameter, TableFile& table, st
   ProfileReader reader(parameter, rules);
   table.read_as_cycle(rules.repeat.has_value());
   try {
-    while (table.next())
+    if (!table.next()) throw Error("names a table with no rows below its header");
+    do {
       reader.add(table.time_in_cycle(), number_in(table, column), table.time_as_written(), nullptr);
+    } while (table.next());
   } catch (const Error& error) {
     parameter.refuse(error.what());
     return {};

@@ -4,6 +4,7 @@
 
 #include <aggsim/text.hpp>
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "coordinator/experiment/plan.hpp"
@@ -21,14 +22,20 @@ std::string plain_heading(std::string_view heading) {
   return plain;
 }
 
-// Empty for a column that numbers or names the rows.
+bool is_remark(const std::string& heading) {
+  constexpr std::array words{"note", "notes", "remark", "remarks", "comment", "comments", "description"};
+  return std::ranges::count(words, plain_heading(heading)) > 0;
+}
+
+// Empty for a column that numbers or names the rows, or remarks on them.
 std::string parameter_of(const std::string& heading, const std::vector<std::string>& parameters,
                          const std::string& path) {
   if (std::ranges::count(parameters, heading) > 0) return heading;
   const std::string plain = plain_heading(heading);
   const auto alike = std::ranges::count(parameters, plain, plain_heading);
   if (alike == 1) return *std::ranges::find(parameters, plain, plain_heading);
-  if (plain.empty() || plain == "scenario" || plain == "name" || plain == "label") return "";
+  if (plain.empty() || plain == "scenario" || plain == "name" || plain == "label" || is_remark(heading))
+    return "";
   throw Error(fmt::format("{}: the column {} is no parameter of the model{}", path, quote(heading),
                           parameters.empty() ? ", which has none" : suggest(heading, parameters)));
 }
@@ -51,6 +58,11 @@ Design read_design(const std::string& path, const Model& model) {
   Design design;
   std::vector<std::string> columns;
   for (std::size_t column = 0; column < header.width(); ++column) {
+    if (header.row > 1 && std::isdigit(static_cast<unsigned char>(header.names[column][0])) != 0) {
+      throw Error(fmt::format(
+          "{}: row {} has more cells than any header above it; put a cell that holds the separator in quotes",
+          path, header.row));
+    }
     const std::string& parameter =
         columns.emplace_back(parameter_of(header.names[column], model.parameter_names, path));
     if (std::ranges::count(design.parameters, parameter) > 0)
@@ -72,7 +84,11 @@ Design read_design(const std::string& path, const Model& model) {
     for (std::size_t column = 0; column < columns.size(); ++column) {
       const std::string& cell = rows.cells()[column];
       if (columns[column].empty()) {
+        if (is_remark(header.names[column])) continue;
         if (cell.find_first_not_of("0123456789") != std::string::npos) name = cell;
+        if (lower(name) == "total" || lower(name) == "sum")
+          rows.fail(quote(name) +
+                    " looks like the sum of the other rows; delete it, or give it another name");
         continue;
       }
       if (cell.empty())

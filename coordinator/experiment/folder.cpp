@@ -81,8 +81,11 @@ void Folder::open_records(const Subject& subject, bool overwrite) {
   std::erase_if(names,
                 [&](const std::string& name) { return subject.inputs.includes(path / (name + ".csv")); });
   saved_records->set_names(names);
+}
+
+void Folder::check_record_files() const {
   for (const std::string& name : record_names) {
-    if (overwrite || !fs::exists(path / (name + ".csv")) || std::ranges::count(names, name) > 0) continue;
+    if (!fs::exists(path / (name + ".csv")) || std::ranges::count(saved_records->names(), name) > 0) continue;
     throw FolderRefused(fmt::format(
         "holds a {}.csv that aggsim did not write, and which the record of that name would replace; move it, "
         "or add --overwrite",
@@ -122,6 +125,7 @@ void Folder::open(const Subject& subject, bool overwrite) {
                     out_file::saved_runs));
   }
   open_records(subject, false);
+  check_record_files();
   if (saved_records && !saved->has_identity()) saved_records->discard();
 }
 

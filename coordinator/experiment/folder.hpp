@@ -58,6 +58,7 @@ class Folder {
   void open(const Subject& subject, bool overwrite);
 
   void open_records(const Subject& subject, bool overwrite);
+  void check_record_files() const;
 
   std::filesystem::path path;
   std::vector<std::string> record_names;

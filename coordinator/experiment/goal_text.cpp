@@ -70,10 +70,21 @@ class GoalWriter {
     const ScenarioResult& scenario = result.scenarios[at];
     const auto statistic =
         std::ranges::find(scenario.statistics, figure.name.statistic, &StatisticEstimate::name);
-    if (statistic == scenario.statistics.end()) return text;
-    const std::string unit =
-        unit_of(figure.name.figure, statistic->of_durations, statistic->unit, scenario.model.clock.unit);
-    return unit.empty() ? text : text + " " + unit;
+    if (statistic != scenario.statistics.end()) {
+      const std::string unit =
+          unit_of(figure.name.figure, statistic->of_durations, statistic->unit, scenario.model.clock.unit);
+      if (!unit.empty()) text += " " + unit;
+    }
+    if (value.n == scenario.replications) return text;
+    return fmt::format("{} (from {} of {})", text, show_count(value.n),
+                       count_of(scenario.replications, "replication"));
+  }
+
+  bool lacks_figures(std::size_t at) const {
+    const auto is_short = [&](const Standing::Figure& figure) {
+      return figure.value.n < result.scenarios[at].replications;
+    };
+    return is_short(standings[at].objective) || std::ranges::any_of(standings[at].constraints, is_short);
   }
 
   std::vector<std::string> constraints_of(std::size_t at, Meets meets, const char* relation) const {
@@ -130,6 +141,10 @@ class GoalWriter {
                   kept.empty() ? "" : fmt::format("There {}. ", fmt::join(kept, "; "))};
     if (result.scenarios[best].growing > 0)
       text.certainty += "A queue grew without bound there, so its figures depend on how long the run is. ";
+    if (lacks_figures(best))
+      text.certainty +=
+          "The replications that lack a figure are left out of it, so it may look too good; `default` in an "
+          "output gives them a value. ";
     if (standings.size() == 1) {
       text.headline = kept.empty() ? fmt::format("The goal's figure {}.", objective)
                                    : fmt::format("The model meets the constraints, and {}.", objective);

@@ -81,6 +81,7 @@ void SeriesAverage::add(const std::string& name, const NamedFigures& level, cons
   std::vector<float> profile = level.profile;
   if (const double span = span_of(run); span != end || profile.size() != part_count) {
     std::vector<Figures::Stretch> steps;
+    steps.reserve(profile.size() + 1);
     for (const float value : profile)
       steps.push_back(
           {.start = span * static_cast<double>(steps.size()) / static_cast<double>(profile.size()),

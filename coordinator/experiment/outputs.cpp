@@ -56,8 +56,12 @@ std::optional<double> evaluate_output(const OutputSpec& output, const StatisticI
   try {
     const double value = output.expression.number(OutputScope(output, index));
     if (std::isfinite(value)) return value;
-  } catch (const MissingValue&) {
-    return std::nullopt;
+  } catch (const MissingValue& missing) {
+    const auto has_member = [&](const OutputSpec::Term& term) {
+      return !term.reduction.empty() && std::ranges::count(term.figures, missing.what()) > 0;
+    };
+    if (std::ranges::none_of(output.terms, has_member)) return std::nullopt;
+    fault = printable(missing.what()) + " has no value";
   } catch (const Error& error) {
     fault = error.what();
   }

@@ -84,7 +84,8 @@ class RecordReader {
         if (seen.emplace(source.name, source.port.aggregate, source.port.port).second)
           record.sources.push_back(std::move(source));
       }
-      if (std::cmp_greater(sources += found.size(), limits::links))
+      sources += found.size();
+      if (std::cmp_greater(sources, limits::links))
         throw Error(fmt::format("the records have more than {} outputs, which is the limit",
                                 fmt::group_digits(limits::links)));
     }

@@ -32,6 +32,10 @@ class SignalRecord final : public Record {
       part.columns.push_back(name);
       part.is_ascii = part.is_ascii && is_ascii(name);
       columns.push_back({.name = name, .unit = outputs[index]->unit});
+      if (outputs[index]->starts_at_zero) {
+        columns.back().number = 0;
+        columns.back().is_stale = true;
+      }
       if (columns.size() > detailed_columns) series_rows = std::min(series_rows, coarse_rows);
       if (columns.size() <= charted && series_rows > 0)
         columns.back().series = std::make_unique<BoundedSeries>(series_rows);

@@ -13,6 +13,7 @@ struct TracedOutput {
   const MessageKind* kind;
   bool is_linked = true;  // If not, it is only recorded, and has no place in the trace.
   std::string unit;
+  bool starts_at_zero = false;
 };
 
 // Throws the Error for a payload that is not of the output's kind.

@@ -22,6 +22,7 @@ struct PortInfo {
   std::string unit;
   bool held;
   bool stops_run;
+  bool starts_at_zero;
 };
 
 // An aggregate's inputs, or its outputs.

@@ -95,7 +95,7 @@ Connected connect_hosts(const Model& model, const Cast& cast, const Links& links
     connected.wiring.outputs.push_back(std::move(output));
     if (!tracing && !recording) continue;
     connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind,
-                                !entry.only_recorded(), port.unit});
+                                !entry.only_recorded(), port.unit, port.starts_at_zero});
   }
   for (std::size_t record = 0; recording && record < links.recorded.size(); ++record) {
     std::vector<std::uint32_t>& indices = connected.recorded.emplace_back();

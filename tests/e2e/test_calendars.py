@@ -105,6 +105,7 @@ def test_a_weekly_profile_gives_the_same_arrivals_however_it_was_saved(tmp_path,
     ("time,rate\nMon 9:00,1\n", "24 h", "repeat: 1 week"),
     ("time,rate\nMon 9:00,1\n10:00,2\n", "1 week", "give each time one"),
     ("time,rate\n9:00,-1\n", "24 h", "negative"),
+    ("time,rate\n", "24 h", "no rows"),
     ("time,calls,staff\n9:00,1,2\n", "24 h", "rate"),
 ])
 def test_a_wrong_profile_is_found_by_check(tmp_path, table, repeat, cause):

@@ -64,7 +64,7 @@ def test_a_stock_serves_in_order_and_the_impatient_make_way(tmp_path):
     write(tmp_path, "demand.csv", "time,kg\n0,5\n1,1\n6,4\n")
     path = model(tmp_path,
                  {"door": "source file: demand.csv", "lorry": "source times: [7], attributes: {kg: 3}",
-                            "steel": "stock level: 2, amount: kg, patience: 3"},
+                  "steel": "stock level: 2, amount: kg, patience: 3"},
                  ["door.out -> steel.take", "lorry.out -> steel.put", "steel.taken -> exit.in"])
     assert sent(path, "steel.taken") == [(3, 2), (7, 3)]
     found = figures(path)

@@ -105,6 +105,7 @@ def test_decide_says_so_when_the_cap_comes_first(tmp_path):
 @pytest.mark.parametrize("text", [
     "Plans of May\n\nMean;RISK\n100;0,5\n;\n120;1\n",
     "\ufeffrisk\tmean\r\n0.5\t100\r\n1\t120\r\n",
+    "mean,risk,Remarks\n100,0.5,as today\n120,1,\n",
     ",mean,risk\n0,100,0.5\n1,120,1\n"])
 def test_a_table_of_scenarios_is_read_as_users_save_it(tmp_path, text):
     (tmp_path / "plans.csv").write_bytes(text.encode())
@@ -117,7 +118,9 @@ def test_a_table_of_scenarios_is_read_as_users_save_it(tmp_path, text):
 
 @pytest.mark.parametrize("text, cause", [
     ("maen\n1\n", '"mean"'), ("mean,risk\n1,\n", "empty"), ("mean\n", "no rows"),
-    ("mean,Mean\n1,2\n", "mean"), ("mean\n" + "1\n" * 10_001, "limit")], ids=range(5))
+    ("mean,Mean\n1,2\n", "mean"), ("mean\n" + "1\n" * 10_001, "limit"),
+    ("name,mean\na,1\nb,2\nTotal,3\n", "sum of the other rows"), ("mean,risk\n3,uniform(1,2)\n", "in quotes")],
+    ids=range(7))
 def test_a_wrong_table_of_scenarios_is_refused_with_its_cause(tmp_path, text, cause):
     path = write(tmp_path, "plans.csv", text)
     assert cause in aggsim("run", draws(tmp_path), "--scenarios", path, status=2).stderr
@@ -148,3 +151,21 @@ def test_report_opens_a_folder_of_the_first_release_and_refuses_any_other_folder
     assert "barbers=2" in (out / "report.html").read_text() and (out / "results.json").read_bytes() == before
     assert {row["n"] for row in rows_of(out / "estimates.csv")} == {"4"}
     assert "results.json" in aggsim("report", tmp_path, status=2).stderr
+
+
+def test_the_answer_says_when_replications_lack_a_figure(tmp_path):
+    path = write(tmp_path, "slow.yaml", """
+        clock: {until: 60}
+        parameters: {service: 10}
+        aggregates:
+          door: {type: source, count: 2, params: {interval: exponential(5)}}
+          desk: {type: station, count: 2, params: {service: exponential($service)}}
+          exit: {type: sink, count: 2}
+        links: ["door[*].out -> desk[*].in", "desk[*].out -> exit[*].in"]
+        outputs: {cost: 1000 / $service, age: "mean(exit[*].age)"}
+        goal: {minimise: run.cost, subject_to: ["exit[0].age.mean <= 60"]}
+        """)
+    done = aggsim("run", path, "--sweep", "service=10,200", "--replications", 40, "--group", "all")
+    answer = done.stdout.split("\n\n")[1]
+    assert "best is service=200" in answer and "of 40 replications)" in answer and "too good" in answer
+    assert "].age has no value" in done.stderr

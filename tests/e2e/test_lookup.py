@@ -36,6 +36,7 @@ def test_a_matrix_works_and_default_covers_what_is_missing(tmp_path, value, want
     ("default(lookup('t.csv', 'minuets', part), 0)", "part,minutes\ngear,1\n", 'did you mean "minutes"'),
     ("empirical('t.csv', 'minuets')", "minutes\n1\n", 'did you mean "minutes"'),
     ("lookup('t.csv', 'minutes', part)", "part,minutes\ngear,1\nshaft,2\ngear,3\n", "gear"),
+    ("default(lookup('t.csv', 'minutes', part), 0)", "minutes,part\n1,gear\n", "keys first"),
     ("empirical('t.csv', 'b')", "a,b\n1,\n", "no value"),
 ])
 def test_check_finds_a_wrong_file_column_or_key(tmp_path, value, table, cause):

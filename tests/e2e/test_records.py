@@ -1,6 +1,7 @@
 """Records of entities and signals, and what a failed run keeps."""
 import json
 import os
+import re
 import resource
 import signal
 
@@ -164,3 +165,32 @@ def test_a_killed_host_leaves_the_others_figures_and_series(tmp_path):
     assert results["partial"] and set(results["aggregates"]) == {"door", "desk"}
     assert "desk.length" in {row["statistic"] for row in rows_of(out / "series.csv")}
     assert (out / "visits.csv").read_bytes().endswith(b"\n")
+
+
+def test_a_queue_in_which_nobody_has_waited_yet_is_recorded_as_0(tmp_path):
+    run(shop(tmp_path, service="0"), "--replications", 2, "--out", tmp_path / "out")
+    assert {row["desk.length"] for row in rows_of(tmp_path / "out" / "hourly.csv")} == {"0"}
+
+
+def test_a_single_run_says_that_it_replaces_the_files_of_an_experiment(tmp_path):
+    words = [shop(tmp_path), "--out", tmp_path / "out"]
+    run(*words, "--replications", 3)
+    before = files_of(tmp_path / "out")
+    assert "replace those of the experiment" in aggsim("run", *words).stderr
+    assert "3 runs were already saved" in aggsim("run", *words, "--replications", 3).stdout
+    assert files_of(tmp_path / "out") == before
+
+
+def test_report_names_the_saved_records_when_they_are_gone(tmp_path):
+    run(shop(tmp_path), "--replications", 3, "--out", tmp_path / "out")
+    before = files_of(tmp_path / "out")
+    (tmp_path / "out" / "records.saved").unlink()
+    assert "records.saved" in aggsim("report", tmp_path / "out", status=1).stderr
+    assert files_of(tmp_path / "out") == before
+
+
+def test_the_graph_of_a_failed_run_gives_no_flow_for_a_sender_without_results(tmp_path):
+    aggsim("run", shop(tmp_path, service="if(now > 300, -1, 1)"), "--out", tmp_path / "out", status=1)
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    flows = re.findall(r">[\s\xa0]*(?:&#160;)+(\d+)[^<]*</text>", page)
+    assert len(flows) == 1 and int(flows[0]) > 50

@@ -15,7 +15,8 @@ HAS_DATA = """
 """
 # Where the plot lies in the window, and the times at its edges.
 PLOT = """(box => [box.left + chart.chartArea.left, box.left + chart.chartArea.right,
-    box.top + box.height / 2, chart.scales.x.min, chart.scales.x.max])(chart.canvas.getBoundingClientRect())"""
+    box.top + box.height / 2, chart.scales.x.min,
+    chart.scales.x.max])(chart.canvas.getBoundingClientRect())"""
 TOOLTIP = "chart.tooltip.opacity ? [chart.tooltip.title[0], ...chart.tooltip.body[0].lines] : null"
 
 

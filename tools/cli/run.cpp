@@ -89,6 +89,11 @@ int run_once(const Arguments& arguments, RunOptions options) {
     if (!names_figures(model)) session.check(model, options, mistakes);
     if (!mistakes.empty()) return report_mistakes(mistakes);
     folder = open_folder(arguments, subject_of(model, {&model}, inputs), options, session);
+    if (fs::exists(folder->path_of(out_file::estimates))) {
+      report_warnings(
+          {"this run's files replace those of the experiment in the folder of --out; its runs stay saved, so "
+           "its command brings them back"});
+    }
     records = std::make_unique<RecordTables>(model, *folder);
     options = with_series(options, model);
     options.on_rows = records->sink();

@@ -39,6 +39,7 @@ using Boxes = std::map<std::string, Box>;
 struct Arrow {
   LinkSpec link;
   std::uint64_t signals = 0;
+  bool is_counted = true;  // Not if a sender gave no results.
 };
 
 // One hue, darker with more load, so that it survives colour blindness and a grey printer. style.css knows
@@ -87,6 +88,7 @@ std::vector<Arrow> join_parallel(const std::vector<Arrow>& arrows) {
           ports_of(bundle, [](const Arrow& one) { return one.link.to.value_or(PortRef()).port; });
     for (const Arrow& arrow : bundle) {
       all.signals += arrow.signals;
+      all.is_counted = all.is_counted && arrow.is_counted;
       if (arrow.link.delay != all.link.delay) all.link.delay = {};
     }
   }
@@ -203,6 +205,8 @@ class Picture {
   std::vector<Arrow> gather_arrows() const {
     using Ends = std::tuple<std::uint32_t, std::string_view, std::optional<std::uint32_t>, std::string_view>;
     std::map<Ends, std::size_t> known;
+    std::set<std::string_view> heard;
+    for (const coordinator::AggregateResult& aggregate : sample.run.aggregates) heard.insert(aggregate.name);
     std::vector<Arrow> arrows;
     for (std::size_t index = 0; index < sample.model.links.size(); ++index) {
       const LinkSpec& link = sample.model.links[index];
@@ -219,6 +223,7 @@ class Picture {
       Arrow& arrow = arrows[entry->second];
       if (arrow.link.delay != link.delay) arrow.link.delay = {};
       if (index < sample.run.link_signals.size()) arrow.signals += sample.run.link_signals[index];
+      if (!heard.contains(sample.model.aggregates[link.from.aggregate].name)) arrow.is_counted = false;
     }
     return arrows;
   }
@@ -230,7 +235,7 @@ class Picture {
     for (const Arrow& arrow : arrows) {
       const double share =
           static_cast<double>(arrow.signals) / std::max(1.0, static_cast<double>(arrows[0].signals));
-      if (!sample.run.aggregates.empty()) {
+      if (arrow.is_counted) {
         notes.links[model.links.size()] = {"  " + show_count(arrow.signals) + "  ",
                                            0.5 + 2.2 * std::sqrt(share)};
       }

@@ -11,9 +11,9 @@ namespace aggsim::library {
 class StationLevels {
  public:
   explicit StationLevels(Aggregate* station)
-      : length_out(station, "length", {.about = "entities waiting, at each change"}),
-        busy_out(station, "busy", {.about = "channels at work, at each change"}),
-        inside_out(station, "inside", {.about = "all entities here, at each change"}),
+      : length_out(station, "length", {.about = "entities waiting, at each change", .starts_at_zero = true}),
+        busy_out(station, "busy", {.about = "channels at work, at each change", .starts_at_zero = true}),
+        inside_out(station, "inside", {.about = "all entities here, at each change", .starts_at_zero = true}),
         length(station, "length", "entities waiting"),
         busy(station, "busy", "channels at work"),
         blocked(station, "blocked", "channels that hold a finished entity for want of a place"),

@@ -19,7 +19,8 @@ def _amount_to_c(amount: Amount) -> ctypes.Array[_c.Amount]:
     for count in counts.values():
         if not 0 <= count < 2**63 or count != int(count):
             raise ValueError(f"a whole number of units is needed here, not {count!r}")
-    return (_c.Amount * len(counts))(*((encode(kind), int(count)) for kind, count in counts.items()))
+    amounts = [_c.Amount(encode(kind), int(count)) for kind, count in counts.items()]
+    return (_c.Amount * len(amounts))(*amounts)
 
 
 class _End(Handled):

@@ -23,7 +23,9 @@ void describe_ports(const kernel::Node& node, v1::Ports& message) {
   for (const InputPort* port : node.inputs)
     describe_port(*port, *message.add_inputs()).set_held(port->is_held());
   for (const OutputPort* port : node.outputs) {
-    describe_port(*port, *message.add_outputs()).set_stops_run(port->stops_run());
+    v1::Port& output = describe_port(*port, *message.add_outputs());
+    output.set_stops_run(port->stops_run());
+    output.set_starts_at_zero(port->starts_at_zero());
   }
 }
 
@@ -38,7 +40,10 @@ std::vector<const void*> signature_of(const kernel::Node& node) {
   };
   for (const InputPort* port : node.inputs) add(*port, port->is_held());
   signature.push_back(nullptr);
-  for (const OutputPort* port : node.outputs) add(*port, port->stops_run());
+  for (const OutputPort* port : node.outputs) {
+    add(*port, port->stops_run());
+    if (port->starts_at_zero()) signature.push_back(&flag);
+  }
   return signature;
 }
 

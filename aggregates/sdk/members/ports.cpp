@@ -27,7 +27,10 @@ InputPort::~InputPort() {
 }
 
 OutputPort::OutputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options)
-    : Port(aggregate, name, type, options), link_expected(options.expects_link), stopping(options.stops_run) {
+    : Port(aggregate, name, type, options),
+      link_expected(options.expects_link),
+      stopping(options.stops_run),
+      zero_at_start(options.starts_at_zero) {
   owner->node().outputs.push_back(this);
 }
 

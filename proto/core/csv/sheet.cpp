@@ -115,9 +115,15 @@ std::vector<Value> Sheet::first_cells(std::size_t keys) const {
   return first;
 }
 
-const KeyIndex& Sheet::index(std::size_t keys) const {
+const KeyIndex& Sheet::index(std::size_t keys, std::optional<std::size_t> wanted) const {
   if (keys > width)
     throw Error(fmt::format("there are {} keys, but {} has no more columns than {}", keys, path, width));
+  if (wanted && *wanted < keys && keys < width) {
+    throw Error(
+        fmt::format("in {}, the column {} stands where key {} is sought; put the columns of the keys first, "
+                    "in their order",
+                    path, quote(header.names[*wanted]), *wanted + 1));
+  }
   const std::lock_guard lock(guard);
   auto found = indexes.find(keys);
   if (found == indexes.end()) found = indexes.try_emplace(keys, first_cells(keys), keys).first;

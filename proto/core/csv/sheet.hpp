@@ -28,8 +28,9 @@ class Sheet {
     const Value& value = cells[row * width + column];
     return value.is_text() || !std::isnan(value.number()) ? &value : nullptr;
   }
-  // The rows by their first so many cells, none of which may repeat.
-  const KeyIndex& index(std::size_t keys) const;
+  // The rows by their first so many cells, none of which may repeat. If the column that is `wanted` of them
+  // is one of the keys, the columns are in the wrong order.
+  const KeyIndex& index(std::size_t keys, std::optional<std::size_t> wanted) const;
   // A column's values without its empty cells: at least one, and all numbers or all texts.
   const std::vector<Value>& sample(std::size_t column) const;
 

@@ -43,7 +43,7 @@ class TableColumn {
 class Lookup final : public Node {
  public:
   Lookup(const Terms& given, Context& context)
-      : column(given, context), rows(column.sheet->index(given.size() - 2)) {
+      : column(given, context), rows(column.sheet->index(given.size() - 2, column.fixed)) {
     for (const Term& key : std::span(given).subspan(2)) keys.push_back(key.node);
   }
 

@@ -21,6 +21,8 @@ struct PortOptions {
   // Of an output: it is linked to `run.stop` without the model saying so.
   bool stops_run = false;
   const MessageType* type = nullptr;  // Of a port of Bytes.
+  // Of a real output that sends only changes: a record has 0 for it until its first signal.
+  bool starts_at_zero = false;
 };
 
 class Port {
@@ -95,6 +97,7 @@ class OutputPort : public Port {
   bool observed() const { return fanout != nullptr; }
   bool expects_link() const { return link_expected; }
   bool stops_run() const { return stopping; }
+  bool starts_at_zero() const { return zero_at_start; }
   std::uint64_t sent() const { return count; }
 
  protected:
@@ -111,6 +114,7 @@ class OutputPort : public Port {
   kernel::Fanout* fanout = nullptr;
   bool link_expected;
   bool stopping;
+  bool zero_at_start;
   bool only_recorded = false;
 };
 
