@@ -16,7 +16,8 @@ SignalLog::SignalLog(const Model& model, const Connected& connected, const RunOp
                                             std::string_view rows) {
     constexpr std::size_t most_late_bytes = 64 << 20;
     options.on_rows(record, part, rows);
-    if (interrupted() && (*late_bytes += rows.size()) > most_late_bytes) throw Interrupted();
+    if (interrupted()) *late_bytes += rows.size();
+    if (*late_bytes > most_late_bytes) throw Interrupted();
   };
   recorder.emplace(model, connected.traced, connected.recorded, write, options.recorded_rows);
 }

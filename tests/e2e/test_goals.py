@@ -119,8 +119,8 @@ def test_a_table_of_scenarios_is_read_as_users_save_it(tmp_path, text):
 @pytest.mark.parametrize("text, cause", [
     ("maen\n1\n", '"mean"'), ("mean,risk\n1,\n", "empty"), ("mean\n", "no rows"),
     ("mean,Mean\n1,2\n", "mean"), ("mean\n" + "1\n" * 10_001, "limit"),
-    ("name,mean\na,1\nb,2\nTotal,3\n", "sum of the other rows"), ("mean,risk\n3,uniform(1,2)\n", "in quotes")],
-    ids=range(7))
+    ("name,mean\na,1\nb,2\nTotal,3\n", "sum of the other rows"),
+    ("mean,risk\n3,uniform(1,2)\n", "in quotes")], ids=range(7))
 def test_a_wrong_table_of_scenarios_is_refused_with_its_cause(tmp_path, text, cause):
     path = write(tmp_path, "plans.csv", text)
     assert cause in aggsim("run", draws(tmp_path), "--scenarios", path, status=2).stderr
