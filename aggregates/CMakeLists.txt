@@ -5,6 +5,7 @@ target_link_libraries(aggsim_sdk PUBLIC aggsim_core PRIVATE aggsim_wire Threads:
 
 add_subdirectory(c)
 add_subdirectory(python)
+add_subdirectory(solver)
 add_subdirectory(library)
 add_subdirectory(fmu)
 if(PROJECT_IS_TOP_LEVEL)

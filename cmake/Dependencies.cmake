@@ -19,4 +19,7 @@ find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(UDUNITS_LIBRARY udunits2 REQUIRED)
+# Static, since the shared libraries come in a package with MPI and PETSc, which no run needs.
+find_library(CVODE_LIBRARY libsundials_cvode.a REQUIRED)
+find_library(KINSOL_LIBRARY libsundials_kinsol.a REQUIRED)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

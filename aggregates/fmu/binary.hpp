@@ -26,6 +26,8 @@ class Binary {
   // Whether it stays in the process for good, which is then unfit for another run.
   bool stays_loaded() const { return permanent; }
 
+  CRandom& random_state() { return random; }
+
   // The FMU's own, for the report of a crash.
   void note_time(double now) { time = now; }
 

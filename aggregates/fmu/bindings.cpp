@@ -51,7 +51,7 @@ class InputClaims {
  public:
   void claim(const Binding& binding) {
     if (!binding.is_input()) return;
-    auto& others = claims[{binding.variable->storage, binding.variable->reference}];
+    auto& others = claims[binding.variable->key()];
     const auto rival =
         binding.element && !others.contains(std::nullopt) ? others.find(binding.element) : others.begin();
     if (rival != others.end())
@@ -59,12 +59,10 @@ class InputClaims {
     others[binding.element] = binding.port;
   }
 
-  bool claimed(const Variable& variable) const {
-    return claims.contains({variable.storage, variable.reference});
-  }
+  bool claimed(const Variable& variable) const { return claims.contains(variable.key()); }
 
  private:
-  std::map<std::pair<Storage, Reference>, std::map<std::optional<std::size_t>, std::string>> claims;
+  std::map<VariableKey, std::map<std::optional<std::size_t>, std::string>> claims;
 };
 
 void make_real(const std::string& port, std::vector<Binding>& bindings, const Param<Names>& as_real) {

@@ -3,6 +3,7 @@
 #include <aggsim/random_stream.hpp>
 #include <array>
 #include <cstdint>
+#include <tuple>
 
 namespace aggsim::fmu {
 
@@ -21,9 +22,20 @@ class CRandom {
     if (selected != this) switch_to(this);
   }
 
- private:
   using Seed48 = std::array<unsigned short, 3>;
+  using Saved = std::pair<std::array<std::int32_t, 32>, Seed48>;
 
+  // The library writes its position into the table when it changes to another.
+  Saved save() {
+    if (selected == this) switch_to(nullptr);
+    return {table, state48};
+  }
+  void restore(const Saved& saved) {
+    if (selected == this) switch_to(nullptr);
+    std::tie(table, state48) = saved;
+  }
+
+ private:
   static void switch_to(CRandom* next);
   static inline CRandom* selected = nullptr;
 

@@ -56,7 +56,9 @@ bool watch_for_crashes() {
 
 }  // namespace
 
-ForeignCall::ForeignCall(const char* aggregate, const char* function, double time, const char* unit) {
+ForeignCall::ForeignCall(const char* aggregate, const char* function, double time, const char* unit)
+    : outer_aggregate(running_aggregate.load(std::memory_order_relaxed)),
+      outer_function(running_function.load(std::memory_order_relaxed)) {
   [[maybe_unused]] static const bool watching = watch_for_crashes();
   running_time.store(time, std::memory_order_relaxed);
   running_unit.store(unit, std::memory_order_relaxed);
@@ -66,6 +68,9 @@ ForeignCall::ForeignCall(const char* aggregate, const char* function, double tim
 
 const char* ForeignCall::aggregate() { return running_aggregate.load(); }
 
-ForeignCall::~ForeignCall() { running_aggregate.store(nullptr, std::memory_order_relaxed); }
+ForeignCall::~ForeignCall() {
+  running_function.store(outer_function, std::memory_order_relaxed);
+  running_aggregate.store(outer_aggregate, std::memory_order_relaxed);
+}
 
 }  // namespace aggsim::fmu

@@ -14,6 +14,11 @@ class ForeignCall {
 
   // As given to the one that exists; else null.
   static const char* aggregate();
+
+ private:
+  // An FMU may call back for inputs, and is then called within a call.
+  const char* outer_aggregate;
+  const char* outer_function;
 };
 
 }  // namespace aggsim::fmu

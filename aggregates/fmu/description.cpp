@@ -10,6 +10,7 @@
 #include <charconv>
 #include <cmath>
 #include <pugixml.hpp>
+#include <sstream>
 
 namespace aggsim::fmu {
 namespace {
@@ -143,6 +144,8 @@ class VariableReader {
     variable.unit = unit_of(inherited("unit").value(), inherited("relativeQuantity").as_bool());
     variable.min = real_in(inherited("min")).value_or(variable.min);
     variable.max = real_in(inherited("max")).value_or(variable.max);
+    const double nominal = std::fabs(real_in(inherited("nominal")).value_or(1));
+    if (std::isnormal(nominal)) variable.nominal = nominal;
     variable.items = declared.items;
     read_type(element, typed, variable);
     read_use(element, typed, variable);
@@ -201,8 +204,12 @@ class VariableReader {
     const bool is_input = variable.causality == Causality::input;
     const bool is_parameter = variable.causality == Causality::parameter;
     variable.takes_start = variability != "constant" && (!start.empty() || is_input || is_parameter);
-    variable.continuous =
-        variable.kind() == Kind::real && is_input && (variability.empty() || variability == "continuous");
+    const bool names_parameter = lower(element.attribute("causality").value()).ends_with("parameter");
+    variable.continuous = variable.kind() == Kind::real &&
+                          (variability.empty() ? !names_parameter : variability == "continuous");
+    variable.is_fixed =
+        variability == "constant" || variability == "fixed" || (variability.empty() && names_parameter);
+    variable.is_intermediate = is_input && element.attribute("intermediateUpdate").as_bool();
     variable.takes_signals = is_input || (is_parameter && variability == "tunable");
   }
 
@@ -245,20 +252,77 @@ int version_of(Element root) {
   throw Error("is of FMI version " + quote(version) + "; export it for FMI 2.0 or 3.0");
 }
 
-void read_interface(Element root, Description& description) {
-  const Element interface = root.child("CoSimulation");
-  if (!interface) {
-    if (!root.child("ModelExchange") && !root.child("ScheduledExecution")) faulty("it has no <CoSimulation>");
-    throw Error(fmt::format("is for {} only; export it for co-simulation, which brings its own solver",
-                            root.child("ModelExchange") ? "model exchange" : "scheduled execution"));
+void read_interface(Element root, std::optional<Interface> wanted, Description& description) {
+  const Element cosimulation = root.child("CoSimulation");
+  const Element exchange = root.child("ModelExchange");
+  if (!cosimulation && !exchange) {
+    if (!root.child("ScheduledExecution")) faulty("it has no <CoSimulation> or <ModelExchange>");
+    throw Error("is for scheduled execution only; export it for co-simulation or model exchange");
   }
+  description.has_both_interfaces = cosimulation && exchange;
+  description.interface = wanted.value_or(cosimulation ? Interface::cosimulation : Interface::exchange);
+  const bool is_exchange = description.interface == Interface::exchange;
+  const Element interface = is_exchange ? exchange : cosimulation;
+  if (!interface)
+    throw Error(fmt::format("is for {} only; remove \"interface\"",
+                            is_exchange ? "co-simulation" : "model exchange"));
   description.identifier = interface.attribute("modelIdentifier").value();
   description.once_per_process = interface.attribute("canBeInstantiatedOnlyOncePerProcess").as_bool();
   description.needs_tool = interface.attribute("needsExecutionTool").as_bool();
-  description.variable_step = interface.attribute("canHandleVariableCommunicationStepSize").as_bool();
+  description.variable_step =
+      is_exchange || interface.attribute("canHandleVariableCommunicationStepSize").as_bool();
+  description.restores =
+      interface.attribute(description.version == 2 ? "canGetAndSetFMUstate" : "canGetAndSetFMUState")
+          .as_bool();
+  description.takes_slopes =
+      description.version == 2 && interface.attribute("canInterpolateInputs").as_bool();
+  description.asks_for_intermediate_inputs = interface.attribute("providesIntermediateUpdate").as_bool();
+  description.returns_early = interface.attribute("mightReturnEarlyFromDoStep").as_bool();
   description.has_event_mode = interface.attribute("hasEventMode").as_bool();
   const std::optional<double> internal = real_in(interface.attribute("fixedInternalStepSize"));
   if (internal > 0.0 && std::isfinite(*internal)) description.internal_step = internal;
+}
+
+// FMI 2 names a variable by its place in the list, from 1, and FMI 3 by its value reference.
+void read_structure(Element root, Description& description) {
+  constexpr std::size_t most_states = 10'000'000;
+  const bool by_place = description.version == 2;
+  std::unordered_map<Reference, VariableKey> keys;
+  for (const Variable& variable : description.variables)
+    keys.emplace(by_place ? keys.size() + 1 : variable.reference, variable.key());
+  const auto keys_in = [&](Attribute list) {
+    std::vector<VariableKey> found;
+    std::istringstream words(list.value());
+    for (Reference number = 0; words >> number;) {
+      if (keys.contains(number)) found.push_back(keys[number]);
+    }
+    return found;
+  };
+  const auto add = [&](Element unknown, Dependencies& dependencies) {
+    const Attribute list = unknown.attribute("dependencies");
+    for (const VariableKey& key : keys_in(unknown.attribute(by_place ? "index" : "valueReference")))
+      dependencies.emplace(key, list ? std::optional(keys_in(list)) : std::nullopt);
+  };
+  // A state follows no input at once, though some tools list no dependencies for it.
+  for (const Element element : root.child("ModelVariables").children()) {
+    const Element typed = by_place ? element.child("Real") : element;
+    for (const VariableKey& key : keys_in(typed.attribute("derivative")))
+      description.dependencies[key].emplace();
+  }
+  for (const Element part : root.child("ModelStructure").children()) {
+    const std::string_view name = part.name();
+    if (name == "EventIndicator" || name == "ClockedState") continue;
+    Dependencies& target =
+        name.starts_with("InitialUnknown") ? description.initial_dependencies : description.dependencies;
+    if (!by_place) add(part, target);
+    for (const Element unknown : part.children("Unknown")) {
+      add(unknown, target);
+      description.states += name == "Derivatives" ? 1 : 0;
+    }
+  }
+  description.indicators = root.attribute("numberOfEventIndicators").as_ullong();
+  if (description.indicators > most_states)
+    faulty(fmt::format("it has more than {} event indicators", most_states));
 }
 
 }  // namespace
@@ -286,7 +350,7 @@ void Description::resize(Reference source, std::uint64_t size) {
   }
 }
 
-Description read_description(const Archive& archive) {
+Description read_description(const Archive& archive, std::optional<Interface> wanted) {
   const std::string text = read_text(archive);
   pugi::xml_document document;
   if (const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size()); !parsed) {
@@ -297,7 +361,7 @@ Description read_description(const Archive& archive) {
   Description description{version_of(root), root.attribute("modelName").value(),
                           root.attribute("description").value()};
   description.token = root.attribute(description.version == 2 ? "guid" : "instantiationToken").value();
-  read_interface(root, description);
+  read_interface(root, wanted, description);
   const Element experiment = root.child("DefaultExperiment");
   description.suggested_step = real_in(experiment.attribute("stepSize"));
   description.start_time = real_in(experiment.attribute("startTime")).value_or(0);
@@ -309,6 +373,7 @@ Description read_description(const Archive& archive) {
     if (element.type() == pugi::node_element) reader.add(element);
   }
   reader.size_arrays();
+  read_structure(root, description);
   return description;
 }
 

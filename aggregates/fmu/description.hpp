@@ -7,6 +7,13 @@
 
 namespace aggsim::fmu {
 
+inline constexpr double no_time = std::numeric_limits<double>::infinity();
+
+enum class Interface { cosimulation, exchange };
+
+// For each variable that the model structure lists, those that it depends on; absent if that may be any.
+using Dependencies = std::map<VariableKey, std::optional<std::vector<VariableKey>>>;
+
 // The unit of an FMU's independent variable, in which all its times are.
 struct TimeUnit {
   std::string name = "s";
@@ -37,11 +44,21 @@ struct Description {
   std::string about;
   std::string token;       // The GUID, in FMI 2.
   std::string identifier;  // The stem of its binary's name.
+  Interface interface = Interface::cosimulation;
+  bool has_both_interfaces = false;
   bool once_per_process = false;
   bool needs_tool = false;
   bool variable_step = false;
   bool has_clocks = false;
   bool has_event_mode = false;
+  bool returns_early = false;
+  bool restores = false;
+  bool takes_slopes = false;                  // Of inputs, in FMI 2.
+  bool asks_for_intermediate_inputs = false;  // In FMI 3.
+  std::size_t states = 0;                     // These two are for FMI 2. In 3, the instance tells them.
+  std::size_t indicators = 0;
+  Dependencies dependencies;
+  Dependencies initial_dependencies;
   std::vector<InputClock> input_clocks;
   TimeUnit time_unit;
   // The next four are in that unit.
@@ -54,7 +71,8 @@ struct Description {
   std::unordered_map<std::string, std::size_t> by_name;
 };
 
-// Throws an Error whose text follows the file's name, also for an FMU that offers no co-simulation.
-Description read_description(const Archive& archive);
+// For that interface; without one, for co-simulation if the FMU offers it. Throws an Error whose text follows
+// the file's name.
+Description read_description(const Archive& archive, std::optional<Interface> wanted = {});
 
 }  // namespace aggsim::fmu

@@ -3,43 +3,25 @@
 #include <aggsim/v1/types.pb.h>
 #include <fmt/format.h>
 
-#include "aggregates/fmu/settling.hpp"
-
 namespace aggsim::fmu {
 
-class Exchange::Inlet {
- public:
-  virtual ~Inlet() = default;
-  // Writes the held value into the variable's, if a signal has come since the last call.
-  virtual bool latch(Values& values) = 0;
-  virtual bool linked() const = 0;
-};
+bool Exchange::Slot::is_observed() const {
+  return std::ranges::any_of(outlets, [](const auto& outlet) { return outlet->output().observed(); });
+}
 
-class Exchange::Outlet {
- public:
-  virtual ~Outlet() = default;
-  virtual bool observed() const = 0;
-  virtual void send(const Values& values) = 0;
-  // Of the variable's values, those that the port carries.
-  virtual std::span<const Scalar> part_of(const Values& values) const = 0;
+bool Exchange::Slot::read(Instance& instance) {
+  if (!is_observed()) return false;
+  instance.get(*variable, values);
+  return true;
+}
 
-  Settling settling;
-};
-
-struct Exchange::Slot {
-  // False if no one needs it.
-  bool read(Instance& instance) {
-    if (std::ranges::none_of(outlets, &Outlet::observed)) return false;
-    instance.get(*variable, values);
-    return true;
+void Exchange::Slot::send(bool only_changes) {
+  for (const auto& outlet : outlets) {
+    const std::optional<std::size_t>& element = outlet->binding.element;
+    const std::span<const Scalar> part = element ? std::span(values).subspan(*element, 1) : std::span(values);
+    if (!only_changes || outlet->settling.is_change(part)) outlet->send(part);
   }
-
-  const Variable* variable;
-  std::vector<std::unique_ptr<Inlet>> inlets;
-  std::vector<std::unique_ptr<Outlet>> outlets;
-  Values values;
-  bool unset = false;  // The FMU has yet to be given `values`.
-};
+}
 
 namespace {
 
@@ -70,8 +52,8 @@ template <class Message>
 class TypedInlet final : public Exchange::Inlet {
  public:
   TypedInlet(Aggregate* aggregate, const Binding& bound)
-      : port(aggregate, bound.port, Message(), Handler<>([this] { fresh = true; }), options_of(bound)),
-        binding(bound) {}
+      : Inlet(bound),
+        port(aggregate, bound.port, Message(), Handler<>([this] { fresh = true; }), options_of(bound)) {}
 
   bool latch(Values& values) override {
     if (!std::exchange(fresh, false)) return false;
@@ -83,7 +65,7 @@ class TypedInlet final : public Exchange::Inlet {
     return true;
   }
 
-  bool linked() const override { return port.has_source(); }
+  const InputPort& input() const override { return port; }
 
   Held<Message> port;
 
@@ -104,39 +86,31 @@ class TypedInlet final : public Exchange::Inlet {
     }
   }
 
-  Binding binding;
   bool fresh = false;
 };
 
 template <class Message>
 class TypedOutlet final : public Exchange::Outlet {
  public:
-  TypedOutlet(Aggregate* aggregate, const Binding& binding)
-      : port(aggregate, binding.port, options_of(binding)), element(binding.element.value_or(0)) {}
+  TypedOutlet(Aggregate* aggregate, const Binding& bound)
+      : Outlet(bound), port(aggregate, bound.port, options_of(bound)) {}
 
-  bool observed() const override { return port.observed(); }
+  const OutputPort& output() const override { return port; }
 
-  std::span<const Scalar> part_of(const Values& values) const override {
-    return ArrayMessage<Message> ? std::span(values) : std::span(values).subspan(element, 1);
-  }
-
-  void send(const Values& values) override {
+  void send(std::span<const Scalar> values) override {
     Message message{};
     if constexpr (ArrayMessage<Message>) {
       using Element = std::remove_cvref_t<decltype(message.values(0))>;
       for (const Scalar& value : values) message.add_values(from_scalar<Element>(value));
     } else if constexpr (std::is_same_v<Message, Real>) {
-      message = from_scalar<Real>(values[element]);
+      message = from_scalar<Real>(values.front());
     } else {
-      message.set_value(from_scalar<std::remove_cvref_t<decltype(message.value())>>(values[element]));
+      message.set_value(from_scalar<std::remove_cvref_t<decltype(message.value())>>(values.front()));
     }
     port.send(std::move(message));
   }
 
   Output<Message> port;
-
- private:
-  std::size_t element;
 };
 
 // Calls `use` with a message of the type that the port carries.
@@ -158,13 +132,13 @@ void with_message(const Binding& binding, const Use& use) {
 }  // namespace
 
 Exchange::Exchange(Aggregate* aggregate, const std::vector<Binding>& bindings) {
-  std::map<std::pair<Storage, Reference>, std::size_t> input_places;
-  std::map<std::pair<Storage, Reference>, std::size_t> output_places;
+  std::map<VariableKey, std::size_t> input_places;
+  std::map<VariableKey, std::size_t> output_places;
   for (const Binding& binding : bindings) {
     const Variable& variable = *binding.variable;
     std::vector<Slot>& slots = binding.is_input() ? inputs : outputs;
-    const auto [place, is_new] = (binding.is_input() ? input_places : output_places)
-                                     .try_emplace({variable.storage, variable.reference}, slots.size());
+    const auto [place, is_new] =
+        (binding.is_input() ? input_places : output_places).try_emplace(variable.key(), slots.size());
     if (is_new) slots.push_back({.variable = &variable, .values = Values(1)});
     Slot& slot = slots[place->second];
     const auto keep = [&](auto made, auto& list) {
@@ -179,8 +153,6 @@ Exchange::Exchange(Aggregate* aggregate, const std::vector<Binding>& bindings) {
   }
 }
 
-Exchange::~Exchange() = default;
-
 void Exchange::start(Instance& instance) {
   for (Slot& slot : inputs) {
     if (slot.variable->is_array()) instance.get(*slot.variable, slot.values);
@@ -188,8 +160,9 @@ void Exchange::start(Instance& instance) {
 }
 
 bool Exchange::has_linked_input() const {
-  return std::ranges::any_of(
-      inputs, [](const Slot& slot) { return std::ranges::any_of(slot.inlets, &Inlet::linked); });
+  return std::ranges::any_of(inputs, [](const Slot& slot) {
+    return std::ranges::any_of(slot.inlets, [](const auto& inlet) { return inlet->input().has_source(); });
+  });
 }
 
 std::vector<std::string> Exchange::latch_changes() {
@@ -217,17 +190,13 @@ void Exchange::set_inputs(Instance& instance) {
 
 void Exchange::send_outputs(Instance& instance) {
   for (Slot& slot : outputs) {
-    if (!slot.read(instance)) continue;
-    for (const auto& outlet : slot.outlets) outlet->send(slot.values);
+    if (slot.read(instance)) slot.send(false);
   }
 }
 
 void Exchange::send_changed_outputs(Instance& instance) {
   for (Slot& slot : outputs) {
-    if (!slot.read(instance)) continue;
-    for (const auto& outlet : slot.outlets) {
-      if (outlet->settling.is_change(outlet->part_of(slot.values))) outlet->send(slot.values);
-    }
+    if (slot.read(instance)) slot.send(true);
   }
 }
 

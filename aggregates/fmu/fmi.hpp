@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// The part of the C interfaces of FMI 2.0 and 3.0 that a co-simulation needs, declared from the Modelica
+// The part of the C interfaces of FMI 2.0 and 3.0 that an importer needs, declared from the Modelica
 // Association's standard. tests/peers compares each with the official headers.
 namespace aggsim::fmu {
 
@@ -18,6 +18,25 @@ using Text = const char*;
 
 enum class Status : int { ok, warning, discard, error, fatal, pending };
 
+// Of a vector of states, or the like.
+template <class T>
+using VectorTransfer = Function<Status(Handle, T* values, std::size_t count)>;
+
+// What the two versions have alike for saved states and model exchange, but for the names.
+struct CommonFunctions {
+  Function<Status(Handle, void** state)> get_state;
+  Function<Status(Handle, void* state)> set_state;
+  Function<Status(Handle, void** state)> free_state;
+  Function<Status(Handle)> enter_event_mode;
+  Function<Status(Handle)> enter_continuous_mode;
+  Function<Status(Handle, double time)> set_time;
+  VectorTransfer<const double> set_states;
+  VectorTransfer<double> get_states;
+  VectorTransfer<double> get_nominals;
+  VectorTransfer<double> get_derivatives;
+  VectorTransfer<double> get_indicators;
+};
+
 namespace fmi2 {
 
 using Boolean = int;
@@ -30,6 +49,15 @@ struct Callbacks {
   void (*release)(void* memory);
   void (*step_finished)(void* environment, Status status);
   void* environment;
+};
+
+struct EventInfo {
+  Boolean again;
+  Boolean terminate;
+  Boolean nominals_changed;
+  Boolean states_changed;
+  Boolean has_next_event;
+  double next_event;
 };
 
 template <class T>
@@ -49,6 +77,23 @@ inline constexpr Function<Status(Handle, Question, Boolean*)> boolean_status{"fm
 inline constexpr Function<Status(Handle, Question, double*)> real_status{"fmi2GetRealStatus"};
 inline constexpr Function<Status(Handle)> terminate{"fmi2Terminate"};
 inline constexpr Function<void(Handle)> free_instance{"fmi2FreeInstance"};
+inline constexpr Function<Status(Handle, const Reference* references, std::size_t count, const int* orders,
+                                 const double* values)>
+    set_input_derivatives{"fmi2SetRealInputDerivatives"};
+inline constexpr Function<Status(Handle, EventInfo*)> new_discrete_states{"fmi2NewDiscreteStates"};
+inline constexpr Function<Status(Handle, Boolean no_rollback, Boolean* event, Boolean* terminate)>
+    complete_step{"fmi2CompletedIntegratorStep"};
+inline constexpr CommonFunctions common{{"fmi2GetFMUstate"},
+                                        {"fmi2SetFMUstate"},
+                                        {"fmi2FreeFMUstate"},
+                                        {"fmi2EnterEventMode"},
+                                        {"fmi2EnterContinuousTimeMode"},
+                                        {"fmi2SetTime"},
+                                        {"fmi2SetContinuousStates"},
+                                        {"fmi2GetContinuousStates"},
+                                        {"fmi2GetNominalsOfContinuousStates"},
+                                        {"fmi2GetDerivatives"},
+                                        {"fmi2GetEventIndicators"}};
 
 inline constexpr Transfer<double> get_real{"fmi2GetReal"};
 inline constexpr Transfer<int> get_integer{"fmi2GetInteger"};
@@ -85,13 +130,30 @@ inline constexpr Function<Status(Handle)> exit_initialisation{"fmi3ExitInitializ
 inline constexpr Function<Status(Handle, double from, double length, bool no_rollback, bool* event,
                                  bool* terminate, bool* returned_early, double* reached)>
     do_step{"fmi3DoStep"};
-inline constexpr Function<Status(Handle)> enter_event_mode{"fmi3EnterEventMode"};
 inline constexpr Function<Status(Handle, bool* again, bool* terminate, bool* nominals_changed,
                                  bool* states_changed, bool* has_next_event, double* next_event)>
     update_discrete_states{"fmi3UpdateDiscreteStates"};
 inline constexpr Function<Status(Handle)> enter_step_mode{"fmi3EnterStepMode"};
 inline constexpr Function<Status(Handle)> terminate{"fmi3Terminate"};
 inline constexpr Function<void(Handle)> free_instance{"fmi3FreeInstance"};
+inline constexpr Function<Handle(Text name, Text token, Text resources, bool visible, bool logging,
+                                 void* environment, Log)>
+    instantiate_for_exchange{"fmi3InstantiateModelExchange"};
+inline constexpr Function<Status(Handle, std::size_t*)> count_states{"fmi3GetNumberOfContinuousStates"};
+inline constexpr Function<Status(Handle, std::size_t*)> count_indicators{"fmi3GetNumberOfEventIndicators"};
+inline constexpr Function<Status(Handle, bool no_rollback, bool* event, bool* terminate)> complete_step{
+    "fmi3CompletedIntegratorStep"};
+inline constexpr CommonFunctions common{{"fmi3GetFMUState"},
+                                        {"fmi3SetFMUState"},
+                                        {"fmi3FreeFMUState"},
+                                        {"fmi3EnterEventMode"},
+                                        {"fmi3EnterContinuousTimeMode"},
+                                        {"fmi3SetTime"},
+                                        {"fmi3SetContinuousStates"},
+                                        {"fmi3GetContinuousStates"},
+                                        {"fmi3GetNominalsOfContinuousStates"},
+                                        {"fmi3GetContinuousStateDerivatives"},
+                                        {"fmi3GetEventIndicators"}};
 
 template <class... T>
 using ClockTransfer = Function<Status(Handle, const Reference* references, std::size_t count, T*... values)>;

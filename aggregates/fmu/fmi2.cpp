@@ -30,12 +30,14 @@ void on_fmi2_log(void* environment, Text, Status status, Text, Text format, ...)
 
 class Fmi2 final : public Instance {
  public:
-  Fmi2(Binary& loaded, const Description& described) : Instance(loaded, described) {}
+  Fmi2(Binary& loaded, const Description& described, Use its_use) : Instance(loaded, described, its_use) {}
   ~Fmi2() override { release(fmi2::free_instance); }
 
  private:
   Handle instantiate(bool debug) override {
-    return binary.call(fmi2::instantiate, binary.aggregate().c_str(), fmi2::Interface::co_simulation,
+    return binary.call(fmi2::instantiate, binary.aggregate().c_str(),
+                       description.interface == Interface::exchange ? fmi2::Interface::model_exchange
+                                                                    : fmi2::Interface::co_simulation,
                        description.token.c_str(), resources.c_str(), &callbacks, 0, debug ? 1 : 0);
   }
 
@@ -50,7 +52,12 @@ class Fmi2 final : public Instance {
     call(fmi2::enter_initialisation);
   }
 
-  void exit_initialisation() override { call(fmi2::exit_initialisation); }
+  void exit_initialisation() override {
+    call(fmi2::exit_initialisation);
+    if (description.interface != Interface::exchange) return;
+    events.mode = Mode::event;
+    handle_event(events.time);
+  }
   void terminate() override { call(fmi2::terminate); }
 
   void get(const Variable& variable, Values& values) override {
@@ -79,9 +86,42 @@ class Fmi2 final : public Instance {
     }
   }
 
+  void get_reals(const Variable& variable, double* values) override {
+    check(binary.call(fmi2::get_real, handle, &variable.reference, 1, values), fmi2::get_real.symbol,
+          &variable);
+  }
+  void set_reals(const Variable& variable, const double* values) override {
+    check(binary.call(fmi2::set_real, handle, &variable.reference, 1, values), fmi2::set_real.symbol,
+          &variable);
+  }
+  void set_slope(const Variable& variable, double slope) override {
+    const int order = 1;
+    call(fmi2::set_input_derivatives, &variable.reference, 1, &order, &slope);
+  }
+
+  std::pair<std::size_t, std::size_t> count_states_and_indicators() override {
+    return {description.states, description.indicators};
+  }
+
+  bool complete_step() override {
+    fmi2::Boolean event = 0;
+    fmi2::Boolean terminate = 0;
+    call(fmi2::complete_step, never_restores() ? 1 : 0, &event, &terminate);
+    events.stopping = terminate != 0;
+    return event != 0;
+  }
+
+  bool update_discrete_states() override {
+    fmi2::EventInfo info{};
+    call(fmi2::new_discrete_states, &info);
+    events.stopping = info.terminate != 0;
+    events.announced = info.has_next_event != 0 ? info.next_event : no_time;
+    return info.again != 0;
+  }
+
   std::optional<double> step(double from, double length) override {
     const double to = from + length;
-    const Status status = binary.call(fmi2::do_step, handle, from, length, 1);
+    const Status status = binary.call(fmi2::do_step, handle, from, length, never_restores() ? 1 : 0);
     if (status != Status::discard) {
       check(status, fmi2::do_step.symbol);
       return std::nullopt;
@@ -109,8 +149,8 @@ class Fmi2 final : public Instance {
 
 }  // namespace
 
-std::unique_ptr<Instance> make_fmi2_instance(Binary& binary, const Description& description) {
-  return std::make_unique<Fmi2>(binary, description);
+std::unique_ptr<Instance> make_fmi2_instance(Binary& binary, const Description& description, Use use) {
+  return std::make_unique<Fmi2>(binary, description, use);
 }
 
 }  // namespace aggsim::fmu

@@ -41,9 +41,32 @@ void with_functions(Storage storage, const Use& use) {
 }  // namespace
 
 Handle Fmi3::instantiate_with(bool debug, bool event_mode, bool early_return) {
+  Instance* self = this;
+  if (description.interface == Interface::exchange) {
+    return binary.call(fmi3::instantiate_for_exchange, binary.aggregate().c_str(), description.token.c_str(),
+                       resources.c_str(), false, debug, self, &on_fmi3_log);
+  }
+  std::vector<Reference> inputs;
+  for (const Variable& variable : description.variables) {
+    if (use == Use::in_solver && description.asks_for_intermediate_inputs && variable.is_intermediate &&
+        variable.continuous && !variable.is_alias)
+      inputs.push_back(variable.reference);
+  }
   return binary.call(fmi3::instantiate, binary.aggregate().c_str(), description.token.c_str(),
-                     resources.c_str(), false, debug, event_mode, early_return, nullptr, 0,
-                     static_cast<Instance*>(this), &on_fmi3_log, nullptr);
+                     resources.c_str(), false, debug, event_mode, early_return, inputs.data(), inputs.size(),
+                     self, &on_fmi3_log, inputs.empty() ? nullptr : &on_intermediate_update);
+}
+
+// No exception may pass through the FMU's code.
+void Fmi3::on_intermediate_update(void* environment, double time, bool set_wanted, bool, bool, bool,
+                                  bool* returns, double*) {
+  auto& self = static_cast<Fmi3&>(*static_cast<Instance*>(environment));
+  if (returns != nullptr) *returns = false;
+  try {
+    if (set_wanted && !self.failed_update) self.set_intermediate_inputs(time);
+  } catch (...) {
+    self.failed_update = std::current_exception();
+  }
 }
 
 void Fmi3::configure(const std::vector<Assignment>& start) {
@@ -70,10 +93,44 @@ void Fmi3::set(const Variable& variable, const Values& values) {
   });
 }
 
+void Fmi3::get_reals(const Variable& variable, double* values) {
+  check(binary.call(fmi3::get_float64, handle, &variable.reference, 1, values, variable.count()),
+        fmi3::get_float64.symbol, &variable);
+}
+
+void Fmi3::set_reals(const Variable& variable, const double* values) {
+  check(binary.call(fmi3::set_float64, handle, &variable.reference, 1, values, variable.count()),
+        fmi3::set_float64.symbol, &variable);
+}
+
+std::pair<std::size_t, std::size_t> Fmi3::count_states_and_indicators() {
+  std::pair<std::size_t, std::size_t> counts;
+  call(fmi3::count_states, &counts.first);
+  call(fmi3::count_indicators, &counts.second);
+  return counts;
+}
+
+bool Fmi3::complete_step() {
+  bool event = false;
+  call(fmi3::complete_step, never_restores(), &event, &events.stopping);
+  return event;
+}
+
+bool Fmi3::update_discrete_states() {
+  bool again = false;
+  bool ignored = false;
+  bool has_next = false;
+  call(fmi3::update_discrete_states, &again, &events.stopping, &ignored, &ignored, &has_next,
+       &events.announced);
+  if (!has_next) events.announced = no_time;
+  return again;
+}
+
 Fmi3::StepOutcome Fmi3::do_step(double from, double length) {
   StepOutcome outcome{from + length};
-  const Status status = binary.call(fmi3::do_step, handle, from, length, true, &outcome.event, &outcome.stop,
-                                    &outcome.early, &outcome.reached);
+  const Status status = binary.call(fmi3::do_step, handle, from, length, never_restores(), &outcome.event,
+                                    &outcome.stop, &outcome.early, &outcome.reached);
+  if (failed_update) std::rethrow_exception(std::exchange(failed_update, nullptr));
   if (status != Status::discard) check(status, fmi3::do_step.symbol);
   if (status == Status::discard && !outcome.stop) fail_step(from, from + length);
   return outcome;
@@ -86,9 +143,11 @@ std::optional<double> Fmi3::step(double from, double length) {
   return std::nullopt;
 }
 
-std::unique_ptr<Instance> make_fmi3_instance(Binary& binary, const Description& description) {
-  if (description.has_clocks) return make_clocked_instance(binary, description);
-  return std::make_unique<Fmi3>(binary, description);
+std::unique_ptr<Instance> make_fmi3_instance(Binary& binary, const Description& description, Use use) {
+  if (description.has_clocks || description.interface == Interface::exchange ||
+      (description.has_event_mode && use == Use::in_solver))
+    return make_event_mode_instance(binary, description, use);
+  return std::make_unique<Fmi3>(binary, description, use);
 }
 
 }  // namespace aggsim::fmu

@@ -7,7 +7,7 @@ namespace aggsim::fmu {
 // An FMU of version 3 that deals with its events inside a step.
 class Fmi3 : public Instance {
  public:
-  Fmi3(Binary& loaded, const Description& described) : Instance(loaded, described) {}
+  Fmi3(Binary& loaded, const Description& described, Use its_use) : Instance(loaded, described, its_use) {}
   ~Fmi3() override { release(fmi3::free_instance); }
 
  protected:
@@ -30,13 +30,22 @@ class Fmi3 : public Instance {
   void get(const Variable& variable, Values& values) override;
   void set(const Variable& variable, const Values& values) override;
   std::optional<double> step(double from, double length) override;
+  void get_reals(const Variable& variable, double* values) override;
+  void set_reals(const Variable& variable, const double* values) override;
+  std::pair<std::size_t, std::size_t> count_states_and_indicators() override;
+  bool complete_step() override;
+  bool update_discrete_states() override;
 
  private:
+  static void on_intermediate_update(void* environment, double time, bool set_wanted, bool, bool, bool,
+                                     bool* returns, double*);
+
+  std::exception_ptr failed_update;
   // The FMU may keep a pointer to it.
   std::string resources = binary.resources() / "";
 };
 
-// One that has clocks, and so must be run in event mode.
-std::unique_ptr<Instance> make_clocked_instance(Binary& binary, const Description& description);
+// One that leaves its events to the importer.
+std::unique_ptr<Instance> make_event_mode_instance(Binary& binary, const Description& description, Use use);
 
 }  // namespace aggsim::fmu

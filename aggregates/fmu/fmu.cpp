@@ -4,18 +4,25 @@
 
 #include <aggsim/event.hpp>
 
-#include "aggregates/fmu/exchange.hpp"
-#include "aggregates/fmu/own_time.hpp"
+#include "aggregates/fmu/members.hpp"
 #include "aggregates/fmu/start_values.hpp"
 #include "aggregates/library/real_ports.hpp"
+#include "aggregates/solver/driver.hpp"
+#include "aggregates/solver/solver_type.hpp"
 
 namespace aggsim::fmu {
 namespace {
 
 constexpr Duration nanosecond = Duration::from_ns(1);
 
-class Fmu : public Aggregate {
-  Param<Path> file{this, "file", "an .fmu file, for co-simulation by FMI 2 or 3"};
+// For model exchange it is a solver of one member, unless it is a member of another.
+class Fmu : public Aggregate, public solver::Solvable {
+  Param<Path> file{this, "file", "an .fmu file of FMI 2 or 3, for co-simulation or model exchange"};
+  Choice interface{
+      this, "interface", "which to use, if the file has both", {"cosimulation", "exchange"}, optional};
+  solver::Tolerance tolerance{this, "for model exchange: relative error allowed in a step"};
+  Param<bool> feed_through{this, "feed_through",
+                           "false if no output follows an input at once, whatever the FMU declares", "true"};
   Param<Period> period{this, "period", "length of a step, if not the one that the FMU suggests", optional};
   Param<Setting> start_time{this, "start_time", "the FMU's own time at model time 0, if not its startTime",
                             optional};
@@ -29,13 +36,15 @@ class Fmu : public Aggregate {
       this, stop_port, {.about = "stops the run when the FMU asks to", .stops_run = true}};
   LateEvent settled{this, "settled", &Fmu::leave_initialisation, Band::settled};
   Event step_due{this, "step", &Fmu::step};
+  solver::Driver driver{this, Band::settled};
 
   // Each of these refers to those above it.
   Description description;
   std::vector<Assignment> assignments;
   std::optional<Exchange> exchange;
   std::optional<Binary> binary;
-  std::unique_ptr<Instance> instance;
+  std::unique_ptr<solver::Member> member;
+  std::unique_ptr<Instance> instance;  // Only for co-simulation outside a solver.
 
   std::optional<Period> step_length;
   bool debugging = false;
@@ -46,8 +55,9 @@ class Fmu : public Aggregate {
 
   void on_setup() override {
     if (!open()) return;
-    step_length = choose_period(*this, period, description);
-    if (step_length) own_time.emplace(description, *step_length, choose_start());
+    if (!is_solver_member(*this)) step_length = choose_period(*this, period, description);
+    const double start = choose_start();
+    if (step_length) own_time.emplace(description, *step_length, start);
     warn_of_what_is_not_followed();
     assignments = read_start_values(start_values, description);
     exchange.emplace(this, bind_ports(description, ports, as_real));
@@ -57,7 +67,31 @@ class Fmu : public Aggregate {
     } catch (const Error& error) {
       debug.refuse(fmt::format("is wrong: {}", error.what()));
     }
+    if (binary) make_member(start);
   }
+
+  bool is_exchange() const { return description.interface == Interface::exchange; }
+
+  void make_member(double start) {
+    if (!feed_through.is_constant()) return feed_through.refuse("takes true or false");
+    member = (is_exchange() ? make_exchange_member : make_cosimulation_member)(
+        {*this, description, *binary, *exchange, terminated, assignments, start, debugging, feed_through()});
+    if (period.has_value()) member->period = period();
+    member->tolerance = tolerance();
+    if (tolerance() && !is_exchange())
+      tolerance.refuse(
+          "is for model exchange; an FMU for co-simulation has its own, and a solver's bounds the coupling");
+    solver::declare_groups(*member);
+    if (is_exchange() || description.restores || !is_solver_member(*this)) return;
+    refuse_if_in_loop(
+        *this,
+        "it lies on an algebraic loop, which is solved by repeating steps, but it cannot restore a saved "
+        "state "
+        "(canGetAndSetFMUstate); give a link of the loop a delay or, if none of its outputs really follows "
+        "an input at once, give it \"feed_through: false\"");
+  }
+
+  solver::Member* as_member() override { return member.get(); }
 
   // Gives whether the description could be read: then the other parameters can be checked.
   bool open() {
@@ -65,7 +99,8 @@ class Fmu : public Aggregate {
     reads_file(*this, path);
     try {
       const Archive archive(path);
-      description = read_description(archive);
+      description = read_description(
+          archive, interface.has_value() ? std::optional(static_cast<Interface>(interface())) : std::nullopt);
       if (binary.emplace(archive, description, name(), stream("rand")).stays_loaded())
         retire_process_after_run(*this);
     } catch (const Error& error) {
@@ -99,7 +134,8 @@ class Fmu : public Aggregate {
   }
 
   void on_start() override {
-    instance = (description.version == 2 ? make_fmi2_instance : make_fmi3_instance)(*binary, description);
+    if (is_exchange()) return driver.start({member.get()}, {}, {.period = step_length.value()});
+    instance = make_instance(*binary, description, Use::alone);
     binary->note_time(own_time->at(now()));
     instance->initialise(assignments, own_time->span(clock().until), debugging);
     exchange->start(*instance);
@@ -119,6 +155,7 @@ class Fmu : public Aggregate {
 
   // A step uses the inputs held after the last microstep of its starting time. Later ones wait for the next.
   void on_inputs() override {
+    if (is_exchange()) return driver.take_inputs();
     if (now() != last_sample) return;
     if (now() == Time() && !initialising) return latch_late_inputs();
     exchange->latch_inputs();
@@ -172,20 +209,19 @@ class Fmu : public Aggregate {
     if (next <= end) return step_due.at(next);
     if (now() == end) return;
     if (description.variable_step) return step_due.at(end);
-    warn(fmt::format("the FMU takes steps of one length only, so its last was at {}", unit().show(now())));
+    own_time->warn_of_early_end(*this);
   }
 
   void stop(double time) {
-    if (time < own_time->at(Time::from_ns(now().ns() - 1))) {
-      warn(fmt::format("the FMU asked to stop at {:.9g} {}, and the run went on to the end of that step",
-                       time, description.time_unit.name));
-    }
+    if (time < own_time->at(Time::from_ns(now().ns() - 1))) own_time->warn_of_late_stop(*this, time);
     terminated.send(1);
     quiet_until(Tag::never());
   }
 
   // A stop link may have ended the run between two steps. The FMU then stays at the earlier one.
   void on_end() override {
+    if (driver.has_started()) driver.end();
+    if (!instance) return;
     if (initialising) instance->exit_initialisation();
     instance->terminate();
   }

@@ -8,6 +8,8 @@
 #include <set>
 #include <sstream>
 
+#include "aggregates/solver/member.hpp"
+
 namespace aggsim::fmu {
 namespace {
 
@@ -28,7 +30,15 @@ std::set<Instance*> instances;
 
 }  // namespace
 
-Instance::Instance(Binary& loaded, const Description& described) : binary(loaded), description(described) {
+std::unique_ptr<Instance> make_instance(Binary& binary, const Description& description, Use use) {
+  return (description.version == 2 ? make_fmi2_instance : make_fmi3_instance)(binary, description, use);
+}
+
+Instance::Instance(Binary& loaded, const Description& described, Use its_use)
+    : binary(loaded),
+      description(described),
+      use(its_use),
+      common(description.version == 2 ? fmi2::common : fmi3::common) {
   const std::lock_guard lock(instances_guard);
   instances.insert(this);
 }
@@ -52,7 +62,8 @@ void Instance::log_from(void* environment, Status status, Text message) noexcept
 void Instance::initialise(const std::vector<Assignment>& start, const Span& span, bool debug) {
   using enum Causality;
   handle = instantiate(debug);
-  if (handle == nullptr) fail("the FMU refused to be instantiated");
+  if (handle == nullptr) throw Error(with_complaint("the FMU refused to be instantiated"));
+  events.time = span.start;
   if (std::ranges::any_of(start,
                           [](const auto& one) { return one.variable->causality == structural_parameter; })) {
     configure(start);
@@ -68,8 +79,52 @@ void Instance::set_all(const std::vector<Assignment>& start, std::initializer_li
   }
 }
 
+void Instance::save(std::size_t place) {
+  call(common.get_state, &saved.at(place).own);
+  saved[place].events = events;
+  saved[place].random = binary.random_state().save();
+}
+
+void Instance::restore(std::size_t place) {
+  call(common.set_state, saved.at(place).own);
+  events = saved[place].events;
+  binary.random_state().restore(saved[place].random);
+}
+
+void Instance::enter_event_mode() {
+  if (events.mode != Mode::running) return;
+  call(common.enter_event_mode);
+  events.mode = Mode::event;
+}
+
+void Instance::handle_event(double time) {
+  enter_event_mode();
+  if (events.mode != Mode::event) return;
+  events.time = time;
+  for (int round = 0; update_discrete_states() && !events.stopping; ++round) {
+    if (round == most_events_at_one_time) stands_still();
+  }
+  if (events.stopping) return;
+  leave_event_mode();
+  events.mode = Mode::running;
+}
+
+void Instance::stands_still() const {
+  throw Error(fmt::format("the FMU has had {} events at its time {} {}, and does not get past it",
+                          most_events_at_one_time, events.time, description.time_unit.name));
+}
+
+Instance::Progress Instance::step_to_event(double from, double length) {
+  const std::optional<double> stopped_at = step(from, length);
+  events.stopping = stopped_at.has_value();
+  return {stopped_at};
+}
+
 void Instance::release(Function<void(Handle)> free_instance) noexcept {
   try {
+    for (Saved& one : saved) {
+      if (handle != nullptr && one.own != nullptr) binary.call(common.free_state, handle, &one.own);
+    }
     if (handle != nullptr) binary.call(free_instance, handle);
   } catch (const Error& error) {
     log(Status::warning, error.what());
@@ -90,19 +145,22 @@ void Instance::check(Status status, const char* symbol, const Variable* variable
   if (status == Status::ok || status == Status::warning) return;
   // After this status the standard allows no call at all, not even to free the instance.
   if (status == Status::fatal) handle = nullptr;
-  fail(fmt::format("the FMU answered {}{} with \"{}\"", symbol,
-                   variable != nullptr ? " of " + quote(variable->name) : "", name_of(status)));
+  const std::string what =
+      with_complaint(fmt::format("the FMU answered {}{} with \"{}\"", symbol,
+                                 variable != nullptr ? " of " + quote(variable->name) : "", name_of(status)));
+  if (status == Status::discard) throw solver::Unsolved(what);
+  throw Error(what);
 }
 
-void Instance::fail(const std::string& what) {
+std::string Instance::with_complaint(const std::string& what) {
   const std::lock_guard lock(log_guard);
-  throw Error(what +
-              (last_complaint.empty() ? "; \"debug: true\" may make it say why" : ": " + last_complaint));
+  return what + (last_complaint.empty() ? "; \"debug: true\" may make it say why" : ": " + last_complaint);
 }
 
 void Instance::fail_step(double from, double to) {
-  fail(fmt::format("the FMU could not finish its step from {0} {2} to {1} {2} (try a shorter \"period\")",
-                   from, to, description.time_unit.name));
+  throw solver::Unsolved(with_complaint(
+      fmt::format("the FMU could not finish its step from {0} {2} to {1} {2} (try a shorter \"period\")",
+                  from, to, description.time_unit.name)));
 }
 
 }  // namespace aggsim::fmu

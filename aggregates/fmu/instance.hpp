@@ -22,6 +22,10 @@ struct Span {
   std::optional<double> stop;
 };
 
+// In a solver, an FMU of version 3 for co-simulation may return early, leaves its events to the importer, and
+// is given inputs within its steps.
+enum class Use { alone, in_solver };
+
 // A running FMU, of either version. Times are its own. Call, in this order: initialise; get and set;
 // exit_initialisation; then set, step and get in turn; terminate. Each throws Error if the FMU fails, after
 // which it can only be destroyed.
@@ -40,13 +44,64 @@ class Instance {
   virtual std::optional<double> step(double from, double length) = 0;
   virtual void terminate() = 0;
 
+  // The rest is for a solver. These two are for 64-bit reals.
+  virtual void get_reals(const Variable& variable, double* values) = 0;
+  virtual void set_reals(const Variable& variable, const double* values) = 0;
+  static constexpr std::size_t saved_states = 3;
+  virtual void save(std::size_t place);
+  virtual void restore(std::size_t place);
+
+  // Both do nothing unless it leaves its events to the importer. The second enters event mode too, and leaves
+  // it.
+  void enter_event_mode();
+  void handle_event(double time);
+  // The time event that it has announced, or no_time.
+  virtual double next_event() const { return events.announced; }
+  bool asks_to_stop() const { return events.stopping; }
+
+  struct Progress {
+    std::optional<double> early_end;
+    bool has_event = false;
+  };
+  // Goes no further than its next event, and leaves that to `handle_event`.
+  virtual Progress step_to_event(double from, double length);
+  virtual void set_slope(const Variable&, double) {}
+  std::function<void(double time)> set_intermediate_inputs;
+
+  // Model exchange.
+  virtual std::pair<std::size_t, std::size_t> count_states_and_indicators() = 0;
+  void set_time(double time) { call(common.set_time, time); }
+  void set_states(std::span<const double> states) { transfer(common.set_states, states); }
+  void get_states(std::span<double> states) { transfer(common.get_states, states); }
+  void get_nominals(std::span<double> nominals) { transfer(common.get_nominals, nominals); }
+  void get_derivatives(std::span<double> derivatives) { transfer(common.get_derivatives, derivatives); }
+  void get_indicators(std::span<double> indicators) { transfer(common.get_indicators, indicators); }
+  // True if it wants event mode.
+  virtual bool complete_step() = 0;
+
   // Prints a message of an FMU, from any thread. `environment` should be its instance, but some FMUs hand
   // back null or another pointer.
   static void log_from(void* environment, Status status, Text message) noexcept;
 
  protected:
   // Both must outlive it.
-  Instance(Binary& loaded, const Description& described);
+  Instance(Binary& loaded, const Description& described, Use its_use);
+
+  enum class Mode { initialisation, event, running };
+  struct EventState {
+    Mode mode = Mode::initialisation;  // It stays so unless events are left to the importer.
+    double time = 0;
+    double announced = no_time;
+    bool stopping = false;
+  };
+
+  // One round of an event. True if another is needed.
+  virtual bool update_discrete_states() = 0;
+  virtual void leave_event_mode() { call(common.enter_continuous_mode); }
+  [[noreturn]] void stands_still() const;
+  static constexpr int most_events_at_one_time = 10'000;
+  // Whether no saved state will ever be restored.
+  bool never_restores() const { return use == Use::alone || !description.restores; }
 
   virtual Handle instantiate(bool debug) = 0;
   // Sets structural parameters, of which there is at least one.
@@ -56,14 +111,19 @@ class Instance {
   void release(Function<void(Handle)> free_instance) noexcept;
   void set_all(const std::vector<Assignment>& start, std::initializer_list<Causality> causalities);
 
-  // Throws for any status but ok and warning.
+  // Throws for any status but ok and warning: for discard, Unsolved.
   void check(Status status, const char* symbol, const Variable* variable = nullptr);
-  [[noreturn]] void fail(const std::string& what);
+  std::string with_complaint(const std::string& what);
   [[noreturn]] void fail_step(double from, double to);
 
   template <class Signature, class... Arguments>
   void call(Function<Signature> function, Arguments... arguments) {
     check(binary.call(function, handle, arguments...), function.symbol);
+  }
+
+  template <class T>
+  void transfer(VectorTransfer<T> function, std::span<T> values) {
+    if (!values.empty()) call(function, values.data(), values.size());
   }
 
   // `counts` is what the function takes after the values: in FMI 3, their number.
@@ -87,7 +147,10 @@ class Instance {
 
   Binary& binary;
   const Description& description;
+  const Use use;
+  const CommonFunctions& common;
   Handle handle = nullptr;
+  EventState events;
 
  private:
   void log(Status status, Text message) noexcept;
@@ -118,11 +181,19 @@ class Instance {
     }
   }
 
+  struct Saved {
+    void* own = nullptr;
+    EventState events;
+    CRandom::Saved random;
+  };
+
+  std::array<Saved, saved_states> saved;
   std::mutex log_guard;
   std::string last_complaint;
 };
 
-std::unique_ptr<Instance> make_fmi2_instance(Binary& binary, const Description& description);
-std::unique_ptr<Instance> make_fmi3_instance(Binary& binary, const Description& description);
+std::unique_ptr<Instance> make_instance(Binary& binary, const Description& description, Use use);
+std::unique_ptr<Instance> make_fmi2_instance(Binary& binary, const Description& description, Use use);
+std::unique_ptr<Instance> make_fmi3_instance(Binary& binary, const Description& description, Use use);
 
 }  // namespace aggsim::fmu

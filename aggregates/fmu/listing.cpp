@@ -42,8 +42,12 @@ void print_variable(const Variable& variable) {
 }
 
 void print_heading(const Archive& archive, const Description& description) {
-  fmt::print("{}{}{}\nFMI {} co-simulation", cell(description.model_name),
-             description.about.empty() ? "" : ": ", cell(description.about), description.version);
+  fmt::print("{}{}{}\nFMI {} {}{}", cell(description.model_name), description.about.empty() ? "" : ": ",
+             cell(description.about), description.version,
+             description.interface == Interface::exchange ? "model exchange" : "co-simulation",
+             description.has_both_interfaces ? " and model exchange" : "");
+  if (description.restores) fmt::print("; restores its state");
+  if (description.takes_slopes) fmt::print("; interpolates its inputs");
   const std::string unit = cell(description.time_unit.name);
   if (description.suggested_step) fmt::print("; suggested period {} {}", *description.suggested_step, unit);
   if (description.internal_step) fmt::print("; internal step {} {}", *description.internal_step, unit);

@@ -22,18 +22,21 @@ double drift_allowed(double length) { return std::min(1e-10, 1e-6 * length); }
 
 }  // namespace
 
+void warn_of_unsuited_period(Aggregate& owner, Period period, const Description& description) {
+  const std::optional<double>& internal = description.internal_step;
+  if (!internal || is_multiple(length_in(description.time_unit, period), *internal)) return;
+  owner.warn(fmt::format(
+      "\"period\" is no multiple of the FMU's fixedInternalStepSize, {} {}, so its outputs belong to other "
+      "times than those at which they are sent; make it one",
+      *internal, description.time_unit.name));
+}
+
 std::optional<Period> choose_period(Aggregate& owner, const Param<Period>& period,
                                     const Description& description) {
   const TimeUnit& unit = description.time_unit;
   const std::optional<double>& internal = description.internal_step;
   if (period.has_value()) {
-    if (internal && !is_multiple(length_in(unit, period()), *internal)) {
-      owner.warn(
-          fmt::format("\"period\" is no multiple of the FMU's fixedInternalStepSize, {} {}, so its outputs "
-                      "belong to other "
-                      "times than those at which they are sent; make it one",
-                      *internal, unit.name));
-    }
+    warn_of_unsuited_period(owner, period(), description);
     return period();
   }
   double suggested = description.suggested_step.value_or(0);
@@ -47,8 +50,29 @@ std::optional<Period> choose_period(Aggregate& owner, const Param<Period>& perio
 }
 
 OwnTime::OwnTime(const Description& description, Period step, double start_time)
-    : period(step), start(start_time), unit_ns(description.time_unit.seconds * 1e9), point(start_time) {
+    : unit(&description.time_unit),
+      period(step),
+      start(start_time),
+      unit_ns(description.time_unit.seconds * 1e9),
+      point(start_time) {
   if (!description.variable_step) fixed_length = length_in(description.time_unit, period);
+}
+
+std::optional<Time> OwnTime::model_time(double own, double rounding) const {
+  if (own == no_time) return std::nullopt;
+  const long double ns = std::floor((static_cast<long double>(own) - start) * unit_ns + rounding);
+  if (std::isnan(ns) || ns > static_cast<long double>(max_nanoseconds)) return std::nullopt;
+  return Time(Duration::nearest(std::max(ns, 0.0L)));
+}
+
+void OwnTime::warn_of_late_stop(Aggregate& owner, double own) const {
+  owner.warn(fmt::format("the FMU asked to stop at {:.9g} {}, and the run went on to the end of that step",
+                         own, unit->name));
+}
+
+void OwnTime::warn_of_early_end(Aggregate& owner) const {
+  owner.warn(
+      fmt::format("the FMU takes steps of one length only, so its last was at {}", owner.unit().show(done)));
 }
 
 Span OwnTime::span(const std::optional<Time>& until) const {

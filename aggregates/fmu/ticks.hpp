@@ -1,12 +1,8 @@
 #pragma once
 
-#include <limits>
-
 #include "aggregates/fmu/description.hpp"
 
 namespace aggsim::fmu {
-
-inline constexpr double no_time = std::numeric_limits<double>::infinity();
 
 // When one of an FMU's time-based clocks is to be activated. Times are the FMU's own.
 class Ticks {

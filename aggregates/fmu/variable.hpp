@@ -47,9 +47,13 @@ struct Dimension {
   std::optional<Reference> source;  // The variable that gives the size, if it is not fixed.
 };
 
+// Equal for a variable and its aliases.
+using VariableKey = std::pair<Storage, Reference>;
+
 // One variable of a model description.
 struct Variable {
   Kind kind() const;
+  VariableKey key() const { return {storage, reference}; }
   bool is_array() const { return !dimensions.empty(); }
   // The number of its elements, once `check_size` has passed.
   std::size_t count() const;
@@ -73,10 +77,13 @@ struct Variable {
   std::vector<Dimension> dimensions;
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
+  double nominal = 1;
   std::shared_ptr<const Items> items;  // Of an enumeration.
   bool takes_start = false;
   bool takes_signals = false;         // It can be set between steps.
-  bool continuous = false;            // Of an input: a change is no event.
+  bool continuous = false;            // A change is no event.
+  bool is_fixed = false;              // It never changes after initialisation.
+  bool is_intermediate = false;       // Of an input: it can be set within a step.
   bool is_alias = false;              // A further name for the variable before it.
   const char* unsupported = nullptr;  // If it cannot be used, what it is: "a clock".
 };

@@ -29,6 +29,7 @@ AggregateType table_type();
 AggregateType formula_type();
 AggregateType watch_type();
 AggregateType ode_type();
+AggregateType reduce_type();
 AggregateType probe_type();
 
 }  // namespace aggsim::library

@@ -56,6 +56,7 @@ class ModelDigest {
     add(relative(aggregate.place.file->folder));
     for (const std::string& word : aggregate.command) add(relative(word));
     if (aggregate.step) add("step", aggregate.step->whole().ns(), aggregate.step->fraction());
+    if (aggregate.solver) add("solver", *aggregate.solver);
     for (const std::string& variable : aggregate.environment) add("env", variable);
     add_settings(aggregate.params);
   }

@@ -10,6 +10,7 @@
 #include "coordinator/model/limits.hpp"
 #include "coordinator/model/links.hpp"
 #include "coordinator/model/records.hpp"
+#include "coordinator/model/solvers.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -21,17 +22,20 @@ class Expander {
       : files(files), model(model), links(links), outputs(outputs) {}
 
   OuterPorts expand(const Instance& instance, const std::string& prefix, const Inherited& inherited) {
+    refuse_unused_solvers(instance);
+    DeclaredSolvers solvers(instance, prefix, model);
     std::vector<Members> members;
     members.reserve(instance.inclusion.outline.aggregates.size());
     for (const AggregateOutline& aggregate : instance.inclusion.outline.aggregates) {
-      members.push_back(expand_members(instance, aggregate, prefix + aggregate.name->text, inherited));
+      members.push_back(
+          expand_members(instance, aggregate, prefix + aggregate.name->text, inherited, solvers));
     }
     return wire_links(instance, members, links);
   }
 
  private:
   Members expand_members(const Instance& instance, const AggregateOutline& aggregate, const std::string& name,
-                         const Inherited& outer) {
+                         const Inherited& outer, DeclaredSolvers& solvers) {
     // After a wrong count, one member still shows the mistakes in the rest.
     const std::optional<std::int64_t> count = read_count(instance, aggregate);
     made += count.value_or(1);
@@ -43,9 +47,17 @@ class Expander {
       Reader reader = instance.reader(aggregate, index);
       std::string full_name = aggregate.count != nullptr ? fmt::format("{}[{}]", name, index) : name;
       Inherited inherited = read_inherited(reader, aggregate, outer);
+      if (aggregate.solver != nullptr) inherited.solver = solvers.named_by(reader, aggregate);
+      if (inherited.solver && aggregate.step != nullptr) {
+        instance.inclusion.report(
+            aggregate.step->line,
+            "a member of a solver has no fixed `step`; give it or the solver a `period`");
+      }
       if (aggregate.model == nullptr) {
-        members[index].aggregate =
-            add(read_aggregate(reader, aggregate), std::move(full_name), std::move(inherited));
+        AggregateSpec spec = read_aggregate(reader, aggregate);
+        // Without its solver, it would be asked for a period.
+        spec.broken = spec.broken || (aggregate.solver != nullptr && !inherited.solver);
+        members[index].aggregate = add(std::move(spec), std::move(full_name), std::move(inherited));
       } else if (const auto inner = read_submodel(reader, aggregate, files, instance.parameters.formulas)) {
         members[index].submodel = std::make_unique<OuterPorts>(expand(*inner, full_name + ".", inherited));
         if (outputs != nullptr) outputs->emplace(full_name, members[index].submodel->outputs);
@@ -56,7 +68,8 @@ class Expander {
 
   std::uint32_t add(AggregateSpec spec, std::string name, Inherited inherited) {
     spec.name = std::move(name);
-    spec.step = inherited.step;
+    spec.solver = inherited.solver;
+    if (!spec.solver) spec.step = inherited.step;
     spec.group = std::move(inherited.group);
     if (!spec.attach) spec.machine = std::move(inherited.machine);
     for (const auto& [variable, value] : inherited.environment)
@@ -87,6 +100,9 @@ std::vector<std::uint32_t> sort_aggregates(Model& model) {
     sorted.push_back(std::move(model.aggregates[index]));
   }
   model.aggregates = std::move(sorted);
+  for (AggregateSpec& aggregate : model.aggregates) {
+    if (aggregate.solver) aggregate.solver = rank[*aggregate.solver];
+  }
   const auto renumber = [&](PortRef& port) { port.aggregate = rank[port.aggregate]; };
   for (LinkSpec& link : model.links) {
     renumber(link.from);
@@ -128,6 +144,7 @@ void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& 
   links.resolve(model, top.inclusion.mistakes);
   const std::vector<std::uint32_t> rank = sort_aggregates(model);
   std::ranges::stable_sort(model.links, {}, key_of);
+  place_solvers(model, top.inclusion.mistakes);
 
   model.has_mistakes = !top.inclusion.mistakes.empty();
   const auto feeders = [&](std::uint32_t junction) {

@@ -25,6 +25,7 @@ struct Instance {
 struct Inherited {
   std::optional<Period> step;
   std::string group;
+  std::optional<std::uint32_t> solver;
   std::string machine;
   std::map<std::string, std::string> environment;
 };

@@ -23,6 +23,7 @@ struct AggregateSpec {
   std::vector<Setting> params;
   std::optional<Period> step;  // Its own, an inherited one, or the model's.
   std::string group;
+  std::optional<std::uint32_t> solver;   // If it is a member of one, its index.
   std::string machine;                   // The `host` key; empty for this machine.
   std::vector<std::string> environment;  // "NAME=value", sorted.
   Place place;                           // Of its name.
@@ -129,6 +130,13 @@ struct Model {
   std::optional<Goal> goal;
   std::vector<std::string> parameter_names;  // Also of those that have no value.
 };
+
+// Whether a solver passes the link's values from one of its members to another, so that they are no signals.
+inline bool is_coupled(const Model& model, const LinkSpec& link) {
+  const std::optional<std::uint32_t>& solver = model.aggregates[link.from.aggregate].solver;
+  return solver && link.to && link.delay == Duration() &&
+         model.aggregates[link.to->aggregate].solver == solver;
+}
 
 // "cell[2].work.out".
 inline std::string port_name(const Model& model, const PortRef& port) {

@@ -40,6 +40,7 @@ class Outliner {
     const YamlNode* clock = nullptr;
     const YamlNode* parameters = nullptr;
     const YamlNode* aggregates = nullptr;
+    const YamlNode* solvers = nullptr;
     const YamlNode* links = nullptr;
     const YamlNode* records = nullptr;
     const YamlNode* outputs = nullptr;
@@ -50,6 +51,7 @@ class Outliner {
                                   {"seed", &outline.seed},
                                   {"parameters", &parameters},
                                   {"aggregates", &aggregates},
+                                  {"solvers", &solvers},
                                   {"links", &links},
                                   {"records", &records},
                                   {"outputs", &outputs},
@@ -60,6 +62,7 @@ class Outliner {
     outline.clock.doubtful = !read_clock(clock) || may_be_lost(clock);
     outline.parameters_doubtful = !read_parameters(parameters) || may_be_lost(parameters);
     outline.aggregates_doubtful = !read_aggregates(aggregates) || may_be_lost(aggregates);
+    outline.solvers_doubtful = !read_solvers(solvers) || may_be_lost(solvers);
     outline.links_doubtful = !read_links(links) || may_be_lost(links);
     read_records(records);
     read_outputs(outputs);
@@ -167,6 +170,7 @@ class Outliner {
                                {"count", &one.count},
                                {"step", &one.step},
                                {"group", &one.group},
+                               {"solver", &one.solver},
                                {"host", &one.host},
                                {"env", &one.env}},
                               ", or put it under `params`");
@@ -187,6 +191,17 @@ class Outliner {
       report(name.line, owner + " needs a `type`, a `command`, a `model` or `attach: true`");
     }
     return one;
+  }
+
+  bool read_solvers(const YamlNode* node) {
+    if (is_absent(node)) return true;
+    if (!is_map(node, "`solvers`", "such as {car: {period: 10 ms}}")) return false;
+    for (const YamlNode::Entry& entry : node->entries) {
+      check_name(*entry.key, "a solver");
+      if (is_map(entry.value, "solver " + quote(entry.key->text), "such as {period: 10 ms}"))
+        outline.solvers.push_back(entry);
+    }
+    return !node->damaged && outline.solvers.size() == node->entries.size();
   }
 
   bool read_links(const YamlNode* node) {

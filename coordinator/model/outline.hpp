@@ -30,6 +30,7 @@ struct AggregateOutline {
   const YamlNode* count = nullptr;
   const YamlNode* step = nullptr;
   const YamlNode* group = nullptr;
+  const YamlNode* solver = nullptr;
   const YamlNode* host = nullptr;
   const YamlNode* env = nullptr;
   bool doubtful = false;
@@ -69,6 +70,7 @@ struct Outline {
   std::unordered_set<std::string_view> parameter_names;
   std::vector<AggregateOutline> aggregates;
   std::unordered_map<std::string_view, std::size_t> aggregate_index;
+  std::vector<YamlNode::Entry> solvers;  // Each value is a map.
   std::vector<LinkOutline> links;
   std::vector<RecordOutline> records;
   std::vector<YamlNode::Entry> outputs;
@@ -76,6 +78,7 @@ struct Outline {
   // Each is set if a name that seems unknown may be in a part that was reported as a mistake.
   bool parameters_doubtful = false;
   bool aggregates_doubtful = false;
+  bool solvers_doubtful = false;
   bool links_doubtful = false;
 };
 

@@ -28,7 +28,7 @@ PortSet read_port_set(const v1::Ports& ports, const v1::Ready& ready, MessageKin
       if (!list.by_name.emplace(port.name(), list.ports.size()).second && !has_mistakes(ready))
         throw Error("two " + side + " are named " + quote(port.name()));
       list.ports.push_back({port.name(), &kind_named(port.type(), ready, kinds), port.unit(), port.held(),
-                            port.stops_run(), port.starts_at_zero()});
+                            port.stops_run(), port.starts_at_zero(), port.splits()});
     }
     return list;
   };

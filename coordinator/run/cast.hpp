@@ -23,6 +23,7 @@ struct PortInfo {
   bool held;
   bool stops_run;
   bool starts_at_zero;
+  bool splits;
 };
 
 // An aggregate's inputs, or its outputs.
@@ -69,9 +70,9 @@ struct AttributeFacts {
 
 // What one aggregate asks of the way in which the model is linked.
 struct LinkRules {
-  // A mistake, if its input is linked, if it is not, or if the run has no end.
+  // A mistake in the case that `when` names; see Ready.Condition.
   struct Condition {
-    enum class When { linked, unlinked, endless };
+    enum class When { linked, unlinked, endless, in_loop, outside_input };
 
     When when;
     std::string port;
@@ -90,10 +91,18 @@ struct LinkRules {
   std::vector<Loans> loans;
 };
 
+// Outputs of an aggregate whose values depend on the present values of some of its inputs.
+struct FeedThrough {
+  std::uint32_t aggregate;
+  std::vector<std::uint32_t> inputs;
+  std::vector<std::uint32_t> outputs;
+};
+
 struct CastHost {
   HostPlan plan;
   bool routes_links = false;  // Between its own aggregates.
   bool can_stop = false;
+  std::uint32_t inputs = 0;  // How many its aggregates have.
 };
 
 // Who plays what: all that the hosts have said about a model's aggregates.
@@ -103,6 +112,7 @@ struct Cast {
   bool has_absentees = false;                     // Hosts that were not waited for.
   std::vector<AttributeFacts> attributes;         // For each aggregate, if they were asked for.
   std::map<std::uint32_t, LinkRules> link_rules;  // Of those aggregates that have any.
+  std::vector<FeedThrough> feed_through;
   bool may_deadlock = false;
   std::set<std::string> files;  // Those that the aggregates say they read.
   Mistakes warnings;

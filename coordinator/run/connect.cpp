@@ -8,14 +8,23 @@
 namespace aggsim::coordinator {
 namespace {
 
-void add_inner_link(std::uint32_t output, const Wiring::Route& route, v1::Connect& message) {
+void add_inner_link(std::uint32_t output, const Wiring::Route& route, bool coupled, v1::Connect& message) {
   v1::Connect::Link& link = *message.add_inner_links();
   link.set_output(output);
   link.set_input(route.input);
+  link.set_coupled(coupled);
   if (route.delay > Duration()) wire::write(route.delay, *link.mutable_delay());
   if (!route.conversion.changes()) return;
   link.set_scale(route.conversion.scale);
   link.set_offset(route.conversion.offset);
+}
+
+// In the receiving host's numbering. An input that tells its links apart gets a new number for each.
+std::uint32_t input_number(const Cast& cast, const Links::Target& target, v1::Connect& message) {
+  const Role& receiver = cast.roles[target.aggregate];
+  if (!receiver.ports->inputs.ports[target.port].splits) return receiver.first_input + target.port;
+  message.add_split_inputs(receiver.first_input + target.port);
+  return cast.hosts[receiver.host].inputs + message.split_inputs_size() - 1;
 }
 
 // How long after its sending a signal of that output may still be unserved.
@@ -69,10 +78,11 @@ Connected connect_hosts(const Model& model, const Cast& cast, const Links& links
                           linked.stop_delay, port.kind->name() == loans::grant_type};
     for (const Links::Target& target : linked.targets) {
       const Role& receiver = cast.roles[target.aggregate];
-      const Wiring::Route route{receiver.host, receiver.first_input + target.port, target.delay,
-                                target.conversion, target.aggregate};
+      const Wiring::Route route{receiver.host,
+                                input_number(cast, target, *envelopes[receiver.host].mutable_connect()),
+                                target.delay, target.conversion, target.aggregate};
       if (receiver.host == sender.host && cast.hosts[sender.host].routes_links) {
-        add_inner_link(output.port, route, message);
+        add_inner_link(output.port, route, target.coupled, message);
       } else {
         output.routes.push_back(route);
         envelopes[receiver.host].mutable_connect()->add_linked_inputs(route.input);

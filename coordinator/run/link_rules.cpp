@@ -5,19 +5,28 @@
 #include <aggsim/error.hpp>
 #include <algorithm>
 
+#include "coordinator/run/algebraic_loops.hpp"
+
 namespace aggsim::coordinator {
 namespace {
 
 class RuleChecker {
  public:
   RuleChecker(const Model& checked, const Cast& playing, const Links& links, Mistakes& found)
-      : model(checked), cast(playing), mistakes(found), has_link_mistakes(links.has_mistakes) {
+      : model(checked),
+        cast(playing),
+        mistakes(found),
+        has_link_mistakes(links.has_mistakes),
+        in_loop(in_solved_loops(playing, links)) {
     can_end =
         model.clock.until || cast.has_absentees || model.has_outer_ports ||
         std::ranges::any_of(links.outputs, [](const auto& output) { return output.stop_delay.has_value(); });
     for (const LinkSpec& link : model.links) {
       can_end = can_end || !link.to;
-      if (link.to) linked.emplace(link.to->aggregate, link.to->port);
+      if (!link.to) continue;
+      linked.emplace(link.to->aggregate, link.to->port);
+      const std::optional<std::uint32_t>& solver = model.aggregates[link.to->aggregate].solver;
+      if (solver && !is_coupled(model, link)) fed_solvers.insert(*solver);
     }
   }
 
@@ -38,6 +47,8 @@ class RuleChecker {
     // A link or an end may have been lost to another mistake.
     const bool is_whole = !has_link_mistakes && !model.has_mistakes;
     if (condition.when == When::endless) return !can_end && is_whole;
+    if (condition.when == When::in_loop) return in_loop[aggregate];
+    if (condition.when == When::outside_input) return fed_solvers.contains(aggregate) && is_whole;
     const bool is_linked = linked.contains({aggregate, condition.port});
     return condition.when == When::linked ? is_linked : !is_linked && is_whole && !model.has_outer_ports;
   }
@@ -96,6 +107,8 @@ class RuleChecker {
   const Cast& cast;
   Mistakes& mistakes;
   bool has_link_mistakes;
+  std::vector<bool> in_loop;
+  std::set<std::uint32_t> fed_solvers;
   bool can_end = false;
   std::set<std::pair<std::uint32_t, std::string_view>> linked;
   std::set<std::tuple<std::string, int, int, std::string>> said;

@@ -91,7 +91,8 @@ class LinkChecker {
     output.links.push_back(index);
     if (!link.to) return stop_after(output, link.delay);
     try {
-      output.targets.push_back({link.to->aggregate, *to, link.delay, join(link, *from, *to)});
+      output.targets.push_back(
+          {link.to->aggregate, *to, link.delay, join(link, *from, *to), is_coupled(model, link)});
     } catch (const Error& error) {
       if (is_answer(link)) return;
       if (first_at(link.from.place, link.from.port + " -> " + link.to->port))

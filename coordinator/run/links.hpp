@@ -12,6 +12,7 @@ struct Links {
     std::uint32_t port;  // Among that aggregate's inputs.
     Duration delay;
     Conversion conversion;
+    bool coupled;  // See is_coupled.
   };
   struct Output {
     std::uint32_t aggregate;

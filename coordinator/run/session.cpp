@@ -7,6 +7,7 @@
 
 #include "coordinator/launch/threads.hpp"
 #include "coordinator/results/columns.hpp"
+#include "coordinator/run/algebraic_loops.hpp"
 #include "coordinator/run/casting.hpp"
 #include "coordinator/run/connect.hpp"
 #include "coordinator/run/gather.hpp"
@@ -55,7 +56,9 @@ class Session::Attempt {
 
   std::vector<std::string> warnings() {
     if (!cast.attributes.empty()) warn_of_unset_attributes(model, cast, links, cast.warnings);
-    return cast.warnings.lines();
+    std::vector<std::string> lines = warn_of_algebraic_loops(model, cast, links);
+    std::ranges::move(cast.warnings.lines(), std::back_inserter(lines));
+    return lines;
   }
 
   // After a check that no run follows.
@@ -79,6 +82,7 @@ class Session::Attempt {
   }
 
   void run(RunResult& result) {
+    std::ranges::move(warn_of_algebraic_loops(model, cast, links), std::back_inserter(result.warnings));
     for (HostId host = 0; host < fleet->size(); ++host) {
       result.hosts.push_back({fleet->spec(host).name, fleet->machine(host)});
     }

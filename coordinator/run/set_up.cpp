@@ -82,7 +82,13 @@ class SettingUp {
       role.ports_incomplete = answer.ports_incomplete();
       role.first_input = std::exchange(inputs, inputs + role.ports->inputs.ports.size());
       role.first_output = std::exchange(outputs, outputs + role.ports->outputs.ports.size());
+      for (const v1::Ready::FeedThrough& one : answer.feed_through()) {
+        cast.feed_through.push_back({asked[host][i],
+                                     {one.inputs().begin(), one.inputs().end()},
+                                     {one.outputs().begin(), one.outputs().end()}});
+      }
     }
+    cast.hosts[host].inputs = inputs;
   }
 
  private:
@@ -154,6 +160,7 @@ class SettingUp {
     message.set_rank(index);
     for (const Setting& setting : aggregate.params) wire::write(setting, *message.add_params());
     if (aggregate.step) wire::write(*aggregate.step, *message.mutable_step());
+    if (aggregate.solver) message.set_solver(*aggregate.solver);
     message.set_file(aggregate.place.file->path);
     message.set_line(aggregate.place.line);
     message.set_folder(aggregate.place.file->folder);

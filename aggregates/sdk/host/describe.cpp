@@ -20,8 +20,11 @@ v1::Port& describe_port(const Port& port, v1::Port& message) {
 }
 
 void describe_ports(const kernel::Node& node, v1::Ports& message) {
-  for (const InputPort* port : node.inputs)
-    describe_port(*port, *message.add_inputs()).set_held(port->is_held());
+  for (const InputPort* port : node.inputs) {
+    v1::Port& input = describe_port(*port, *message.add_inputs());
+    input.set_held(port->is_held());
+    input.set_splits(port->splits());
+  }
   for (const OutputPort* port : node.outputs) {
     v1::Port& output = describe_port(*port, *message.add_outputs());
     output.set_stops_run(port->stops_run());
@@ -38,7 +41,10 @@ std::vector<const void*> signature_of(const kernel::Node& node) {
     signature.insert(signature.end(),
                      {&port.name().str(), &port.type(), &port.unit().str(), flagged ? &flag : nullptr});
   };
-  for (const InputPort* port : node.inputs) add(*port, port->is_held());
+  for (const InputPort* port : node.inputs) {
+    add(*port, port->is_held());
+    if (port->splits()) signature.push_back(&flag);
+  }
   signature.push_back(nullptr);
   for (const OutputPort* port : node.outputs) {
     add(*port, port->stops_run());
@@ -81,6 +87,19 @@ void describe_link_rules(const kernel::Findings& findings, v1::Ready::Aggregate&
       units.set_kind(as_utf8(kind.str()));
       units.set_count(count);
     }
+  }
+}
+
+void describe_feed_through(const kernel::Node& node, const kernel::Findings& findings,
+                           v1::Ready::Aggregate& message) {
+  if (findings.feed_through.empty()) return;
+  std::map<const Port*, std::uint32_t> places;
+  for (std::uint32_t place = 0; place < node.inputs.size(); ++place) places[node.inputs[place]] = place;
+  for (std::uint32_t place = 0; place < node.outputs.size(); ++place) places[node.outputs[place]] = place;
+  for (const auto& [inputs, outputs] : findings.feed_through) {
+    v1::Ready::FeedThrough& entry = *message.add_feed_through();
+    for (const Port* port : inputs) entry.add_inputs(places.at(port));
+    for (const Port* port : outputs) entry.add_outputs(places.at(port));
   }
 }
 
@@ -166,12 +185,19 @@ void ReadyWriter::add(const kernel::Node& node, const kernel::Findings& findings
   v1::Ready::Aggregate& entry = *ready.add_aggregates();
   entry.set_ports(ports_of(node));
   entry.set_ports_incomplete(findings.ports_incomplete);
-  for (const std::string& warning : node.warnings) entry.add_warnings(as_utf8(warning));
   for (const std::string& path : findings.files) entry.add_files(path);
   if (attributes_wanted) describe_attributes(findings, *entry.mutable_attributes());
+  entry.set_may_deadlock(findings.may_deadlock);
+  describe_feed_through(node, findings, entry);
+  amend(node, findings);
+}
+
+void ReadyWriter::amend(const kernel::Node& node, const kernel::Findings& findings) {
+  v1::Ready::Aggregate& entry = *ready.mutable_aggregates(static_cast<int>(node.index));
+  entry.clear_warnings();
+  for (const std::string& warning : node.warnings) entry.add_warnings(as_utf8(warning));
   for (const kernel::Mistake& found : findings.mistakes) describe_mistake(found, *entry.add_mistakes());
   describe_link_rules(findings, entry);
-  entry.set_may_deadlock(findings.may_deadlock);
 }
 
 std::string serialise_results(const kernel::Kernel& finished, const v1::Finish& wanted) {

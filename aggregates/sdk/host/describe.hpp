@@ -17,6 +17,8 @@ class ReadyWriter {
  public:
   ReadyWriter(v1::Ready& target, bool with_attributes) : ready(target), attributes_wanted(with_attributes) {}
   void add(const kernel::Node& node, const kernel::Findings& findings);
+  // Adds further findings to those of a node that has been added.
+  void amend(const kernel::Node& node, const kernel::Findings& findings);
 
  private:
   std::uint32_t ports_of(const kernel::Node& node);

@@ -68,14 +68,17 @@ class Host {
       params.clear();
       for (const v1::Setting& setting : wanted.params()) params.push_back(wire::read(setting));
       const auto step = wanted.has_step() ? std::optional(wire::read(wanted.step())) : std::nullopt;
+      const auto solver = wanted.has_solver() ? std::optional(wanted.solver()) : std::nullopt;
       const kernel::Findings findings = kernel->add(
-          type_named(wanted.type()), {wanted.name(), wanted.rank(), step, wanted.folder()}, params);
+          type_named(wanted.type()), {wanted.name(), wanted.rank(), step, wanted.folder(), solver}, params);
       ready.add(*kernel->nodes().back(), findings);
     }
+    for (kernel::Node* solver : kernel->join_solvers()) ready.amend(*solver, solver->set_up_members());
     connection.send(outgoing);
   }
 
   void connect(const v1::Connect& links) {
+    for (const std::uint32_t input : links.split_inputs()) kernel->split_input(input);
     for (const v1::Connect::Output& output : links.outputs()) {
       if (output.only_recorded()) {
         kernel->record_output(output.port());
@@ -90,8 +93,9 @@ class Host {
     }
     for (const std::uint32_t input : links.linked_inputs()) kernel->link_input(input);
     for (const v1::Connect::Link& link : links.inner_links()) {
-      kernel->link_inside(link.output(), link.input(), wire::read(link.delay()).since_start(),
-                          link.has_scale() ? Conversion{link.scale(), link.offset()} : Conversion());
+      const Conversion conversion = link.has_scale() ? Conversion{link.scale(), link.offset()} : Conversion();
+      if (link.coupled() && kernel->couple(link.output(), link.input(), conversion)) continue;
+      kernel->link_inside(link.output(), link.input(), wire::read(link.delay()).since_start(), conversion);
     }
   }
 

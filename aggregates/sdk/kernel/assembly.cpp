@@ -1,4 +1,5 @@
 // What the kernel does before and after the run: making aggregates, linking them, and ending.
+#include <aggsim/solver.hpp>
 #include <algorithm>
 
 #include "aggregates/sdk/kernel/kernel.hpp"
@@ -19,6 +20,23 @@ Findings Kernel::add(const AggregateType& type, Identity identity, const std::ve
   return findings;
 }
 
+std::vector<Node*> Kernel::join_solvers() {
+  std::vector<Node*> solvers;
+  for (const auto& node : all) {
+    if (!node->solver_rank) continue;
+    const auto solver = std::ranges::lower_bound(all, *node->solver_rank, {}, &Node::rank);
+    if (solver == all.end() || (*solver)->rank != *node->solver_rank)
+      throw Error("the solver of " + quote(node->name) + " is not in its process");
+    node->served_by = solver->get();
+    node->milestone = Tag::never();
+    if (!(*solver)->members)
+      solvers.emplace_back(solver->get())->members = std::make_unique<std::vector<Node*>>();
+    (*solver)->members->push_back(node.get());
+  }
+  for (Numbered<InputPort>& input : inputs) input.node = input.node->served_by;
+  return solvers;
+}
+
 void Kernel::link_output(std::uint32_t output, bool reported, bool leaves,
                          std::optional<Duration> stop_delay) {
   if (output >= outputs.size()) throw Error("a link names an output that does not exist");
@@ -26,7 +44,8 @@ void Kernel::link_output(std::uint32_t output, bool reported, bool leaves,
   const bool reaches_out = leaves || stop_delay;
   port->fanout = &fanouts.emplace_back(
       Fanout{this, node, nullptr, nullptr, port, {}, output, reported || reaches_out, leaves, stop_delay});
-  if (reaches_out && (exposed.empty() || exposed.back() != node)) exposed.push_back(node);
+  if (reaches_out && (exposed.empty() || exposed.back() != node->served_by))
+    exposed.push_back(node->served_by);
 }
 
 void Kernel::record_output(std::uint32_t output) {
@@ -43,6 +62,20 @@ void Kernel::link_inside(std::uint32_t output, std::uint32_t input, Duration del
   to->is_linked = true;
   from.fanout->targets.push_back(
       {delay, node, to, conversion, &from.type() == &to->type() && !conversion.changes()});
+}
+
+bool Kernel::couple(std::uint32_t output, std::uint32_t input, Conversion conversion) {
+  if (output >= outputs.size() || input >= inputs.size())
+    throw Error("a link names a port that does not exist");
+  const auto [node, to] = inputs[input];
+  to->is_linked = true;
+  return dynamic_cast<Solver&>(*node->aggregate)
+      .couple({outputs[output].port, to, conversion.scale, conversion.offset});
+}
+
+void Kernel::split_input(std::uint32_t input) {
+  link_input(input);
+  inputs.push_back({inputs[input].node, &inputs[input].port->add_link()});
 }
 
 void Kernel::link_input(std::uint32_t input) {
@@ -71,7 +104,7 @@ void Kernel::prepare() {
   for (Fanout& fanout : fanouts) {
     can_stop = can_stop || fanout.stop_delay;
     for (const Fanout::Target& target : fanout.targets)
-      links[fanout.sender->index].push_back(target.node->index);
+      links[fanout.sender->served_by->index].push_back(target.node->index);
     std::ranges::stable_sort(fanout.targets, {},
                              [](const Fanout::Target& one) -> const auto& { return one.port->name().str(); });
     if (&fanout.port->type() == &Carrier<LoanGrant>::type()) {
@@ -98,8 +131,8 @@ void Kernel::finish(Time end) {
     if (fanout.transit) fanout.transit->forget(end);
   }
   try {
+    for (const auto& node : all) local.push_back(node->served_by->aggregate->now());
     for (const auto& node : all) {
-      local.push_back(node->aggregate->now());
       active = node.get();
       node->end(end);
     }

@@ -62,9 +62,16 @@ class Kernel {
   // Throws if the aggregate's constructor does.
   Findings add(const AggregateType& type, Identity identity, const std::vector<Setting>& params);
 
+  // Once all are added: hands each member of a solver over to it. Gives the solvers, for set_up_members.
+  std::vector<Node*> join_solvers();
+
   // Each throws Error for a port that does not exist. An output is linked before its inner links are.
   void link_output(std::uint32_t output, bool reported, bool leaves, std::optional<Duration> stop_delay);
   void link_inside(std::uint32_t output, std::uint32_t input, Duration delay, Conversion conversion = {});
+  // Between two members of one solver. False if that does not take the link.
+  bool couple(std::uint32_t output, std::uint32_t input, Conversion conversion);
+  // Makes the next input, for one link of an input that tells them apart.
+  void split_input(std::uint32_t input);
   void link_input(std::uint32_t input);      // From another host.
   void record_output(std::uint32_t output);  // One that has no link.
   // Keeps the ids of the entities that a linked output has sent within that time.

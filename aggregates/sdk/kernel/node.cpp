@@ -13,7 +13,8 @@ Node::Node(const RunSettings& run, const AggregateType& type, Identity identity)
       rank(identity.rank),
       settings(run),
       name(std::move(identity.name)),
-      folder(identity.folder) {
+      folder(identity.folder),
+      solver_rank(identity.solver) {
   under_construction = this;
   try {
     aggregate = type.make();
@@ -48,6 +49,9 @@ void Node::pass_milestone(Tag tag) {
   if (tag > Tag()) return clear_statistics();
   started = true;
   milestone = settings.clock.warmup > Time() ? Tag(settings.clock.warmup) : Tag::never();
+  if (members) {
+    for (Node* member : *members) member->started = true;
+  }
   aggregate->on_start();
 }
 
@@ -56,6 +60,7 @@ void Node::clear_statistics() {
   for (Statistic* statistic : statistics) {
     if (statistic != nullptr) statistic->clear(settings.clock.warmup);
   }
+  if (members) std::ranges::for_each(*members, &Node::clear_statistics);
 }
 
 void Node::idle_until(Time time) {

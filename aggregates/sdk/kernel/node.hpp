@@ -31,6 +31,7 @@ struct Identity {
   std::uint32_t rank = 0;
   std::optional<Period> step;
   Symbol folder;
+  std::optional<std::uint32_t> solver;  // The rank of the one that it is a member of.
 };
 
 struct Mistake {
@@ -50,7 +51,7 @@ struct Findings {
 
   // A mistake or not, by how the model is linked.
   struct Condition {
-    enum class When { linked, unlinked, endless };
+    enum class When { linked, unlinked, endless, in_loop, outside_input };
 
     When when;
     Symbol port;
@@ -64,7 +65,13 @@ struct Findings {
     int line = 0;
   };
 
+  struct FeedThrough {
+    std::vector<const InputPort*> inputs;
+    std::vector<const OutputPort*> outputs;
+  };
+
   std::vector<Mistake> mistakes;
+  std::vector<FeedThrough> feed_through;
   std::vector<Condition> conditions;
   std::vector<Loans> loans;
   bool may_deadlock = false;
@@ -96,6 +103,8 @@ struct Node {
 
   // Gives the parameters their values, and calls on_setup.
   Findings set_up(const std::vector<Setting>& params);
+  // Of a solver, once its members are known and set up.
+  Findings set_up_members();
   // Records a mistake during set_up. Later, it can only throw.
   void refuse(int line, std::string what) const;
   static int line_of(const Parameter& parameter) { return parameter.line; }
@@ -143,6 +152,9 @@ struct Node {
   std::unique_ptr<Dependent> processes;  // Null until the first one starts.
   Findings* findings = nullptr;          // Only during set_up.
   const ExpressionState* expression_state = nullptr;
+  std::optional<std::uint32_t> solver_rank;
+  Node* served_by = this;                       // For a member, its solver.
+  std::unique_ptr<std::vector<Node*>> members;  // Of a solver.
   std::uint64_t entities_made = 0;
   std::uint64_t loans_asked = 0;
   std::unique_ptr<std::function<std::string(std::uint64_t)>> place_of_entity;

@@ -1,6 +1,7 @@
 // Gives an aggregate its parameters, and finds every mistake in them in one pass.
 #include <fmt/format.h>
 
+#include <aggsim/solver.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
 
@@ -121,6 +122,21 @@ Findings Node::set_up(const std::vector<Setting>& params) {
     if (found.mistakes.empty() || dynamic_cast<const NoValue*>(&error) == nullptr) refuse(0, error.what());
   }
   found.ports_incomplete = !found.mistakes.empty() && !more_ports.empty();
+  findings = nullptr;
+  return found;
+}
+
+Findings Node::set_up_members() {
+  std::vector<Aggregate*> aggregates;
+  std::ranges::transform(*members, std::back_inserter(aggregates),
+                         [](const Node* member) { return member->aggregate.get(); });
+  Findings found;
+  findings = &found;
+  try {
+    dynamic_cast<Solver&>(*aggregate).on_members(aggregates);
+  } catch (const std::exception& error) {
+    if (dynamic_cast<const NoValue*>(&error) == nullptr) refuse(0, error.what());
+  }
   findings = nullptr;
   return found;
 }

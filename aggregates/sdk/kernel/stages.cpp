@@ -10,12 +10,13 @@ void Stages::arrange(const std::vector<std::unique_ptr<Node>>& nodes, const Digr
       as_one ? std::vector<std::uint32_t>(nodes.size()) : strong_components(links);
   std::vector<std::uint32_t> stage_of_loop(nodes.size(), none);
   for (const std::uint32_t index : flow_order(links)) {
+    Node& node = *nodes[index];
+    if (node.served_by != &node) continue;
     std::uint32_t& stage = stage_of_loop[loop_of[index]];
     if (stage == none) {
       stage = static_cast<std::uint32_t>(stages.size());
       stages.emplace_back();
     }
-    Node& node = *nodes[index];
     node.stage = stage;
     node.seat = static_cast<std::uint32_t>(stages[stage].nodes.size());
     stages[stage].nodes.push_back(&node);

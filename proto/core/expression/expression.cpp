@@ -75,6 +75,7 @@ Expression Expression::parse(std::string_view text, Unit unit, const std::option
 
 Value Expression::evaluate(const Scope& scope) const { return program->root.node->value(scope); }
 double Expression::number(const Scope& scope) const { return program->root.node->number(scope); }
+double Expression::margin(const Scope& scope) const { return program->root.node->margin(scope); }
 
 std::optional<long double> Expression::constant() const { return program->root.constant; }
 std::span<const Symbol> Expression::names() const { return program->names; }

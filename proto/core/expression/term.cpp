@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 
 namespace aggsim::expression {
 namespace {
@@ -15,6 +16,14 @@ constexpr std::size_t most_height = 2'000;
 bool holds(double condition) {
   if (std::isnan(condition)) throw Error("a condition has no value, as after 0/0 or sqrt(-1)");
   return condition != 0;
+}
+
+constexpr double infinite = std::numeric_limits<double>::infinity();
+
+double signed_by(bool truth, double distance) {
+  const double size =
+      std::isnan(distance) ? infinite : std::max(std::fabs(distance), std::numeric_limits<double>::min());
+  return truth ? size : -size;
 }
 
 struct Constant final : Node {
@@ -84,6 +93,11 @@ struct Choice final : Node {
   const Node& chosen(const Scope& scope) const { return holds(condition->number(scope)) ? *yes : *no; }
   double number(const Scope& scope) const override { return chosen(scope).number(scope); }
   Value value(const Scope& scope) const override { return chosen(scope).value(scope); }
+  double margin(const Scope& scope) const override {
+    const double first = condition->margin(scope);
+    const double second = (first > 0 ? yes : no)->margin(scope);
+    return std::copysign(std::min(std::fabs(first), std::fabs(second)), second);
+  }
   NodePointer condition, yes, no;
 };
 
@@ -103,6 +117,27 @@ struct ValueComparison final : Node {
     const Value first = a->value(scope);
     return related<Relation>(first, b->value(scope));
   }
+  double margin(const Scope& scope) const override {
+    const Value first = a->value(scope);
+    const Value second = b->value(scope);
+    return signed_by(related<Relation>(first, second),
+                     first.is_text() || second.is_text() ? infinite : first.number() - second.number());
+  }
+  NodePointer a, b;
+};
+
+template <class Relation>
+struct NumberComparison final : Node {
+  NumberComparison(NodePointer first, NodePointer second) : a(std::move(first)), b(std::move(second)) {}
+  double number(const Scope& scope) const override {
+    const double first = a->number(scope);
+    return Relation()(first, b->number(scope));
+  }
+  double margin(const Scope& scope) const override {
+    const double first = a->number(scope);
+    const double second = b->number(scope);
+    return signed_by(Relation()(first, second), first - second);
+  }
   NodePointer a, b;
 };
 
@@ -111,7 +146,8 @@ Term compare(const Term& left, const Term& right) {
   const std::optional<Value> a = known_value(left);
   const std::optional<Value> b = known_value(right);
   if (a && b) return constant(related<Relation>(*a, *b));
-  if (!left.may_be_text && !right.may_be_text) return binary(Relation(), left, right);
+  if (!left.may_be_text && !right.may_be_text)
+    return computed(std::make_shared<NumberComparison<Relation>>(left.node, right.node), {left, right});
   return computed(std::make_shared<ValueComparison<Relation>>(left.node, right.node), {left, right});
 }
 
@@ -122,6 +158,8 @@ constexpr auto floored_remainder = [](auto a, auto b) {
 };
 
 }  // namespace
+
+double Node::margin(const Scope& scope) const { return holds(number(scope)) ? infinite : -infinite; }
 
 std::optional<Value> Node::find(const Scope& scope) const {
   try {

@@ -13,6 +13,7 @@ class Node {
   virtual ~Node() = default;
   virtual double number(const Scope& scope) const = 0;
   virtual Value value(const Scope& scope) const { return number(scope); }
+  virtual double margin(const Scope& scope) const;
   // Nothing where `value` throws MissingValue.
   virtual std::optional<Value> find(const Scope& scope) const;
   // Its value where that is kept already, which spares a copy; otherwise null.

@@ -4,6 +4,7 @@
 #include <aggsim/message.hpp>
 #include <aggsim/symbol.hpp>
 #include <type_traits>
+#include <vector>
 
 // Ports are members, or are made in on_setup. From then on they must live as long as their aggregate.
 namespace aggsim {
@@ -64,6 +65,9 @@ class InputPort : public Port {
   virtual const Real* held_real() const { return nullptr; }
   // Known from on_start on, and the same however the model is placed.
   bool has_source() const { return is_linked; }
+  // Whether it tells its links apart. If so, `add_link` makes the port that takes the signals of one.
+  virtual bool splits() const { return false; }
+  virtual InputPort& add_link() { return *this; }
 
  protected:
   InputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
@@ -163,6 +167,34 @@ class Held final : public InputPort {
 
   T value;
   Handler<> handler;
+};
+
+// An input with many sources that tells them apart. Its handler is given the number of the link, which counts
+// from 0 in order of the sender's full name, and then of its output's.
+template <class T>
+class InputByLink final : public InputPort {
+ public:
+  InputByLink(Aggregate* aggregate, Symbol name, Handler<std::size_t, T> on_signal,
+              const PortOptions& options = {})
+      : InputPort(aggregate, name, Carrier<T>::type(), options), handler(std::move(on_signal)) {}
+
+  // A port for each link. Known from on_start on.
+  const std::vector<std::unique_ptr<Input<T>>>& links() const { return ports; }
+
+  bool splits() const override { return true; }
+  InputPort& add_link() override {
+    const auto take = [this, link = ports.size()](T value) { handler(*owner, link, std::move(value)); };
+    return *ports.emplace_back(std::make_unique<Input<T>>(owner, name(), take));
+  }
+
+ private:
+  // What a Bench sends.
+  void receive(Payload payload) override {
+    pass_on<T>(payload, [this](T&& value) { handler(*owner, 0, std::move(value)); });
+  }
+
+  Handler<std::size_t, T> handler;
+  std::vector<std::unique_ptr<Input<T>>> ports;
 };
 
 template <class T>

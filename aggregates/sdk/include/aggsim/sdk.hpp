@@ -16,6 +16,7 @@
 #include <aggsim/process.hpp>
 #include <aggsim/resource.hpp>
 #include <aggsim/serve.hpp>
+#include <aggsim/solver.hpp>
 #include <aggsim/statistics.hpp>
 #include <aggsim/store.hpp>
 #include <aggsim/whereabouts.hpp>

@@ -51,6 +51,9 @@ class Expression {
   // Both throw Error for an unknown name, a text in arithmetic or a distribution's bad argument.
   Value evaluate(const Scope& scope) const;
   double number(const Scope& scope) const;
+  // Of a condition: positive if it holds, and else negative. Its size is the least distance between the two
+  // sides of a comparison that decided it, or infinite if there is none.
+  double margin(const Scope& scope) const;
 
   // The value, if it is a number that needs no scope. Constants are folded in long double, so that
   // a long duration is still exact to the nanosecond.

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <aggsim/solver.hpp>
+#include <array>
+
+#include "aggregates/solver/member.hpp"
+
+namespace aggsim::solver {
+
+struct Counts {
+  std::uint64_t steps = 0;
+  std::uint64_t rejected = 0;
+  double error = 0;  // The greatest estimate for one step, as a part of |value| + nominal.
+};
+
+// Where a member with its own method of integration stands.
+struct Track {
+  Time time;                         // Its own, which may be behind or ahead of the solver's.
+  std::vector<double> first_inputs;  // At that time.
+  std::vector<double> inputs;        // At the solver's.
+};
+
+// All that a step changes outside the members.
+struct State {
+  Time time;
+  std::vector<double> values;  // Of all outputs.
+  std::vector<double> states;
+  double integration_step = std::numeric_limits<double>::infinity();
+
+  // The rest is for co-simulation. At a member's own time, each of its values is `base`, and has that slope.
+  std::vector<double> base;
+  std::vector<double> slopes;  // Per nanosecond.
+  std::vector<Track> tracks;
+  // Parts of steppers with an input that has jumped, which shows only after their next step.
+  std::vector<std::uint32_t> jumped;
+  std::vector<bool> stale;  // For each part: it is one of those, or follows one. Empty if none is.
+  Duration last_step;
+  Duration next_step;
+};
+
+// A solver's members, the wires between them, and their values.
+class Network {
+ public:
+  // One of a member's groups of outputs.
+  struct Part {
+    Member* member;
+    std::uint32_t group;
+    bool of_stepper;
+    std::uint32_t stepper;    // If so, its index.
+    std::vector<Wire> wires;  // Those that it depends on.
+    std::vector<Wire> initial_wires;
+  };
+  // One of State::values.
+  struct Slot {
+    const Variable* variable = nullptr;
+    std::uint32_t part = 0;
+  };
+
+  Network(std::vector<Member*> its_members, std::vector<Solver::Link> its_links, Unit clock_unit);
+
+  // Initialises the members, and lays their values out.
+  void initialise(const Member::Start& start);
+
+  bool has_outside_inputs() const { return !outside.empty(); }
+  // Whether a signal from outside has brought a new value.
+  bool read_inputs();
+  // Gives those values to the members.
+  void apply_inputs();
+
+  void evaluate(const Part& part, const Moment& moment) {
+    for (const Wire& wire : part.wires) wire.pass();
+    use(*part.member).evaluate(part.group, moment);
+  }
+  // Notes whom an exception is about.
+  template <class Kind>
+  Kind& use(Kind& member) {
+    active = &member;
+    return member;
+  }
+  std::size_t slot_of(const double* value) const {
+    return static_cast<std::size_t>(value - state.values.data());
+  }
+
+  void save(Saved which);
+  void restore(Saved which);
+
+  const Unit unit;
+  std::vector<Member*> members;
+  std::vector<Stepper*> steppers;
+  std::vector<Part> parts;
+  std::vector<Slot> slots;
+  State state;
+  bool disturbed = true;  // The states or their rates have jumped since the last step of the integrator.
+  const Member* active = nullptr;
+  Counts integration;
+  Counts coupling;
+  std::uint64_t iterations = 0;
+
+ private:
+  struct Outside {
+    Member* member;
+    std::uint32_t input;
+    std::vector<double> values;
+  };
+
+  void lay_out();
+  void connect();
+
+  std::vector<Solver::Link> links;
+  std::vector<Outside> outside;
+  std::array<State, 2> saved;
+};
+
+// By bits, so that NaN is itself.
+bool same_values(const double* a, const double* b, std::size_t count);
+
+}  // namespace aggsim::solver

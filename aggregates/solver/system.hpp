@@ -1,0 +1,47 @@
+#pragma once
+
+#include "aggregates/solver/step_control.hpp"
+
+namespace aggsim::solver {
+
+// Whether steps can be repeated so that they end at a crossing.
+bool can_locate(const std::vector<Member*>& members);
+
+// The members of a solver as one system, which knows nothing of tags or signals.
+class System {
+ public:
+  System(std::vector<Member*> members, std::vector<Solver::Link> links, Unit unit);
+
+  // In this order. The second may be repeated, with new inputs.
+  void initialise(Period period);
+  void solve_initial_values();
+  void leave_initialisation(Period period, std::optional<double> tolerance, std::optional<Time> until);
+
+  Time time() const { return network.state.time; }
+  // How far it had come, if `advance` has thrown.
+  Time reached() const { return std::max(time(), continuous && !coupling ? continuous->reached : Time()); }
+  // Goes on to `limit`, or to the first event.
+  void advance(Time limit);
+  // Handles the events of the present time, with the inputs that have been read if there are any. True if any
+  // has happened since the last call.
+  bool settle(bool with_inputs, bool with_watches);
+  std::optional<Time> next_event() const;
+
+  Network network;
+  bool has_events;   // At times that are not known beforehand.
+  bool looks_ahead;  // It finds their times by advancing ahead of the clock.
+
+ private:
+  Continuous::Events events;
+  std::optional<Evaluation> initial_values;
+  std::unique_ptr<Continuous> continuous;
+  std::unique_ptr<Coupling> coupling;  // These two are null if there is no stepper.
+  std::unique_ptr<StepControl> control;
+  std::vector<Member*> changers;
+  std::vector<Member*> watchers;
+  std::vector<Member*> ready;
+  std::vector<double> before;
+  bool passes_jump = false;  // The next step is as short as can be, since a condition waits for it.
+};
+
+}  // namespace aggsim::solver
