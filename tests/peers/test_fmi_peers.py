@@ -132,3 +132,8 @@ def test_an_fmu_that_needs_python_says_how_to_give_it_one(tank, tmp_path):
 def test_fmpy_finds_no_fault_in_the_description_of_our_example(peers):
     check = "import sys, fmpy.validation as v; sys.exit('\\n'.join(v.validate_fmu(sys.argv[1])) or None)"
     subprocess.run([peers / "bin/python", "-c", check, BUILD / "lib/aggsim/oven.fmu"], check=True)
+
+
+def test_the_strict_fmus_are_valid_and_exact_in_fmpy_and_refuse_forbidden_calls(peers, tmp_path):
+    subprocess.run([peers / "bin/python", "-B", ROOT / "tests/peers/check_strict_fmus.py", tmp_path],
+                   env=os.environ | {"PYTHONPATH": str(ROOT / "tests/support")}, check=True)

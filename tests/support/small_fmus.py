@@ -1,40 +1,39 @@
-"""Builds the FMUs that the cases of tests/e2e/cases name, from tests/aggregates/fmu/small/models.c."""
-import subprocess
+"""Writes the FMUs and the SSP system that the cases of tests/e2e/cases name."""
 import zipfile
 
-from harness import ROOT
+from strict_fmus import strict_fmu
 
-# Each variable is a name, a causality, and a starting value or the inputs (from 1) that it follows at once.
-MODELS = {
-    "gain": [("u", "input", "0"), ("y", "output", "1"), ("k", "parameter", "1"), ("b", "parameter", "0")],
-    "late": [("y", "output", "")],
-    "noise": [("y", "output", "")],
+CAR_CONNECTORS = {
+    "chassis": {"z": "output", "v": "output", "force": "input"},
+    "wheel": {"z": "output", "v": "output", "z_above": "input", "v_above": "input", "force": "output"},
 }
-ABILITIES = ('canHandleVariableCommunicationStepSize="true" canInterpolateInputs="true" '
-             'canGetAndSetFMUstate="true"')
+CAR_CONNECTIONS = [("chassis", "z", "wheel", "z_above"), ("chassis", "v", "wheel", "v_above"),
+                   ("wheel", "force", "chassis", "force")]
 
 
-def description(name, abilities):
-    variables = outputs = ""
-    for index, (variable, causality, detail) in enumerate(MODELS[name]):
-        fixed = ' variability="fixed"' * (causality == "parameter")
-        start = f' start="{detail}"' * (causality != "output")
-        variables += (f'<ScalarVariable name="{variable}" valueReference="{index}" causality="{causality}"'
-                      f'{fixed}><Real{start}/></ScalarVariable>\n')
-        outputs += f'<Unknown index="{index + 1}" dependencies="{detail}"/>' * (causality == "output")
-    return (f'<fmiModelDescription fmiVersion="2.0" modelName="{name}" guid="{name}">\n'
-            f'<CoSimulation modelIdentifier="{name}" {abilities}/>\n'
-            f'<ModelVariables>\n{variables}</ModelVariables>\n<ModelStructure><Outputs>{outputs}</Outputs>'
-            f'<InitialUnknowns>{outputs}</InitialUnknowns></ModelStructure>\n</fmiModelDescription>\n')
+def component(name):
+    connectors = "".join(f'<ssd:Connector name="{variable}" kind="{kind}"><ssc:Real/></ssd:Connector>'
+                         for variable, kind in CAR_CONNECTORS[name].items())
+    return (f'<ssd:Component name="{name}" source="resources/{name}.fmu">'
+            f'<ssd:Connectors>{connectors}</ssd:Connectors></ssd:Component>\n')
+
+
+def car_system():
+    connection = '<ssd:Connection startElement="{}" startConnector="{}" endElement="{}" endConnector="{}"/>\n'
+    connections = "".join(connection.format(*ends) for ends in CAR_CONNECTIONS)
+    return ('<?xml version="1.0" encoding="UTF-8"?>\n<ssd:SystemStructureDescription version="1.0" name="car"'
+            ' xmlns:ssd="http://ssp-standard.org/SSP1/SystemStructureDescription"'
+            ' xmlns:ssc="http://ssp-standard.org/SSP1/SystemStructureCommon">\n<ssd:System name="car">\n'
+            f'<ssd:Elements>\n{"".join(map(component, CAR_CONNECTORS))}</ssd:Elements>\n'
+            f'<ssd:Connections>\n{connections}</ssd:Connections>\n</ssd:System>\n'
+            '<ssd:DefaultExperiment startTime="0" stopTime="0.3"/>\n</ssd:SystemStructureDescription>\n')
 
 
 def build(folder):
-    """Writes NAME.fmu there for each of MODELS."""
-    binary = folder / "model.so"
-    for name in MODELS:
-        subprocess.run(["gcc", "-O2", "-shared", "-fPIC", f"-DMODEL={name.upper()}",
-                        ROOT / "tests/aggregates/fmu/small/models.c", "-o", binary, "-lm"], check=True)
-        with zipfile.ZipFile(folder / f"{name}.fmu", "w") as archive:
-            archive.writestr("modelDescription.xml", description(name, ABILITIES))
-            archive.write(binary, f"binaries/linux64/{name}.so")
-    binary.unlink()
+    for model in "chassis", "wheel", "gain", "ramp", "late", "noise":
+        strict_fmu(folder, model)
+    strict_fmu(folder, "gain", name="plain_gain", interpolates=False, restores=False)
+    with zipfile.ZipFile(folder / "car.ssp", "w") as archive:
+        archive.writestr("SystemStructure.ssd", car_system())
+        for name in CAR_CONNECTORS:
+            archive.write(folder / f"{name}.fmu", f"resources/{name}.fmu")
