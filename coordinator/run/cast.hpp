@@ -92,7 +92,8 @@ struct LinkRules {
 
 struct CastHost {
   HostPlan plan;
-  bool routes_links = false;  // Between its own aggregates.
+  bool routes_links = false;     // Between its own aggregates.
+  bool converts_arrays = false;  // On those links.
   bool can_stop = false;
 };
 

@@ -181,9 +181,17 @@ class LinkChecker {
       }
     }
     try {
-      const Conversion conversion = convert_units(from.unit, to.unit);
+      Conversion conversion = convert_units(from.unit, to.unit);
       if (from.kind->is_real() || !conversion.changes()) return conversion;
-      throw Error("the units differ, and a link converts only single reals; link the elements one by one");
+      conversion.of_array = from.kind->name() == Conversion::array_type;
+      if (!conversion.of_array)
+        throw Error("the units differ, and a link converts only reals; give both one unit");
+      const HostId host = cast.roles[link.from.aggregate].host;
+      const bool is_inner = host == cast.roles[link.to->aggregate].host && cast.hosts[host].routes_links;
+      if (!is_inner || cast.hosts[host].converts_arrays) return conversion;
+      throw Error(
+          "the units differ, and the command that runs both ends cannot convert arrays; build it with this "
+          "release of aggsim, or give each end its own process");
     } catch (const Error& error) {
       throw Error(fmt::format("from {} to {}, {}", name_of(link.from), name_of(*link.to), error.what()));
     }

@@ -105,6 +105,7 @@ void start_hosts(const Model& model, Grouping grouping, Patience patience, Fleet
   if (plans.size() != cast.hosts.size()) muster(model, plans, patience, fleet, cast, mistakes);
   for (HostId host = 0; host < cast.hosts.size(); ++host) {
     cast.hosts[host].routes_links = fleet.can(host, v1::GROUPS);
+    cast.hosts[host].converts_arrays = fleet.can(host, v1::ARRAY_UNITS);
     cast.hosts[host].can_stop = fleet.can(host, v1::STOP_LINKS);
   }
 }

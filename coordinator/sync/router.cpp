@@ -9,11 +9,14 @@ namespace {
 
 constexpr std::size_t trace_batch_bytes = 64 << 10;
 
-double real_in(std::string_view payload, const Wiring::Output& output) {
+void convert_payload(const Conversion& conversion, std::string_view payload, const Wiring::Output& output,
+                     std::string& converted) {
+  converted.clear();
   try {
-    return fields::parse_real(payload);
+    conversion.append_converted(payload, converted);
   } catch (const Error&) {
-    throw Breach(Breach::Rule::form, "sent a malformed signal (it is no aggsim.v1.Real)", output.sender);
+    const std::string type = conversion.of_array ? "aggsim.v1.Reals" : "aggsim.v1.Real";
+    throw Breach(Breach::Rule::form, "sent a malformed signal (it is no " + type + ")", output.sender);
   }
 }
 
@@ -70,8 +73,7 @@ void Router::post(HostId host, const Signals& sent, Tag end, std::vector<HostId>
       if (arrival >= end) continue;
       std::string_view delivered = payload;
       if (route.conversion.changes()) {
-        converted.clear();
-        fields::append_real(route.conversion(real_in(payload, outputs[index])), converted);
+        convert_payload(route.conversion, payload, outputs[index], converted);
         delivered = converted;
       }
       if (lane.empty()) reached.push_back(route.host);

@@ -13,7 +13,7 @@ namespace aggsim::coordinator {
 using TraceSink = std::function<void(const Signals&)>;
 
 // Holds signals from their report until their delivery, and knows how much of each host's output waits.
-// It never looks into a payload, except to convert a real between units and to find whom a grant is for.
+// It never looks into a payload, except to convert reals between units and to find whom a grant is for.
 class Router {
  public:
   Router(const Wiring& wiring, TraceSink trace_sink);

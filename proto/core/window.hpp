@@ -61,11 +61,16 @@ struct Report {
 
 // What a link does to a real value, between two units.
 struct Conversion {
+  static constexpr std::string_view array_type = "aggsim.v1.Reals";
+
   double scale = 1;
   double offset = 0;
+  bool of_array = false;  // The link carries array_type, and each element is converted.
 
   bool changes() const { return scale != 1 || offset != 0; }
   double operator()(double value) const { return value * scale + offset; }
+  // Appends the serialised message in the other unit. Throws Error if the payload is malformed.
+  void append_converted(std::string_view payload, std::string& bytes) const;
 };
 
 }  // namespace aggsim

@@ -1,9 +1,11 @@
 """Links between real ports with units. tests/coordinator/units has the spellings."""
 import math
+import shutil
 
+import bare_hosts
 import pytest
 from gadgets import fmu, gadget, mistakes, model, signals, table
-from harness import write
+from harness import ROOT, aggsim, write
 
 
 def meter(unit):
@@ -34,9 +36,35 @@ def test_units_overrules_what_an_fmu_declares(tmp_path):
     assert signals(path)["m.out"][-1] == (1, 30)
 
 
-def test_arrays_in_different_units_are_not_linked(tmp_path):
-    parts = {"a": fmu(gadget(3), units={"doubled": "km"}), "b": fmu(gadget(3))}
-    assert "converts only single reals" in mistakes(model(tmp_path, parts, ["a.doubled -> b.vector"]))
+def test_each_element_of_an_array_is_converted(tmp_path):
+    parts = {"a": fmu(gadget(3), units={"doubled": "degC"}), "b": fmu(gadget(3), units={"vector": "degF"})}
+    sent = signals(model(tmp_path, parts, ["a.doubled -> b.vector"], watch=["b.doubled"], until=1))
+    assert sent["a.doubled"][-1] == (1, [2, 4, 6])
+    assert sent["b.doubled"][-1][1] == pytest.approx([2 * 35.6, 2 * 39.2, 2 * 42.8])
+
+
+def with_old_host(folder, form, links):
+    shutil.copy(ROOT / "tests/e2e/hosts/old_arrays.py", bare_hosts.prepare(folder))
+    parts = {"a": fmu(gadget(3), units={"doubled": "cm"}), "b": fmu(gadget(3)),
+             "old": {"command": ["./old_arrays.py", form], "params": {"time": 1}}}
+    return model(folder, parts, links, watch=["b.doubled"], until=3)
+
+
+THROUGH_OLD_HOST = ["a.doubled -> old.in", "old.out -> b.vector"]
+
+
+def test_arrays_to_and_from_an_older_host_are_converted_for_it(tmp_path):
+    sent = signals(with_old_host(tmp_path, "unpacked", THROUGH_OLD_HOST))
+    assert sent["b.doubled"][-1][1] == pytest.approx([40, 80, 120])
+
+
+@pytest.mark.parametrize("form, complaint", [("cut_short", "it is no aggsim.v1.Reals"), ("empty", "vector")])
+def test_a_wrong_array_fails_the_run(tmp_path, form, complaint):
+    assert complaint in aggsim("run", with_old_host(tmp_path, form, THROUGH_OLD_HOST), status=1).stderr
+
+
+def test_an_older_host_is_not_asked_to_convert_an_array_on_its_own_link(tmp_path):
+    assert "cannot convert arrays" in mistakes(with_old_host(tmp_path, "unpacked", ["old.out -> old.in"]))
 
 
 def test_a_mismatch_is_a_mistake_at_the_line_of_its_link(tmp_path):

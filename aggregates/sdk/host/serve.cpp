@@ -20,7 +20,8 @@ class Host {
     hello.set_version(wire::protocol_version);
     hello.set_host(as_utf8(invitation.host));
     hello.set_token(as_utf8(invitation.token));
-    for (const auto can : {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS})
+    for (const auto can :
+         {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS, v1::ARRAY_UNITS})
       hello.add_capabilities(can);
     for (const AggregateType& type : types) host::describe_type(type, *hello.add_types());
     connection.send(outgoing);

@@ -41,6 +41,7 @@ void Kernel::link_inside(std::uint32_t output, std::uint32_t input, Duration del
   const OutputPort& from = *outputs[output].port;
   const auto [node, to] = inputs[input];
   to->is_linked = true;
+  conversion.of_array = from.type().name == Conversion::array_type;
   from.fanout->targets.push_back(
       {delay, node, to, conversion, &from.type() == &to->type() && !conversion.changes()});
 }

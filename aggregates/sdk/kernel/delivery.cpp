@@ -3,7 +3,6 @@
 
 #include "aggregates/sdk/kernel/kernel.hpp"
 #include "proto/core/entity_ids.hpp"
-#include "proto/core/fields.hpp"
 
 namespace aggsim::kernel {
 namespace {
@@ -15,12 +14,10 @@ constexpr std::size_t copies_a_unit_of_work = 256;
 [[gnu::noinline]] Payload translate(const MessageType& from, Payload payload, const Fanout::Target& target) {
   std::string bytes;
   from.append(payload, bytes);
-  if (target.conversion.changes()) {
-    const double value = target.conversion(fields::parse_real(bytes));
-    bytes.clear();
-    fields::append_real(value, bytes);
-  }
-  return target.port->type().parse(bytes);
+  if (!target.conversion.changes()) return target.port->type().parse(bytes);
+  std::string converted;
+  target.conversion.append_converted(bytes, converted);
+  return target.port->type().parse(converted);
 }
 
 // Destroys a payload that no inbox has taken over.
