@@ -100,7 +100,8 @@ struct FeedThrough {
 
 struct CastHost {
   HostPlan plan;
-  bool routes_links = false;  // Between its own aggregates.
+  bool routes_links = false;     // Between its own aggregates.
+  bool converts_arrays = false;  // On those links.
   bool can_stop = false;
   std::uint32_t inputs = 0;  // How many its aggregates have.
 };
