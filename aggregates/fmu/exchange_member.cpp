@@ -18,9 +18,8 @@ class ExchangeMember final : public FmuMember<solver::Member> {
     // Without a saved state, the standard lets time go back only to the last completed step.
     defers_completion = start.goes_back && !restores;
     per_clock_unit = owner.unit().one().seconds() / loaded.description.time_unit.seconds;
-    const auto [states, event_indicators] = instance->count_states_and_indicators();
-    first_states.resize(states);
-    indicators.resize(conditions = event_indicators);
+    first_states.resize(instance->state_count);
+    indicators.resize(conditions = instance->indicator_count);
     least_time = loaded.start_time;
   }
 

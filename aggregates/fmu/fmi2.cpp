@@ -99,10 +99,6 @@ class Fmi2 final : public Instance {
     call(fmi2::set_input_derivatives, &variable.reference, 1, &order, &slope);
   }
 
-  std::pair<std::size_t, std::size_t> count_states_and_indicators() override {
-    return {description.states, description.indicators};
-  }
-
   bool complete_step() override {
     fmi2::Boolean event = 0;
     fmi2::Boolean terminate = 0;

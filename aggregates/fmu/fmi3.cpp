@@ -76,6 +76,10 @@ void Fmi3::configure(const std::vector<Assignment>& start) {
 }
 
 void Fmi3::enter_initialisation(const Span& span) {
+  if (description.interface == Interface::exchange) {
+    call(fmi3::count_states, &state_count);
+    call(fmi3::count_indicators, &indicator_count);
+  }
   const std::optional<double>& tolerance = description.tolerance;
   call(fmi3::enter_initialisation, tolerance.has_value(), tolerance.value_or(0), span.start,
        span.stop.has_value(), span.stop.value_or(0));
@@ -101,13 +105,6 @@ void Fmi3::get_reals(const Variable& variable, double* values) {
 void Fmi3::set_reals(const Variable& variable, const double* values) {
   check(binary.call(fmi3::set_float64, handle, &variable.reference, 1, values, variable.count()),
         fmi3::set_float64.symbol, &variable);
-}
-
-std::pair<std::size_t, std::size_t> Fmi3::count_states_and_indicators() {
-  std::pair<std::size_t, std::size_t> counts;
-  call(fmi3::count_states, &counts.first);
-  call(fmi3::count_indicators, &counts.second);
-  return counts;
 }
 
 bool Fmi3::complete_step() {

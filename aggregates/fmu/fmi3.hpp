@@ -32,7 +32,6 @@ class Fmi3 : public Instance {
   std::optional<double> step(double from, double length) override;
   void get_reals(const Variable& variable, double* values) override;
   void set_reals(const Variable& variable, const double* values) override;
-  std::pair<std::size_t, std::size_t> count_states_and_indicators() override;
   bool complete_step() override;
   bool update_discrete_states() override;
 

@@ -69,7 +69,8 @@ class Instance {
   std::function<void(double time)> set_intermediate_inputs;
 
   // Model exchange.
-  virtual std::pair<std::size_t, std::size_t> count_states_and_indicators() = 0;
+  std::size_t state_count;  // These two are known after `initialise`.
+  std::size_t indicator_count;
   void set_time(double time) { call(common.set_time, time); }
   void set_states(std::span<const double> states) { transfer(common.set_states, states); }
   void get_states(std::span<double> states) { transfer(common.get_states, states); }

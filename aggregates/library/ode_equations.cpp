@@ -190,7 +190,9 @@ solver::Reaction OdeEquations::react(Time time) {
     if (event->is_due && event->holds) {
       happen(*event, time);
       reaction = solver::Reaction::event;
-    } else if (event->holds && event->gaps.have_vanished(time, sample_period)) {
+    } else if (event->is_due) {
+      event->gaps.note_release(time);
+    } else if (event->holds && !event->resets.empty() && event->gaps.have_vanished(time, sample_period)) {
       throw Error(
           fmt::format("the event {} came ever faster, until its condition no longer turned false; make the "
                       "states come to rest, as in when: h < 0 and v < -1e-3 with a rate that is 0 there",

@@ -38,6 +38,7 @@ class AlgebraicLoop::Newton {
   bool solve(const std::function<void()>& its_pass) {
     pass = &its_pass;
     callback.unsolved = nullptr;
+    has_passed = false;
     first.clear();
     for (const double* value : unknowns) first.push_back(std::isfinite(*value) ? *value : 0);
     // The last Jacobian nearly always serves. Where a new one is singular, or the guess gives no value,
@@ -62,7 +63,6 @@ class AlgebraicLoop::Newton {
       values[i] = first[i] + shift * size;
       elements_of(scale.get())[i] = 1 / size;
     }
-    has_passed = has_passed && shift != 0;
     last.clear();
     KINSetNoInitSetup(memory.get(), keeps_jacobian ? SUNTRUE : SUNFALSE);
     const int status = KINSol(memory.get(), guess.get(), KIN_LINESEARCH, scale.get(), scale.get());
@@ -74,13 +74,13 @@ class AlgebraicLoop::Newton {
       callback.throw_if_fatal();
       return false;
     }
-    // Measured against a value that has run away, the residual of x = x + 1 would pass too.
-    const bool has_converged = status == KIN_SUCCESS || status == KIN_STEP_LT_STPTOL;
+    // Measured only against a value that has run away, the residual of x = x + 1 would pass too.
+    const bool has_shrunk = last_residual <= 1e-6 * first_residual;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const double size = 1 / elements_of(scale.get())[i] + (has_converged ? 1e-4 * std::fabs(values[i]) : 0);
+      const double size = 1 / elements_of(scale.get())[i] + (has_shrunk ? std::fabs(values[i]) : 0);
       if (std::fabs(*unknowns[i] - values[i]) > acceptable * size) return false;
     }
-    has_jacobian = has_jacobian || (has_converged && iterations > 0);
+    has_jacobian = has_jacobian || (status >= 0 && iterations > 0);
     return true;
   }
 
@@ -91,6 +91,9 @@ class AlgebraicLoop::Newton {
     if (!std::ranges::all_of(unknowns, [](const double* value) { return std::isfinite(*value); }))
       throw Unsolved("a value is not finite");
     last.assign(values.begin(), values.end());
+    last_residual = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) last_residual = std::max(last_residual, std::fabs(*unknowns[i] - values[i]));
+    if (!has_passed) first_residual = last_residual;
     has_passed = true;
   }
 
@@ -114,6 +117,8 @@ class AlgebraicLoop::Newton {
   const std::function<void()>* pass = nullptr;
   std::vector<double> first;
   std::vector<double> last;  // The guess of the last pass, if that gave values.
+  double first_residual = 0;
+  double last_residual = 0;
   bool has_jacobian = false;
   bool has_passed = false;
 };

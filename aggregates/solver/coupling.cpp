@@ -5,6 +5,22 @@
 #include <unordered_map>
 
 namespace aggsim::solver {
+namespace {
+
+// Solving a loop again changes the last digits, which is no jump.
+bool is_jump(double before, double after, const Variable& variable) {
+  const double rounding = variable.continuous ? 1e-11 * (std::fabs(after) + variable.nominal) : 0;
+  return std::fabs(after - before) > rounding || std::isnan(before) != std::isnan(after);
+}
+
+bool has_jumped(const Member& member, const Variable& input, const std::vector<double>& before) {
+  for (std::size_t at = input.first; at < input.first + input.count; ++at) {
+    if (is_jump(before[at], member.u[at], input)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 Coupling::Coupling(Network& its_network, Continuous& its_equations, Period its_period,
                    std::optional<Time> its_until)
@@ -280,17 +296,14 @@ void Coupling::mark_stale() {
 
 void Coupling::note_jumps(const std::vector<double>& before) {
   State& state = network.state;
-  const auto has_jumped = [&](std::size_t stepper) {
-    const Stepper& member = *network.steppers[stepper];
-    member.gather();
-    return !same_values(member.u.data(), state.tracks[stepper].inputs.data(), member.u.size());
-  };
   // One with a longer period first catches up, with the inputs from before the jump.
   bool caught_up = false;
   for (std::size_t at = 0; at < state.tracks.size(); ++at) {
     Track& track = state.tracks[at];
     Stepper& member = *network.steppers[at];
-    if (track.time >= state.time || !has_jumped(at)) continue;
+    member.gather();
+    const auto differs = [&](const Variable& input) { return has_jumped(member, input, track.inputs); };
+    if (track.time >= state.time || std::ranges::none_of(member.inputs, differs)) continue;
     if (!member.variable_step) {
       member.owner.warn(
           "the FMU takes steps of one length only, so an input that jumps between two of them takes effect "
@@ -303,7 +316,7 @@ void Coupling::note_jumps(const std::vector<double>& before) {
   }
   if (caught_up) continuous.evaluate(state.time);
   for (std::size_t slot = 0; slot < before.size(); ++slot) {
-    if (same_values(&before[slot], &state.values[slot], 1)) continue;
+    if (!is_jump(before[slot], state.values[slot], *network.slots[slot].variable)) continue;
     state.base[slot] = state.values[slot];
     state.slopes[slot] = 0;
   }
@@ -312,9 +325,7 @@ void Coupling::note_jumps(const std::vector<double>& before) {
     const Network::Part& part = network.parts[index];
     if (!part.of_stepper || state.tracks[part.stepper].time != state.time) continue;
     const auto differs = [&](std::uint32_t input) {
-      const Variable& variable = part.member->inputs[input];
-      return !same_values(&part.member->u[variable.first], &state.tracks[part.stepper].inputs[variable.first],
-                          variable.count);
+      return has_jumped(*part.member, part.member->inputs[input], state.tracks[part.stepper].inputs);
     };
     if (std::ranges::any_of(part.member->groups[part.group].inputs, differs)) state.jumped.push_back(index);
   }

@@ -128,7 +128,7 @@ class Driver::Run {
   }
 
   void send_of(Member& member) {
-    if (options.update_clock && member.has_events) options.update_clock(member.owner);
+    if (options.update_clock) options.update_clock(member.owner);
     network.use(member).send();
     has_stopped = has_stopped || member.has_stopped();
   }

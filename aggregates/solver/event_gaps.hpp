@@ -2,7 +2,7 @@
 
 #include <aggsim/time.hpp>
 #include <algorithm>
-#include <optional>
+#include <limits>
 #include <utility>
 
 namespace aggsim::solver {
@@ -11,27 +11,33 @@ namespace aggsim::solver {
 class EventGaps {
  public:
   void note(Time time) {
-    const std::optional<Time> before = std::exchange(last, time);
-    if (!before) return;
-    previous = std::exchange(gap, to_double((time - *before).ns()));
+    previous = std::exchange(gap, to_double((time - std::exchange(last, time)).ns()));
     shrinking = gap < previous ? shrinking + 1 : 1;
     rapid = gap < 1000 ? rapid + 1 : 0;
   }
+  // Its condition has turned false again.
+  void note_release(Time time) { held = to_double((time - last).ns()); }
 
   // Zeno behaviour: ten ever shorter gaps, the last under 1e-6 of the period.
   bool pile_up(Period period) const { return shrinking >= 10 && gap < least(period); }
-  // The gaps shrank so fast that the next but one would be too short to be seen, and the next is overdue.
+  // The gaps shrank too fast for there to be ten, and were lost in the nanosecond to which an event is located:
+  // its reset, which used to turn the condition false at once, has not done so.
   bool have_vanished(Time time, Period period) const {
-    return shrinking >= 2 && to_double((time - last.value_or(time)).ns()) > gap &&
-           gap * (gap / previous) * (gap / previous) < std::max(least(period), 100.0);
+    return shrinking >= 2 && held < 1e5 && to_double((time - last).ns()) > gap &&
+           gap * (gap / previous) * (gap / previous) < least(period);
   }
   // Chattering: 10,000 gaps in a row under a microsecond, and under 1e-3 of the period.
-  bool chatter(Period period) const { return rapid >= 10'000 && gap < 1000 * least(period); }
+  bool chatter(Period period) const { return rapid >= 10'000 && gap < 1e-3 * to_double(period.whole().ns()); }
 
  private:
-  static double least(Period period) { return 1e-6 * to_double(period.whole().ns()); }
+  // Under a microsecond, rounding hides that gaps shrink.
+  static double least(Period period) {
+    const double length = to_double(period.whole().ns());
+    return std::max(1e-6 * length, std::min(1000.0, 1e-2 * length));
+  }
 
-  std::optional<Time> last;
+  Time last;
+  double held = std::numeric_limits<double>::infinity();
   double gap = 0;  // In nanoseconds.
   double previous = 0;
   int shrinking = 0;
