@@ -13,7 +13,9 @@ foreach(example IN LISTS examples)
     install(TARGETS ${example} RUNTIME DESTINATION bin)
   endif()
 endforeach()
-install(FILES ${PROJECT_BINARY_DIR}/lib/aggsim/oven.fmu DESTINATION lib/aggsim)
+foreach(example oven chassis wheel)
+  install(FILES ${PROJECT_BINARY_DIR}/lib/aggsim/${example}.fmu DESTINATION lib/aggsim)
+endforeach()
 
 # The SDK. Only aggsim::sdk is for users to name; it needs the other two.
 foreach(part sdk core wire)

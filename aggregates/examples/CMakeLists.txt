@@ -8,6 +8,9 @@ aggsim_unity_build(aggsim-example-shop)
 
 # A model names it as `file: example:oven`, which is sought in lib/aggsim of the tree that holds aggsim-host.
 aggsim_add_fmu(oven 3 oven/oven.c ${CMAKE_CURRENT_SOURCE_DIR}/oven ${PROJECT_BINARY_DIR}/lib/aggsim/oven.fmu)
+foreach(part chassis wheel)
+  aggsim_add_fmu(${part} 2 car/car.c ${CMAKE_CURRENT_SOURCE_DIR}/car/${part} ${PROJECT_BINARY_DIR}/lib/aggsim/${part}.fmu)
+endforeach()
 
 add_executable(aggsim-example-c-queue c/queue.c)
 target_link_libraries(aggsim-example-c-queue PRIVATE aggsim::c)
