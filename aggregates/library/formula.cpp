@@ -14,8 +14,7 @@ class FormulaMember final : public ExpressionMember {
  public:
   FormulaMember(Aggregate& aggregate, const RealInputs& real_inputs, std::vector<std::uint32_t> used,
                 Param<double>& its_value, Output<Real>& its_out)
-      : ExpressionMember(aggregate, real_inputs), value(its_value), out(its_out) {
-    const Expression& expression = value.expression();
+      : ExpressionMember(aggregate, real_inputs), value(its_value), out(its_out), expression(bind(value.expression())) {
     varies = !used.empty() || expression.uses_now() || expression.uses_calendar();
     if (varies && expression.is_random())
       value.refuse(
@@ -29,7 +28,7 @@ class FormulaMember final : public ExpressionMember {
 
   void evaluate(std::size_t, const solver::Moment& moment) override {
     try {
-      *y = varies ? value.expression().number(scope_at(moment.now)) : fixed;
+      *y = varies ? expression.number(scope_at(moment.now)) : fixed;
     } catch (const Error& error) {
       fail(fmt::format(": {}", error.what()));
     }
@@ -37,13 +36,14 @@ class FormulaMember final : public ExpressionMember {
   }
 
   [[noreturn]] void fail(const std::string& what) const {
-    throw solver::Unsolved(fmt::format("\"value\" ({}){}", value.expression().text(), what));
+    throw solver::Unsolved(fmt::format("\"value\" ({}){}", expression.text(), what));
   }
 
   void send() override { out.send(*y); }
 
   Param<double>& value;
   Output<Real>& out;
+  Expression expression;
   bool varies;
   double fixed = 0;
 };

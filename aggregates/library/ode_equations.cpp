@@ -33,7 +33,7 @@ struct OdeEquations::StateEvent {
 };
 
 OdeEquations::OdeEquations(Aggregate& aggregate, const RealInputs& real_inputs, const Param<Setting>& states)
-    : ExpressionMember(aggregate, real_inputs) {
+    : ExpressionMember(aggregate, real_inputs, states().items.size()) {
   groups.emplace_back();
   for (const Setting& item : states().items) add_state(states, item);
 }
@@ -73,8 +73,7 @@ Expression OdeEquations::compile(const Setting& item, const char* what_cannot_be
   if (expression.is_random() && what_cannot_be_random != nullptr)
     throw Error(fmt::format("{} cannot be random; draw in a formula, and take it as an input",
                             what_cannot_be_random));
-  check_names(expression);
-  return expression;
+  return bind(expression);
 }
 
 std::size_t OdeEquations::state_named(const std::string& name) const {

@@ -39,7 +39,7 @@ class WatchMember final : public ExpressionMember {
               Duration its_lasting, std::function<void()> its_fire)
       : ExpressionMember(aggregate, real_inputs),
         condition(when.compiled().is_constant() ? Expression::parse(when() ? "1" : "0", {})
-                                                : when.compiled().expression()),
+                                                : bind(when.compiled().expression())),
         lasting(its_lasting),
         fire(std::move(its_fire)) {
     conditions = 1;

@@ -86,10 +86,11 @@ void Continuous::rates(const double* x, double t, double* dxdt) {
   }
 }
 
-void Continuous::member_rates(const Equations::Block& block, const Moment& moment, double* dxdt) {
+inline void Continuous::member_rates(const Equations::Block& block, const Moment& moment, double* dxdt) {
   network.use(*block.member).rates(moment, dxdt);
+  const double* x = block.member->x;
   for (std::size_t i = 0; i < block.count; ++i) {
-    if (!std::isfinite(dxdt[i] + block.member->x[i]))
+    if (!std::isfinite(dxdt[i] + x[i])) [[unlikely]]
       fail_in(block.first + i, "is no longer a finite number");
   }
 }

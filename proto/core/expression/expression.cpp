@@ -73,6 +73,11 @@ Expression Expression::parse(std::string_view text, Unit unit, const std::option
       std::make_shared<const Program>(expression::compile(text, Wanted::anything, {unit, origin, folder})));
 }
 
+Expression Expression::bound(const std::function<const double*(Symbol)>& address_of, const Clock& clock) const {
+  return Expression(std::make_shared<const Program>(expression::compile(
+      program->text, Wanted::anything, {clock.unit, clock.origin, program->folder.str(), &address_of})));
+}
+
 Value Expression::evaluate(const Scope& scope) const { return program->root.node->value(scope); }
 double Expression::number(const Scope& scope) const { return program->root.node->number(scope); }
 double Expression::margin(const Scope& scope) const { return program->root.node->margin(scope); }

@@ -210,7 +210,7 @@ class Parser {
     const Symbol symbol(word);
     if (!skipping && used.insert(word).second) program.names.push_back(symbol);
     require(word);
-    return named(symbol);
+    return context.address_of != nullptr && !skipping ? at_address((*context.address_of)(symbol)) : named(symbol);
   }
 
   void require(std::string_view word) {
@@ -362,8 +362,10 @@ Expression::Program compile(std::string_view text, Wanted wanted, Context contex
   }
   if (!is_utf8(text)) throw Error("the expression " + quote(text) + " is not UTF-8");
   if (trim(text).empty()) throw Error("the value is empty; write a number or an expression");
+  const Symbol folder = context.folder;
   Expression::Program program = Parser(text, wanted, std::move(context)).whole();
   program.text = text;
+  program.folder = folder;
   return program;
 }
 

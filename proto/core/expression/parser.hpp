@@ -13,6 +13,7 @@ struct aggsim::Expression::Program {
   bool uses_calendar = false;
   bool uses_previous = false;
   std::string text;
+  Symbol folder;
 };
 
 namespace aggsim::expression {
@@ -25,6 +26,7 @@ struct Context {
   Unit unit;
   std::optional<Origin> origin;
   std::string_view folder;
+  const std::function<const double*(Symbol)>* address_of = nullptr;  // Of each name, if it has one.
   bool has_default = false;  // The part being compiled lies in the first argument of `default`.
   Expression::Program program;
 };

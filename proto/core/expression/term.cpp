@@ -26,11 +26,23 @@ double signed_by(bool truth, double distance) {
   return truth ? size : -size;
 }
 
-struct Constant final : Node {
-  explicit Constant(Value given) : held(std::move(given)) {}
+struct Text final : Node {
+  explicit Text(Value given) : held(std::move(given)) {}
   double number(const Scope&) const override { return held.number(); }
   Value value(const Scope&) const override { return held; }
   Value held;
+};
+
+struct Number final : Node {
+  explicit Number(double value) : held(value) {}
+  double number(const Scope&) const override { return held; }
+  double held;
+};
+
+struct AtAddress final : Node {
+  explicit AtAddress(const double* given) : address(given) {}
+  double number(const Scope&) const override { return *address; }
+  const double* address;
 };
 
 struct Name final : Node {
@@ -192,15 +204,18 @@ std::optional<bool> known_truth(const Term& term) {
 }
 
 Term constant(long double number) {
-  return {.node = std::make_shared<Constant>(static_cast<double>(number)), .constant = number};
+  const auto node = std::make_shared<Number>(static_cast<double>(number));
+  return {.node = node, .constant = number, .address = &node->held};
 }
 
 Term constant_text(std::string text) {
   const Value value(std::move(text));
-  return {.node = std::make_shared<Constant>(value), .constant_text = value, .may_be_text = true};
+  return {.node = std::make_shared<Text>(value), .constant_text = value, .may_be_text = true};
 }
 
 Term named(Symbol name) { return computed(std::make_shared<Name>(name), {}, true); }
+
+Term at_address(const double* address) { return {.node = std::make_shared<AtAddress>(address), .address = address}; }
 
 Term current_time() { return computed(std::make_shared<Now>(), {}); }
 

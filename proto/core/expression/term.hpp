@@ -27,6 +27,7 @@ struct Term {
   NodePointer node;
   std::optional<long double> constant;
   std::optional<Value> constant_text;
+  const double* address = nullptr;  // Where its number always is, as long as `node` lives.
   bool may_be_text = false;
   bool is_missing = false;  // Whatever the scope, it throws MissingValue.
   bool has_unit = false;    // It is a duration written with a unit, so it cannot take another.
@@ -48,6 +49,7 @@ std::optional<Value> known_value(const Term& term);
 Term constant(long double number);
 Term constant_text(std::string text);
 Term named(Symbol name);
+Term at_address(const double* address);
 Term current_time();
 Term own_state(Symbol name);
 Term of_previous(Symbol name);
@@ -72,21 +74,43 @@ Term unary(Operation operation, const Term& operand) {
   return computed(std::make_shared<Unary>(operand.node), {operand});
 }
 
+// An operand that is read from its address, which spares a call, and one that is computed.
+struct StoredOperand {
+  explicit StoredOperand(const Term& term) : address(term.address), node(term.node) {}
+  double operator()(const Scope&) const { return *address; }
+  const double* address;
+  NodePointer node;
+};
+struct ComputedOperand {
+  explicit ComputedOperand(const Term& term) : node(term.node) {}
+  double operator()(const Scope& scope) const { return node->number(scope); }
+  NodePointer node;
+};
+
+template <class Operation, class Left, class Right>
+struct Binary final : Node {
+  Binary(const Term& left, const Term& right) : a(left), b(right) {}
+  double number(const Scope& scope) const override {
+    const double first = a(scope);  // Draws are made from left to right.
+    return Operation()(first, b(scope));
+  }
+  Left a;
+  Right b;
+};
+
 // The same for two numbers.
 template <class Operation>
 Term binary(Operation operation, const Term& left, const Term& right) {
-  struct Binary final : Node {
-    Binary(NodePointer first, NodePointer second) : a(std::move(first)), b(std::move(second)) {}
-    double number(const Scope& scope) const override {
-      const double first = a->number(scope);  // Draws are made from left to right.
-      return Operation()(first, b->number(scope));
-    }
-    NodePointer a, b;
-  };
   need_number(left);
   need_number(right);
   if (left.constant && right.constant) return constant(operation(*left.constant, *right.constant));
-  return computed(std::make_shared<Binary>(left.node, right.node), {left, right});
+  const auto with_left = [&]<class Left>() -> Node* {
+    if (right.address != nullptr) return new Binary<Operation, Left, StoredOperand>(left, right);
+    return new Binary<Operation, Left, ComputedOperand>(left, right);
+  };
+  return computed(NodePointer(left.address != nullptr ? with_left.template operator()<StoredOperand>()
+                                                      : with_left.template operator()<ComputedOperand>()),
+                  {left, right});
 }
 
 }  // namespace aggsim::expression

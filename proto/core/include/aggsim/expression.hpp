@@ -5,6 +5,7 @@
 #include <aggsim/random_stream.hpp>
 #include <aggsim/symbol.hpp>
 #include <aggsim/value.hpp>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -47,6 +48,9 @@ class Expression {
   // a mistake in the text. Paths of tables are relative to `folder`; with none, tables cannot be used.
   static Expression parse(std::string_view text, Unit unit, const std::optional<Origin>& origin = {},
                           std::string_view folder = {});
+
+  // A faster copy that reads each name from its address, and not from a scope. `clock` is what it was parsed with.
+  Expression bound(const std::function<const double*(Symbol)>& address_of, const Clock& clock) const;
 
   // Both throw Error for an unknown name, a text in arithmetic or a distribution's bad argument.
   Value evaluate(const Scope& scope) const;
