@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "aggregates/fmu/archive.hpp"
 #include "aggregates/fmu/variable.hpp"
+#include "proto/archive/archive.hpp"
 
 namespace aggsim::fmu {
 

@@ -1,4 +1,4 @@
-#include "aggregates/fmu/archive.hpp"
+#include "proto/archive/archive.hpp"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -11,14 +11,12 @@
 #include <cstring>
 #include <fstream>
 
-namespace aggsim::fmu {
+namespace aggsim {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr std::int64_t most_entries = 200'000;
-constexpr std::uint64_t most_unpacked = std::uint64_t{4} << 30;
-constexpr std::uint64_t most_in_memory = std::uint64_t{256} << 20;
 constexpr std::size_t longest_name = 1024;
 
 [[noreturn]] void damaged(std::string_view cause) {
@@ -33,7 +31,7 @@ zip* open_zip(const fs::path& file) {
   std::error_code fault;
   const fs::file_status status = fs::status(file, fault);
   if (fault) throw Error("cannot be read: " + fault.message());
-  if (fs::is_directory(status)) throw Error("is a folder; name the .fmu file, which is a zip archive");
+  if (fs::is_directory(status)) throw Error("is a folder; name the file itself, which is a zip archive");
   if (!fs::is_regular_file(status)) throw Error("is not an ordinary file");
   int code = 0;
   if (zip* opened = zip_open(file.c_str(), ZIP_RDONLY, &code)) return opened;
@@ -107,20 +105,24 @@ std::string Archive::read(const std::string& name) const {
   return text;
 }
 
+void Archive::extract(const std::string& name, const fs::path& target) const {
+  std::ofstream out(target, std::ios::binary);
+  if (out) copy(name, [&](std::string_view block) { out << block; });
+  if (out.flush()) return;
+  const std::string cause = std::strerror(errno);
+  throw Error(
+      fmt::format("cannot be unpacked in {}: {}: {}", target.parent_path().string(), quote(name), cause));
+}
+
 void Archive::unpack(const fs::path& folder) const {
   for (const auto& [name, entry] : entries) {
     const fs::path target = folder / name;
     std::error_code fault;
     fs::create_directories(target.parent_path(), fault);
-    std::ofstream out(target, std::ios::binary);
-    if (out) copy(name, [&](std::string_view block) { out << block; });
-    if (!out.flush()) {
-      const std::string cause = std::strerror(errno);
-      throw Error(fmt::format("cannot be unpacked in {}: {}: {}", folder.string(), quote(name), cause));
-    }
+    extract(name, target);
     // An FMU may start programs that it brings, and archives seldom keep their modes.
     fs::permissions(target, fs::perms::owner_all);
   }
 }
 
-}  // namespace aggsim::fmu
+}  // namespace aggsim

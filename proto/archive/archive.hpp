@@ -10,11 +10,14 @@
 
 struct zip;
 
-namespace aggsim::fmu {
+namespace aggsim {
 
-// The zip file of an FMU. Every function throws an Error whose text follows the file's name.
+// The zip file of an FMU or an SSP system. Every function throws an Error whose text follows the file's name.
 class Archive {
  public:
+  static constexpr std::uint64_t most_unpacked = std::uint64_t{4} << 30;
+  static constexpr std::uint64_t most_in_memory = std::uint64_t{256} << 20;
+
   struct Entry {
     std::uint64_t index;
     std::uint64_t size;
@@ -26,6 +29,7 @@ class Archive {
   // By path, without the folders.
   const std::map<std::string, Entry>& files() const { return entries; }
   std::string read(const std::string& name) const;
+  void extract(const std::string& name, const std::filesystem::path& target) const;
   void unpack(const std::filesystem::path& folder) const;
 
  private:
@@ -37,4 +41,4 @@ class Archive {
   std::uint64_t total_size = 0;
 };
 
-}  // namespace aggsim::fmu
+}  // namespace aggsim
