@@ -21,6 +21,7 @@ add_subdirectory(tools)
 
 # Everything but the tests.
 if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/ExampleSystem.cmake)
   add_custom_target(programs)
   aggsim_depend_on_folder(programs ${PROJECT_SOURCE_DIR})
 endif()

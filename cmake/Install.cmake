@@ -13,7 +13,8 @@ foreach(example IN LISTS examples)
     install(TARGETS ${example} RUNTIME DESTINATION bin)
   endif()
 endforeach()
-install(FILES ${PROJECT_BINARY_DIR}/lib/aggsim/oven.fmu DESTINATION lib/aggsim)
+install(FILES ${PROJECT_BINARY_DIR}/lib/aggsim/oven.fmu ${PROJECT_BINARY_DIR}/lib/aggsim/ovens.ssp
+        DESTINATION lib/aggsim)
 
 # The SDK. Only aggsim::sdk is for users to name; it needs the other two.
 foreach(part sdk core wire)

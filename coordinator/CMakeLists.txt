@@ -22,7 +22,10 @@ target_compile_definitions(aggsim_experiment PRIVATE AGGSIM_VERSION="${PROJECT_V
 aggsim_library(conform conform)
 target_link_libraries(aggsim_conform PUBLIC aggsim_run)
 
-aggsim_optimise_lightly(aggsim_model aggsim_experiment aggsim_conform)
+aggsim_library(ssp ssp)
+target_link_libraries(aggsim_ssp PUBLIC aggsim_run PRIVATE aggsim_archive pugixml::pugixml yaml-cpp)
+
+aggsim_optimise_lightly(aggsim_ssp aggsim_model aggsim_experiment aggsim_conform)
 # Unless -O2 removes it, Boost.Math's start-up code throws under valgrind, which lacks the range of long double.
 set_source_files_properties(experiment/mean.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<CONFIG:Release,>:-O2>)

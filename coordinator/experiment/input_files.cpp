@@ -8,6 +8,7 @@
 #include "coordinator/experiment/digest.hpp"
 #include "coordinator/experiment/identity.hpp"
 #include "coordinator/launch/spawn.hpp"
+#include "coordinator/model/translation.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -92,6 +93,9 @@ void InputFiles::add_source(const fs::path& path, const Model& model) {
 void InputFiles::add_those_of(const Model& model) {
   scenarios.emplace_back();
   for (const std::string& path : model.files) add_source(path, model);
+  if (const Translation* translation = model.file->translation.get()) {
+    for (const std::string& path : translation->originals) protect(path);
+  }
   const AggregateSpec* previous = nullptr;
   for (const AggregateSpec& aggregate : model.aggregates) {
     for (const std::string& variable : aggregate.environment)

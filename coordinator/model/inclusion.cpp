@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "coordinator/model/limits.hpp"
+#include "coordinator/model/translation.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -77,14 +78,20 @@ void check_chain(const Inclusion& parent, const Outline& outline, const std::str
 
 }  // namespace
 
-std::shared_ptr<const SourceFile> ModelFiles::top_file(const std::string& path) {
+std::shared_ptr<const SourceFile> ModelFiles::top_file(
+    const std::string& path, const std::shared_ptr<const Translation>& translation) {
+  const fs::path shown = translation ? fs::path(path) / Translation::top_file : fs::path(path);
+  const bool is_elsewhere = translation && !translation->folder.empty();
   return std::make_shared<SourceFile>(
-      SourceFile{.path = path, .folder = resolved(fs::path(path).parent_path())});
+      SourceFile{.path = shown,
+                 .folder = is_elsewhere ? translation->folder : resolved(shown.parent_path()).string(),
+                 .translation = translation});
 }
 
 Inclusion* ModelFiles::open_top(const std::shared_ptr<const SourceFile>& file) {
   try {
-    const Outline* outline = outline_of(file->path, file);
+    const Outline* outline = outline_of(
+        file->translation ? fs::path(file->folder) / Translation::top_file : fs::path(file->path), file);
     if (outline == nullptr) return nullptr;
     return &inclusions.try_emplace({}, file, *outline, nullptr, mistakes).first->second;
   } catch (const Error& error) {
@@ -100,7 +107,8 @@ Inclusion& ModelFiles::include(const Inclusion& parent, const YamlNode& node, co
   const std::tuple key(&parent, &node, &found);
   if (const auto known = inclusions.find(key); known != inclusions.end()) return known->second;
   check_chain(parent, *found.outline, found.shown);
-  auto file = std::make_shared<SourceFile>(SourceFile{found.shown, found.folder, parent.file, node.line});
+  auto file = std::make_shared<SourceFile>(
+      SourceFile{found.shown, found.folder, parent.file, node.line, parent.file->translation});
   return inclusions.try_emplace(key, std::move(file), *found.outline, &parent, mistakes).first->second;
 }
 
@@ -115,8 +123,8 @@ const ModelFiles::Located& ModelFiles::locate(const Inclusion& parent, int line,
   // Opening a pipe would wait for good.
   if (fs::is_other(whole, ignored))
     throw Error(quote(shown) + " is not an ordinary file, so it cannot be a model");
-  const auto file =
-      std::make_shared<SourceFile>(SourceFile{shown, resolved(whole.parent_path()), parent.file, line});
+  const auto file = std::make_shared<SourceFile>(
+      SourceFile{shown, resolved(whole.parent_path()), parent.file, line, parent.file->translation});
   return located[{folder, path}] = Located{shown, file->folder, outline_of(whole, file)};
 }
 

@@ -58,7 +58,8 @@ class ModelFiles {
   ModelFiles(Mistakes& mistakes, const std::map<std::string, std::string>* sources)
       : mistakes(mistakes), sources(sources) {}
 
-  static std::shared_ptr<const SourceFile> top_file(const std::string& path);
+  static std::shared_ptr<const SourceFile> top_file(const std::string& path,
+                                                    const std::shared_ptr<const Translation>& translation);
   // Null after a mistake.
   Inclusion* open_top(const std::shared_ptr<const SourceFile>& file);
   // The file at `path`, relative to `folder`, that `parent` names at `node`. Throws Error or AlreadyReported.

@@ -197,10 +197,13 @@ std::optional<Setting> parse_assigned(const std::string& name, const std::string
 }
 
 Model load_model(const std::string& path, const Overrides& overrides, Mistakes& mistakes) {
-  Model model{.name = as_utf8(fs::path(path).stem().string()), .file = ModelFiles::top_file(path)};
+  Model model{.name = as_utf8(fs::path(path).stem().string()),
+              .file = ModelFiles::top_file(path, overrides.translation)};
   ModelFiles files(mistakes, overrides.sources.get());
   if (Inclusion* top = files.open_top(model.file)) read_model(*top, overrides, files, model);
   model.files = files.paths();
+  if (const Translation* translation = overrides.translation.get())
+    model.warnings.insert(model.warnings.begin(), translation->warnings.begin(), translation->warnings.end());
   return model;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "coordinator/model/model.hpp"
+#include "coordinator/model/translation.hpp"
 
 namespace aggsim::coordinator {
 
@@ -19,6 +20,8 @@ struct Overrides {
   std::optional<std::string> step;
   // If set, model files are taken from here, by their paths from the top one's folder, and not from the disk.
   std::shared_ptr<const std::map<std::string, std::string>> sources;
+  // If set, this is loaded in place of the file that is named.
+  std::shared_ptr<const Translation> translation;
 };
 
 // The value of `--set name=text`: a list or a map if it begins as one. It is absent after a mistake.

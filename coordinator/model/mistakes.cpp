@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <tuple>
+
+#include "coordinator/model/translation.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -22,11 +25,27 @@ std::string show(const Place& place, const std::string& what) {
   return result;
 }
 
+// The user never sees a translated file, so its mistakes are shown in the original.
+Place original_of(const Place& place) {
+  const auto& origins = place.file->translation->origins;
+  const auto lines = origins.find(std::filesystem::path(place.file->path).filename());
+  if (lines == origins.end()) return place;
+  return lines->second[std::clamp<std::size_t>(place.line, 1, lines->second.size()) - 1];
+}
+
+void drop_folder(const std::string& folder, std::string& text) {
+  const std::size_t at = folder.empty() ? std::string::npos : text.find(folder + "/");
+  if (at != std::string::npos) text.erase(at, folder.size() + 1);
+}
+
 }  // namespace
 
 bool Mistakes::full() const { return found.size() >= most_shown; }
 
-void Mistakes::add(const Place& place, std::string what) {
+void Mistakes::add(const Place& written, std::string what) {
+  const bool is_translated = written.file && written.file->translation;
+  const Place place = is_translated ? original_of(written) : written;
+  if (is_translated) drop_folder(written.file->translation->folder, what);
   const auto same = [&](const Mistake& other) {
     return other.place.line == place.line && other.what == what && path_of(other.place) == path_of(place);
   };

@@ -6,12 +6,15 @@
 
 namespace aggsim::coordinator {
 
+struct Translation;
+
 // A model file, as one `model:` line (or the command line) brought it in.
 struct SourceFile {
   std::string path;    // As shown in messages.
   std::string folder;  // Absolute. Paths in the file are relative to it.
   std::shared_ptr<const SourceFile> included_by;
-  int included_at = 0;  // The line in `included_by`.
+  int included_at = 0;                             // The line in `included_by`.
+  std::shared_ptr<const Translation> translation;  // That wrote it, if any.
 };
 
 struct Place {
@@ -23,7 +26,7 @@ struct Place {
 class Mistakes {
  public:
   // `what` says what is wrong and what to do. The same text at the same place is kept once.
-  void add(const Place& place, std::string what);
+  void add(const Place& written, std::string what);
   bool empty() const { return found.empty(); }
   // Once true, further mistakes are only counted, so a caller can skip costly suggestions.
   bool full() const;

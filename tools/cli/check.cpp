@@ -15,7 +15,7 @@ int check(const Arguments& arguments) {
   const RunOptions options{.grouping = grouping_of(arguments), .describes_attributes = true};
   Session session(launching_of(arguments));
   Mistakes mistakes;
-  const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
+  const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::inspect), mistakes);
   const std::vector<std::string> warnings = session.check(model, options, mistakes);
   if (mistakes.empty() && names_figures(model))
     check_figures(model, preview_statistics(model, options, session, mistakes), mistakes);

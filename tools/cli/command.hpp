@@ -25,6 +25,7 @@ Command describe_command();
 Command report_command();
 Command diff_command();
 Command conform_command();
+Command import_command();
 Command new_command();
 Command attach_command();
 

@@ -38,15 +38,15 @@ void read_replications(const Arguments& arguments, Plan& plan) {
 }
 
 // It is not run, so it does no harm if a value that a scenario replaces is a mistake.
-Model unswept_model(const Arguments& arguments) {
+Model unswept_model(const Arguments& arguments, const Overrides& overrides) {
   Mistakes ignored;
-  return load_model(model_path(arguments), overrides_of(arguments), ignored);
+  return load_model(model_path(arguments), overrides, ignored);
 }
 
-Design design_of(const Arguments& arguments) {
+Design design_of(const Arguments& arguments, const Overrides& overrides) {
   const std::optional<std::string> path = arguments.text("scenarios");
   if (!path) return {};
-  const Model model = unswept_model(arguments);
+  const Model model = unswept_model(arguments, overrides);
   // The model could not be read, which its check will say.
   if (model.parameter_names.empty() && model.aggregates.empty()) return {};
   try {
@@ -58,7 +58,7 @@ Design design_of(const Arguments& arguments) {
 
 std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
                                    const ExperimentResult& result, InputFiles& inputs, Session& session) {
-  const Model unswept = unswept_model(arguments);
+  const Model unswept = unswept_model(arguments, plan.overrides);
   std::vector<const Model*> models;
   models.reserve(result.scenarios.size());
   for (const ScenarioResult& scenario : result.scenarios) models.push_back(&scenario.model);
@@ -132,7 +132,9 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
         "--replications, --sweep, --scenarios, --precision and --decide",
         arguments.has("trace") ? "trace" : "replication"));
   }
-  Plan plan = plan_of(arguments, design_of(arguments));
+  const Overrides overrides = prepare_model(arguments, Purpose::run);
+  Plan plan = plan_of(arguments, design_of(arguments, overrides));
+  plan.overrides = overrides;
   plan.options = options;
   plan.jobs = jobs;
   plan.options.may_pin = options.may_pin && jobs == 1;

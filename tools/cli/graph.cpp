@@ -10,7 +10,7 @@ using namespace coordinator;
 
 int graph(const Arguments& arguments) {
   Mistakes mistakes;
-  const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
+  const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::inspect), mistakes);
   const std::vector<HostPlan> hosts = place_aggregates(model, grouping_of(arguments), mistakes);
   if (!mistakes.empty()) return report_mistakes(mistakes);
   print(to_dot(model, hosts));

@@ -11,7 +11,9 @@
 #include "coordinator/run/console.hpp"
 #include "coordinator/run/interrupt.hpp"
 #include "coordinator/run/output.hpp"
+#include "coordinator/ssp/import.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/model_arguments.hpp"
 
 namespace aggsim::cli {
 namespace {
@@ -21,8 +23,8 @@ using coordinator::console::say;
 
 std::vector<Command> all_commands() {
   return {
-      run_command(),  check_command(),   graph_command(), describe_command(), report_command(),
-      diff_command(), conform_command(), new_command(),   attach_command(),
+      run_command(),  check_command(),   graph_command(),  describe_command(), report_command(),
+      diff_command(), conform_command(), import_command(), new_command(),      attach_command(),
   };
 }
 
@@ -64,7 +66,8 @@ int dispatch(std::vector<std::string> words) {
   if (command == commands.end()) {
     std::vector<std::string> names(commands.size());
     std::ranges::transform(commands, names.begin(), &Command::name);
-    const bool is_model = words[0].ends_with(".yaml") || words[0].ends_with(".yml");
+    const bool is_model = words[0].ends_with(".yaml") || words[0].ends_with(".yml") ||
+                          coordinator::ssp::is_system_file(words[0]);
     throw UsageError(
         "there is no command " + quote(words[0]) +
         (is_model ? "; to run a model, write aggsim run " + words[0] : suggest(words[0], names)));
@@ -116,6 +119,8 @@ int main(int argc, char** argv) {
     return dispatch({argv + 1, argv + argc});
   } catch (const aggsim::coordinator::Interrupted&) {
     return was_interrupted;
+  } catch (const WrongSystem& wrong) {
+    return report_mistakes(wrong.mistakes);
   } catch (const std::bad_alloc&) {
     aggsim::coordinator::write_all(STDERR_FILENO, out_of_memory);
     return run_failed;

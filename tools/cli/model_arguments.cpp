@@ -3,6 +3,7 @@
 #include <aggsim/text.hpp>
 
 #include "coordinator/run/console.hpp"
+#include "coordinator/ssp/import.hpp"
 #include "tools/cli/command.hpp"
 
 namespace aggsim::cli {
@@ -36,6 +37,18 @@ coordinator::Overrides overrides_of(const Arguments& arguments) {
           .seed = arguments.whole("seed", 0, UINT64_MAX),
           .until = arguments.text("until"),
           .step = arguments.text("step")};
+}
+
+coordinator::Overrides prepare_model(const Arguments& arguments, Purpose purpose) {
+  coordinator::Overrides overrides = overrides_of(arguments);
+  if (!coordinator::ssp::is_system_file(model_path(arguments))) return overrides;
+  coordinator::Mistakes mistakes;
+  const auto system = coordinator::ssp::import_system(model_path(arguments), mistakes);
+  if (system && purpose == Purpose::run && !system->has_stop_time && !overrides.until)
+    mistakes.add(system->experiment, "the system has no stopTime, so its run would never end; give --until");
+  if (!mistakes.empty()) throw WrongSystem{mistakes};
+  overrides.translation = system;
+  return overrides;
 }
 
 coordinator::Grouping grouping_of(const Arguments& arguments) {

@@ -14,6 +14,17 @@ const std::string& model_path(const Arguments& arguments);
 // The name and the value of each --set.
 std::vector<std::pair<std::string, std::string>> assignments_of(const Arguments& arguments);
 coordinator::Overrides overrides_of(const Arguments& arguments);
+
+// An SSP system has mistakes, so there is no model to load.
+struct WrongSystem {
+  coordinator::Mistakes mistakes;
+};
+
+enum class Purpose { inspect, run };
+// overrides_of, and for an SSP system its translation, whose files last as long as a model that is loaded
+// with them. Throws WrongSystem.
+coordinator::Overrides prepare_model(const Arguments& arguments, Purpose purpose);
+
 coordinator::Grouping grouping_of(const Arguments& arguments);
 
 // How hosts are started.

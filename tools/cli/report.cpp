@@ -9,6 +9,7 @@
 #include "coordinator/experiment/scenarios.hpp"
 #include "coordinator/launch/shell.hpp"
 #include "coordinator/results/columns.hpp"
+#include "coordinator/ssp/import.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/experiment.hpp"
 #include "tools/cli/model_arguments.hpp"
@@ -68,6 +69,8 @@ void rewrite_folder(const std::string& path, const SavedResults& saved) {
   const Arguments arguments = saved_arguments(saved.command);
   Plan plan = plan_of(arguments, saved.design);
   plan.overrides.sources = std::make_shared<const std::map<std::string, std::string>>(saved.sources);
+  if (ssp::is_system_file(plan.model_path))
+    plan.overrides.translation = std::make_shared<const Translation>();
   ExperimentResult result{.sweeps = varied_parameters(plan),
                           .scenarios = list_scenarios(plan),
                           .error = saved.error,

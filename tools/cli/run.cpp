@@ -71,7 +71,7 @@ int run_once(const Arguments& arguments, RunOptions options) {
   options.replication = arguments.whole("replication", 1, limits::replications).value_or(1) - 1;
   Session session(launching_of(arguments));
   Mistakes mistakes;
-  const Model model = load_model(model_path(arguments), overrides_of(arguments), mistakes);
+  const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::run), mistakes);
   InputFiles inputs(arguments.has("out"));
   inputs.add_those_of(model);
   options.on_files = [&, trace = options.trace_path](const std::set<std::string>& paths, Mistakes& found) {

@@ -1,0 +1,18 @@
+#include "coordinator/ssp/fault.hpp"
+
+#include <fmt/format.h>
+
+#include "coordinator/run/interrupt.hpp"
+
+namespace aggsim::coordinator::ssp {
+
+void SizeLimit::count(const Place& place, std::size_t amount) {
+  if (interrupted()) throw Interrupted();
+  if (amount > most - used) {
+    throw FatalFault(place, fmt::format("the system has more than {} {}, which is the limit; split it",
+                                        fmt::group_digits(most), what));
+  }
+  used += amount;
+}
+
+}  // namespace aggsim::coordinator::ssp
