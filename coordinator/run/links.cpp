@@ -91,7 +91,8 @@ class LinkChecker {
     output.links.push_back(index);
     if (!link.to) return stop_after(output, link.delay);
     try {
-      output.targets.push_back({link.to->aggregate, *to, link.delay, join(link, *from, *to)});
+      output.targets.push_back(
+          {link.to->aggregate, *to, link.delay, join(link, *from, *to), is_coupled(model, link)});
     } catch (const Error& error) {
       if (is_answer(link)) return;
       if (first_at(link.from.place, link.from.port + " -> " + link.to->port))
@@ -181,9 +182,17 @@ class LinkChecker {
       }
     }
     try {
-      const Conversion conversion = convert_units(from.unit, to.unit);
+      Conversion conversion = convert_units(from.unit, to.unit);
       if (from.kind->is_real() || !conversion.changes()) return conversion;
-      throw Error("the units differ, and a link converts only single reals; link the elements one by one");
+      conversion.of_array = from.kind->name() == Conversion::array_type;
+      if (!conversion.of_array)
+        throw Error("the units differ, and a link converts only reals; give both one unit");
+      const HostId host = cast.roles[link.from.aggregate].host;
+      const bool is_inner = host == cast.roles[link.to->aggregate].host && cast.hosts[host].routes_links;
+      if (!is_inner || cast.hosts[host].converts_arrays) return conversion;
+      throw Error(
+          "the units differ, and the command that runs both ends cannot convert arrays; build it with this "
+          "release of aggsim, or give each end its own process");
     } catch (const Error& error) {
       throw Error(fmt::format("from {} to {}, {}", name_of(link.from), name_of(*link.to), error.what()));
     }
