@@ -24,8 +24,8 @@ class Binding {
     node.allow_children({"ParameterValues", "ParameterMapping"});
     const Node set = content_of(node, node.child("ParameterValues"), "ParameterSet", "set");
     set.allow_children({"Parameters", "Enumerations", "Units"});
-    units = UnitTable(set.child("Units"));
-    units.inherit(scope.units);
+    units = UnitTable(set.child("Units"), &scope.units);
+    context.parts.count(node.place(), units.size());
     const std::string prefix = node.text("prefix");
     for (const Node& parameter : set.items("Parameters", "Parameter")) {
       const std::string name = prefix + parameter.required("name");

@@ -144,6 +144,7 @@ Location Sources::enter(const Location& archive) {
 }
 
 std::string Sources::read(const Location& file) {
+  unpacked.count({}, size_of(file));
   const Container& container = *file.container;
   if (container.archive)
     return naming_file(container.shown, [&] { return container.archive->read(file.path); });

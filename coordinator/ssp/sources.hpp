@@ -72,7 +72,7 @@ class Sources {
   std::map<Location, Inner> inner;
   std::map<Location, XmlFile> documents;
   std::vector<std::string> original_paths;
-  SizeLimit unpacked{Archive::most_unpacked, "bytes of FMUs and inner archives"};
+  SizeLimit unpacked{Archive::most_unpacked, "bytes of files to unpack"};
   SizeLimit in_memory{Archive::most_in_memory, "bytes of descriptions, values and mappings"};
 };
 

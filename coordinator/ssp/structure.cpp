@@ -17,6 +17,7 @@ struct Description {
   const XmlFile& file;
   Node system;
   UnitTable units;
+  std::map<std::string, Node> systems_by_id;
 };
 
 class StructureReader {
@@ -50,7 +51,7 @@ class StructureReader {
     root.expect_root("SystemStructureDescription");
     root.allow_children({"System", "Enumerations", "Units", "DefaultExperiment"});
     if (!root.child("System")) root.refuse("the description has no <System>; export it again");
-    const Description read{location, file, root.child("System"), UnitTable(root.child("Units"))};
+    const Description read{location, file, root.child("System"), UnitTable(root.child("Units")), file.systems_by_id()};
     return descriptions.emplace(location, read).first->second;
   }
 
@@ -149,9 +150,8 @@ class StructureReader {
       id.clear();
     }
     const Description& inner = description_at(location);
-    const Node system = id.empty() ? inner.system : inner.file.system_with_id(id);
-    if (!system) throw Error(fmt::format("{} has no system with the id {}", quote(location.path), quote(id)));
-    read_system(system, inner, element);
+    if (!id.empty() && !inner.systems_by_id.contains(id)) throw Error(fmt::format("{} has no system with the id {}", quote(location.path), quote(id)));
+    read_system(id.empty() ? inner.system : inner.systems_by_id.at(id), inner, element);
     return location;
   }
 

@@ -16,7 +16,7 @@ std::string UnitSpec::spelling() const {
   return fmt::format("{} = ({}) @ {}", name, scaled, origin);
 }
 
-UnitTable::UnitTable(const Node& list) {
+UnitTable::UnitTable(const Node& list, const UnitTable* outer_table) : outer(outer_table) {
   for (const Node& definition : list.children("Unit")) {
     const Node base = definition.child("BaseUnit");
     if (!base) continue;
@@ -32,8 +32,8 @@ UnitTable::UnitTable(const Node& list) {
 }
 
 UnitSpec UnitTable::find(const std::string& name) const {
-  const auto found = units.find(name);
-  return found != units.end() ? found->second : UnitSpec{std::string(trim(name))};
+  if (const auto found = units.find(name); found != units.end()) return found->second;
+  return outer != nullptr ? outer->find(name) : UnitSpec{std::string(trim(name))};
 }
 
 Conversion conversion_between(const UnitSpec& from, const UnitSpec& to) {

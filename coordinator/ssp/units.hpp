@@ -25,15 +25,16 @@ struct UnitSpec {
 class UnitTable {
  public:
   UnitTable() = default;
-  // <Units> or <UnitDefinitions>, which may be absent.
-  explicit UnitTable(const Node& list);
-  // Takes those that it does not define itself.
-  void inherit(const UnitTable& outer) { units.insert(outer.units.begin(), outer.units.end()); }
+  // `list` is <Units> or <UnitDefinitions>, and may be absent. What it lacks is sought in `outer_table`.
+  explicit UnitTable(const Node& list, const UnitTable* outer_table = nullptr);
+
+  std::size_t size() const { return units.size(); }
   // One that is not defined is known by its name alone.
   UnitSpec find(const std::string& name) const;
 
  private:
   std::map<std::string, UnitSpec> units;
+  const UnitTable* outer = nullptr;
 };
 
 // It changes nothing if either has no unit. Throws Error.

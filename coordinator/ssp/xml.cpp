@@ -150,10 +150,14 @@ XmlFile::XmlFile(std::string bytes, const std::string& shown)
                                                    lower(parsed.description())));
 }
 
-Node XmlFile::system_with_id(const std::string& id) const {
-  return {this, document.find_node([&](pugi::xml_node one) {
-            return one.attribute("id").value() == id && Node(this, one).name() == "System";
-          })};
+std::map<std::string, Node> XmlFile::systems_by_id() const {
+  std::map<std::string, Node> systems;
+  document.find_node([&](pugi::xml_node one) {
+    const Node element(this, one);
+    if (element.name() == "System" && element.has("id")) systems.emplace(element.text("id"), element);
+    return false;
+  });
+  return systems;
 }
 
 Place XmlFile::place_at(std::ptrdiff_t offset) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <pugixml.hpp>
@@ -60,7 +61,8 @@ class XmlFile {
   XmlFile(std::string bytes, const std::string& shown);
 
   Node root() const { return {this, document.document_element()}; }
-  Node system_with_id(const std::string& id) const;
+  // Every <System> that has an id, by that id.
+  std::map<std::string, Node> systems_by_id() const;
   Place place_at(std::ptrdiff_t offset) const;
 
  private:

@@ -1,17 +1,18 @@
 """SSP systems, run and imported. The FMU `gain` gives y = k u + b."""
 import json
+import math
 import os
 import re
 import shutil
 import zipfile
 
 import pytest
-import small_fmus
-from gadgets import gadget, repacked, reworded
+from gadgets import gadget, repacked
 from harness import aggsim, rows_of, run, write
 from pytest import approx
 from ssp_systems import (binding, component, connection, connector, description, entry, linear, mapping,
                          parameter_set, system, tag, write_archive)
+from strict_fmus import strict_fmu
 
 TOP = "SystemStructure.ssd"
 GADGET = "resources/gadget.fmu"
@@ -20,9 +21,7 @@ DEFINITION = "application/x-ssp-definition"
 
 @pytest.fixture(scope="module")
 def gain_fmu(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("fmus")
-    small_fmus.build(folder)
-    return folder / "gain.fmu"
+    return strict_fmu(tmp_path_factory.mktemp("fmus"), "gain")
 
 
 @pytest.fixture
@@ -111,11 +110,12 @@ def test_the_period_is_what_the_fmus_suggest_or_a_part_of_the_run(pack, source, 
     assert f"  period: {period}\n  tolerance: none\n" in imported(pack([component("a", source)], stop=stop))
 
 
-def test_model_exchange_is_passed_on(pack, tmp_path):
-    both = reworded(gadget(2), tmp_path, "<CoSimulation", '<ModelExchange modelIdentifier="gadget2"/><CoSimulation')
-    path = pack([component("a", GADGET, implementation="ModelExchange"), component("b", GADGET)], files={GADGET: both})
-    assert re.findall(r"  (\w+):\n +type|(interface: exchange)", imported(path)) == [
-        ("a", ""), ("", "interface: exchange"), ("b", "")]
+def test_a_component_chooses_model_exchange(pack, tmp_path):
+    path = pack([constant("one", 1), component("a", "lag.fmu", implementation="ModelExchange"),
+                 component("b", "lag.fmu", implementation="CoSimulation")], [connection("one/y", "a/u")],
+                files={"lag.fmu": strict_fmu(tmp_path, "lag", interface="both")})
+    assert final(path, "a.x") == approx([1 - math.exp(-1)])
+    assert ["interface: exchange" in part for part in imported(path).split("  b:")] == [True, False]
 
 
 def test_signals_pass_through_nested_systems(pack):
