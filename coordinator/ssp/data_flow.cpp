@@ -118,7 +118,9 @@ void resolve_data_flow(Element& root, Context& context) {
     });
     follow(*connection.to);
   }
-  for (auto one = order.rbegin(); one != order.rend(); ++one) (*one)->is_link = is_used(**one);
+  // Whether a connection is used depends on those that follow it.
+  std::ranges::reverse(order);
+  for (Connection* one : order) one->is_link = is_used(*one);
   const std::set<const Connection*> reached(order.begin(), order.end());
   each_element(root, [&](const Element& system) {
     for (const Connection& connection : system.connections) {

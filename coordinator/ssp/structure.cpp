@@ -51,7 +51,8 @@ class StructureReader {
     root.expect_root("SystemStructureDescription");
     root.allow_children({"System", "Enumerations", "Units", "DefaultExperiment"});
     if (!root.child("System")) root.refuse("the description has no <System>; export it again");
-    const Description read{location, file, root.child("System"), UnitTable(root.child("Units")), file.systems_by_id()};
+    const Description read{location, file, root.child("System"), UnitTable(root.child("Units")),
+                           file.systems_by_id()};
     return descriptions.emplace(location, read).first->second;
   }
 
@@ -150,7 +151,8 @@ class StructureReader {
       id.clear();
     }
     const Description& inner = description_at(location);
-    if (!id.empty() && !inner.systems_by_id.contains(id)) throw Error(fmt::format("{} has no system with the id {}", quote(location.path), quote(id)));
+    if (!id.empty() && !inner.systems_by_id.contains(id))
+      throw Error(fmt::format("{} has no system with the id {}", quote(location.path), quote(id)));
     read_system(id.empty() ? inner.system : inner.systems_by_id.at(id), inner, element);
     return location;
   }

@@ -142,10 +142,16 @@ XmlFile::XmlFile(std::string bytes, const std::string& shown)
     : buffer(std::move(bytes)), source(std::make_shared<SourceFile>(SourceFile{.path = shown})) {
   for (std::size_t at = 0; (at = buffer.find('\n', at)) != std::string::npos;)
     line_starts.push_back(static_cast<std::ptrdiff_t>(++at));
+  if (buffer.empty()) throw Fault({source}, "the file is empty; copy or export it again");
+  // Parsing writes zero bytes of its own.
+  const std::size_t first_zero = buffer.find('\0');
   const pugi::xml_parse_result parsed = document.load_buffer_inplace(buffer.data(), buffer.size());
   // pugixml converts another encoding, and its offsets then count the converted bytes.
-  if (parsed.encoding != pugi::encoding_utf8 && parsed.encoding != pugi::encoding_latin1) line_starts.clear();
+  const bool is_wide = parsed.encoding != pugi::encoding_utf8 && parsed.encoding != pugi::encoding_latin1;
+  if (is_wide) line_starts.clear();
   if (parsed) return;
+  if (!is_wide && first_zero != std::string::npos)
+    throw Fault(place_at(static_cast<std::ptrdiff_t>(first_zero)), "this line has a zero byte; remove it");
   throw Fault(place_at(parsed.offset), fmt::format("this is not valid XML ({}); mend it, or export it again",
                                                    lower(parsed.description())));
 }

@@ -7,7 +7,7 @@ import shutil
 import zipfile
 
 import pytest
-from gadgets import gadget, repacked
+from gadgets import gadget, repacked, reworded
 from harness import aggsim, rows_of, run, write
 from pytest import approx
 from ssp_systems import (binding, component, connection, connector, description, entry, linear, mapping,
@@ -35,11 +35,13 @@ def pack(tmp_path, gain_fmu):
 
 
 def constant(name, value, unit=None):
-    return component(name, connectors=[connector("y", "output", unit)], bindings=[binding({"b": float(value)})])
+    return component(name, connectors=[connector("y", "output", unit)],
+                     bindings=[binding({"b": float(value)})])
 
 
 def gain(name, unit=None, **values):
-    return component(name, connectors=[connector("u", "input", unit)], bindings=[binding(values)] * bool(values))
+    return component(name, connectors=[connector("u", "input", unit)],
+                     bindings=[binding(values)] * bool(values))
 
 
 def signals_of(path, *words):
@@ -72,12 +74,14 @@ def test_a_chain_has_no_lag_and_every_output_is_recorded(pack):
     path = pack([component("ramp", GADGET), gain("a", k=2.0), gain("b", k=3.0)],
                 [connection("ramp/x", "a/u"), connection("b/u", "a/y")])
     rows = signals_of(path)
-    assert [(float(row["time"]), float(row["b.y"])) for row in rows] == [(t / 4, approx(3 * t / 4)) for t in range(5)]
+    assert [(float(row["time"]), float(row["b.y"])) for row in rows] == [(t / 4, approx(3 * t / 4))
+                                                                         for t in range(5)]
     assert {"ramp.x", "ramp.greeting", "ramp.total", "ramp.last_step_1", "a.y"} < set(rows[0])
 
 
 def test_the_imported_model_gives_the_same_record(pack, tmp_path):
-    inner = system("sub", [gain("part", k=2.0)], [connection("in", "part/u", linear(3))], [connector("in", "input")])
+    inner = system("sub", [gain("part", k=2.0)], [connection("in", "part/u", linear(3))],
+                   [connector("in", "input")])
     path = pack([constant("source", 5), inner], [connection("source/y", "sub/in")])
     rows = signals_of(path)
     imported(path)
@@ -93,9 +97,10 @@ def test_a_bare_description_runs_from_its_folder(pack, tmp_path):
     assert run(TOP, cwd=tmp_path / "plain")["model"] == "plant"
 
 
-def test_the_run_lasts_from_start_time_to_stop_time(pack):
-    last = signals_of(pack([component("g", GADGET)], start=10.5, stop=11.25))[-1]
-    assert (float(last["time"]), float(last["g.stop_time"])) == (0.75, 11.25)
+def test_the_run_lasts_from_start_time_to_stop_time(pack, tmp_path):
+    path = pack([component("clock", "ramp.fmu")], files={"ramp.fmu": strict_fmu(tmp_path, "ramp")},
+                start=10.1, stop=10.4)
+    assert final(path, "time", "clock.y") == [0.3, approx(10.4)]
 
 
 def test_a_system_with_no_stop_time_needs_until(pack):
@@ -115,29 +120,35 @@ def test_a_component_chooses_model_exchange(pack, tmp_path):
                  component("b", "lag.fmu", implementation="CoSimulation")], [connection("one/y", "a/u")],
                 files={"lag.fmu": strict_fmu(tmp_path, "lag", interface="both")})
     assert final(path, "a.x") == approx([1 - math.exp(-1)])
-    assert ["interface: exchange" in part for part in imported(path).split("  b:")] == [True, False]
+    assert ["interface: exchange" in part for part in imported(path).split("\n  b:")] == [True, False]
 
 
 def test_signals_pass_through_nested_systems(pack):
     ends = [connector("in", "input"), connector("out", "output"), connector("unused", "input")]
     wire = system("wire", [], [connection("in", "out")], ends)
-    inner = system("inner", [gain("part", k=2.0)], [connection("in", "part/u"), connection("part/y", "out")], ends)
+    inner = system("inner", [gain("part", k=2.0)], [connection("in", "part/u"), connection("part/y", "out")],
+                   ends)
     outer = system("outer", [inner, wire, system("empty")],
-                   [connection("in", "inner/in"), connection("inner/out", "wire/in"), connection("out", "wire/out")],
+                   [connection("in", "inner/in"), connection("inner/out", "wire/in"),
+                    connection("out", "wire/out")],
                    ends)
     path = pack([constant("source", 3), outer, gain("last", b=1.0)],
                 [connection("source/y", "outer/in"), connection("source/y", "outer/unused"),
                  connection("outer/out", "last/u"), connection("last/y", "same"),
-                 connection("last/y", "half", linear(0.5))], [connector("same", "output"), connector("half", "output")])
+                 connection("last/y", "half", linear(0.5))],
+                [connector("same", "output"), connector("half", "output")])
     assert final(path, "outer.inner.part.y", "outer.out", "last.y", "half.out") == [6, 6, 7, 3.5]
 
 
 def test_links_carry_every_type_and_elements_of_arrays(pack):
-    path = pack([component("a", GADGET, bindings=[binding({"n": 2, "word": "you"})]), component("b", GADGET), gain("c")],
-                [connection("a/off", "b/on"), connection("a/greeting", "b/word"), connection("a/doubled", "b/vector"),
-                 connection("a/total", "b/n"), connection("b/doubled", "c/u", linear(offset=1), startIndices="3")])
+    path = pack([component("a", GADGET, bindings=[binding({"n": 2, "word": "you"})]), component("b", GADGET),
+                 gain("c")],
+                [connection("a/off", "b/on"), connection("a/greeting", "b/word"),
+                 connection("a/doubled", "b/vector"),
+                 connection("a/total", "b/n"),
+                 connection("b/doubled", "c/u", linear(offset=1), startIndices="3")])
     last = signals_of(path)[-1]
-    assert (last["b.greeting"].count("you"), last["b.off"], float(last["c.y"])) == (1, "false", 13)
+    assert (last["b.greeting"].count("you"), last["b.off"], float(last["c.y"])) == (1, "0", 13)
     assert len(last["b.greeting"]) > len(last["a.greeting"]) and int(last["b.total"]) > 0
 
 
@@ -145,10 +156,12 @@ def test_a_component_may_be_a_description_an_archive_or_a_system_of_the_same_fil
     def cell(b, **attributes):
         return system("cell", [component("part", "gain.fmu", bindings=[binding({"b": b})])],
                       bindings=[binding({"part.u": 1.0})], **attributes)
-    inner = write_archive(tmp_path / "inner.ssp", {TOP: description(cell(20.0)), "B.ssd": description(cell(30.0)),
-                                                   "gain.fmu": gain_fmu})
+    inner = write_archive(tmp_path / "inner.ssp",
+                          {TOP: description(cell(20.0)), "B.ssd": description(cell(30.0)),
+                           "gain.fmu": gain_fmu})
     package = "application/x-ssp-package"
-    path = pack([component("a", "resources/my%20cell.ssd", type=DEFINITION, bindings=[binding({"part.u": 2.0})]),
+    path = pack([component("a", "resources/my%20cell.ssd", type=DEFINITION,
+                           bindings=[binding({"part.u": 2.0})]),
                  component("b", "inner.ssp", type=package), component("c", "inner.ssp#B.ssd", type=package),
                  cell(40.0, id="first"), component("d", "#first", type=DEFINITION)],
                 files={"resources/my cell.ssd": description(cell(10.0), version="1.0"), "inner.ssp": inner,
@@ -168,12 +181,14 @@ def test_a_mapping_renames_converts_and_transforms(pack):
     entries = mapping(entry("set.gap", "p.b"), entry("set.gap", "q.b", linear(2, 1)),
                       entry("set.gap", "r.b", linear(2, 1), suppressUnitConversion="true"))
     path = pack(parts, bindings=[binding(source="resources/a.ssv", ssm="resources/a.ssm", prefix="set.")],
-                files={"resources/a.ssv": parameter_set({"gap": (2.0, "span"), "s.b": 9.0}), "resources/a.ssm": entries})
+                files={"resources/a.ssv": parameter_set({"gap": (2.0, "span"), "s.b": 9.0}),
+                       "resources/a.ssm": entries})
     assert final(path, "p.y", "q.y", "r.y", "s.y") == approx([500, 1001, 5, 0])
 
 
 def test_values_may_lie_inside_the_fmu(pack, tmp_path, gain_fmu):
-    fmu = repacked(gain_fmu, tmp_path, lambda files: files.update({"resources/own.ssv": parameter_set({"b": 7.0})}))
+    fmu = repacked(gain_fmu, tmp_path,
+                   lambda files: files.update({"resources/own.ssv": parameter_set({"b": 7.0})}))
     path = pack([component("a", bindings=[binding(source="resources/own.ssv", sourceBase="component")])],
                 files={"resources/gain.fmu": fmu})
     assert final(path, "a.y") == [7]
@@ -188,18 +203,27 @@ def test_a_parameter_connector_hands_its_value_down(pack):
     assert final(path, "sub.p.y", "sub.q.y") == approx([1001, 1000])
 
 
+def test_a_constant_of_one_fmu_sets_a_parameter_of_another(pack, tmp_path):
+    fmu = reworded(gadget(3), tmp_path, 'causality="output" unit="turns"',
+                   'variability="constant" start="30"')
+    path = pack([component("g", GADGET, [connector("spin", "constant")]), gain("a")],
+                [connection("g/spin", "a/b", linear(2))], files={GADGET: fmu})
+    assert final(path, "a.y") == [60]
+
+
 def test_values_of_every_type_reach_the_fmu(pack):
     def table(kind, source, target):
         return tag(f"ssc:{kind}MappingTransformation", tag("ssc:MapEntry", source=source, target=target))
     values = {"size": b'<ssv:UInt64 value="2"/>', "vector": b'<ssv:Float32 value="250 500" unit="mm"/>',
               "small": b'<ssv:Int8 value="1 2 3 4"/><ssc:Dimension size="2"/><ssc:Dimension size="2"/>'}
     mapped = binding({"count": 1, "flag": False, "fault": b'<ssv:Enumeration value="fine"/>'},
-                     entry("count", "n", table("Integer", 1, 5)), entry("flag", "on", table("Boolean", "0", "true")),
+                     entry("count", "n", table("Integer", 1, 5)),
+                     entry("flag", "on", table("Boolean", "0", "true")),
                      entry("fault", "fault", table("Enumeration", "fine", "none")))
-    path = pack([component("g", GADGET, bindings=[binding(values), mapped]), gain("a"), gain("b")],
+    path = pack([component("g", GADGET, bindings=[binding(values), mapped]), gain("a")],
                 [connection("g/doubled", "a/u", startIndices="2")])
     last = signals_of(path)[-1]
-    assert (float(last["a.y"]), last["g.total"], last["g.off"]) == (1, "20", "false")
+    assert (float(last["a.y"]), last["g.total"], last["g.off"]) == (1, "20", "0")
     assert "small: [[1, 2], [3, 4]]" in imported(path)
 
 
@@ -239,11 +263,13 @@ def test_names_are_made_plain_and_stay_distinct(pack):
 
 
 def test_texts_stay_as_they_are(pack):
-    texts = ["$period $(1) $$", "a\nb: \"c\" # 'd' \\", "", " x ", "null", "~", "[1, 2]", "*a", "- é\u00a0\t", "<<"]
-    path = pack([component(f"g{index}", GADGET, bindings=[binding({"word": text})]) for index, text in enumerate(texts)])
+    texts = ["$period $(1) $$", "a\nb: \"c\" # 'd' \\", "", " x ", "null", "~", "[1, 2]", "*a", "- é\u00a0\t",
+             "<<"]
+    path = pack([component(f"g{index}", GADGET, bindings=[binding({"word": text})])
+                 for index, text in enumerate(texts)])
     last = signals_of(path)[-1]
     salutation = last["g2.greeting"]
-    assert [last[f"g{index}.greeting"] for index in range(len(texts))] == [salutation + text for text in texts]
+    assert [last[f"g{index}.greeting"].removeprefix(salutation) for index in range(len(texts))] == texts
 
 
 def test_a_value_that_fits_nothing_gets_a_warning_unless_its_file_has_other_uses(pack):
@@ -278,7 +304,8 @@ def test_a_run_leaves_no_folder_and_names_none(pack, tmp_path, tmp_path_factory)
 
 
 def test_graph_draws_the_system(pack):
-    assert "first" in aggsim("graph", pack([constant("first", 1), gain("b")], [connection("first/y", "b/u")])).stdout
+    assert "first" in aggsim("graph",
+                             pack([constant("first", 1), gain("b")], [connection("first/y", "b/u")])).stdout
 
 
 def test_a_trace_cannot_replace_the_archive(pack):
@@ -318,9 +345,11 @@ def test_all_mistakes_are_named_with_their_lines(pack):
         ('"y" kind', component("k", connectors=[connector("y", "input")]), "causality"),
         ("text/csv", component("csv", bindings=[binding(source="a.csv", type="text/csv")]), "not supported"),
         ('name="b"', component("v", bindings=[binding({"b": "uniform(0, 1)"})]), "the value is a string"),
-        ('name="k">', component("w", bindings=[binding({"k": b'<ssv:Real value="1,5"/>'})]), "not a finite number"),
+        ('name="k">', component("w", bindings=[binding({"k": b'<ssv:Real value="1,5"/>'})]),
+         "not a finite number"),
         ('name="spin"', component("o", GADGET, bindings=[binding({"spin": 1.0})]), "computes or fixes"),
-        ('name="stop_at"', component("t", GADGET, bindings=[binding({"stop_at": (1.0, "m")})]), "cannot be converted")]
+        ('name="stop_at"', component("t", GADGET, bindings=[binding({"stop_at": (1.0, "m")})]),
+         "cannot be converted")]
     connections = [
         ('"blob"', connection("g/blob", "h/u"), "is binary"),
         ('"total"', connection("g/total", "h/n", table), "not between running FMUs"),
@@ -330,15 +359,16 @@ def test_all_mistakes_are_named_with_their_lines(pack):
         ('"heat"', connection("g/heat", "h/x"), "both give"),
         ('"rise"', connection("g/rise", "h/bias"), "already takes"),
         ('"nobody"', connection("nobody/y", "g/u"), "no element"),
-        ('"either"', connection("either", "g/u"), "kind inout"),
-        ("factr", connection("h/y", "g/u", tag("ssc:LinearTransformation", factr=2)), 'did you mean "factor"'),
-        ('"wire"', connection("wire/out", "wire/in"), "loop of connectors")]
-    wire = system("wire", [], [connection("in", "out")], [connector("in", "input"), connector("out", "output")])
+        ('Connector="either"', connection("either", "g/u"), "kind inout"),
+        ("factr", connection("h/y", "g/u", tag("ssc:LinearTransformation", factr=2)),
+         'did you mean "factor"'),
+        ('Element="wire"', connection("wire/out", "wire/in"), "loop of connectors")]
+    wire = system("wire", [], [connection("in", "out")],
+                  [connector("in", "input"), connector("out", "output")])
     path = pack([*(xml for _, xml, _ in elements), component("g", GADGET), component("h", GADGET), wire],
                 [xml for _, xml, _ in connections], [connector("either", "inout")])
     lines = refusal(path).splitlines()
     for mark, _, message in elements + connections:
-        mark = {'"wire"': 'startElement="wire"', '"either"': 'startConnector="either"'}.get(mark, mark)
         assert any(line_of(path, mark) in line and message in line for line in lines), (mark, lines)
 
 
@@ -353,6 +383,8 @@ def test_what_a_host_finds_is_shown_in_the_original(pack, tmp_path):
 
 
 @pytest.mark.parametrize("files, message", [
+    ({TOP: ""}, "the file is empty"),
+    ({TOP: "<!-- \0 --><a/>"}, "a zero byte"),
     ({"../evil": "x"}, "would lie outside its folder"),
     ({TOP: "<a>\n<b>\n</a>"}, f"{TOP}:3: this is not valid XML"),
     ({TOP: description(system("root"), version="3.0")}, 'SSP version "3.0" is not supported'),

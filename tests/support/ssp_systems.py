@@ -3,8 +3,9 @@ import zipfile
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
-NAMESPACES = {f"xmlns:{prefix}": f"http://ssp-standard.org/SSP1/SystemStructure{name}" for prefix, name in
-              {"ssd": "Description", "ssc": "Common", "ssv": "ParameterValues", "ssm": "ParameterMapping"}.items()}
+NAMESPACES = {f"xmlns:{prefix}": f"http://ssp-standard.org/SSP1/SystemStructure{name}"
+              for prefix, name in [("ssd", "Description"), ("ssc", "Common"), ("ssv", "ParameterValues"),
+                                   ("ssm", "ParameterMapping")]}
 BASE_UNITS = {"m": {"m": 1}, "mm": {"m": 1, "factor": 1e-3}, "span": {"m": 1, "factor": 0.25}, "s": {"s": 1},
               "K": {"K": 1}, "degF": {"K": 1, "factor": 5 / 9, "offset": 459.67 * 5 / 9}}
 TYPES = {float: "Real", int: "Integer", bool: "Boolean", str: "String"}
@@ -12,7 +13,8 @@ TYPES = {float: "Real", int: "Integer", bool: "Boolean", str: "String"}
 
 def tag(element, *children, **attributes):
     """One line for each element. An attribute that is None is left out."""
-    text = "".join(f" {key}={quoteattr(str(value))}" for key, value in attributes.items() if value is not None)
+    text = "".join(f" {key}={quoteattr(str(value))}"
+                   for key, value in attributes.items() if value is not None)
     return f"<{element}{text}>\n{''.join(children)}</{element}>\n" if children else f"<{element}{text}/>\n"
 
 
@@ -47,9 +49,11 @@ def parameter_set(values):
         if isinstance(value, bytes):
             return value.decode()
         value, unit = value if isinstance(value, tuple) else (value, None)
-        return tag(f"ssv:{TYPES[type(value)]}", value=str(value).lower() if type(value) is bool else value, unit=unit)
+        return tag(f"ssv:{TYPES[type(value)]}", value=str(value).lower() if type(value) is bool else value,
+                   unit=unit)
     parameters = (tag("ssv:Parameter", typed(value), name=name) for name, value in values.items())
-    return tag("ssv:ParameterSet", tag("ssv:Parameters", *parameters), units("ssv"), version="2.0", name="set",
+    return tag("ssv:ParameterSet", tag("ssv:Parameters", *parameters), units("ssv"), version="2.0",
+               name="set",
                **NAMESPACES)
 
 
@@ -68,19 +72,22 @@ def binding(values=None, *entries, ssm=None, **attributes):
 
 
 def component(name, source="resources/gain.fmu", connectors=(), bindings=(), **attributes):
-    return tag("ssd:Component", listed("ssd:Connectors", connectors), listed("ssd:ParameterBindings", bindings),
+    return tag("ssd:Component", listed("ssd:Connectors", connectors),
+               listed("ssd:ParameterBindings", bindings),
                name=name, source=source, **attributes)
 
 
 def system(name, elements=(), connections=(), connectors=(), bindings=(), **attributes):
     return tag("ssd:System", listed("ssd:Connectors", connectors), listed("ssd:ParameterBindings", bindings),
-               listed("ssd:Elements", elements), listed("ssd:Connections", connections), name=name, **attributes)
+               listed("ssd:Elements", elements), listed("ssd:Connections", connections), name=name,
+               **attributes)
 
 
 def description(root, start=None, stop=1, version="2.0"):
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + tag(
         "ssd:SystemStructureDescription", root, units("ssd"),
-        tag("ssd:DefaultExperiment", startTime=start, stopTime=stop), version=version, name="plant", **NAMESPACES)
+        tag("ssd:DefaultExperiment", startTime=start, stopTime=stop),
+        version=version, name="plant", **NAMESPACES)
 
 
 def write_archive(path, files):
