@@ -32,6 +32,10 @@ def figure(results, path):
     return results
 
 
+def numbers_of(row):
+    return {column: float(cell) for column, cell in row.items()}
+
+
 @pytest.mark.parametrize("book, case", CASES)
 def test_a_case_gives_what_it_should(book, case, tmp_path, fmus):
     files, folder = book["files"], tmp_path / "my models"
@@ -55,7 +59,11 @@ def test_a_case_gives_what_it_should(book, case, tmp_path, fmus):
     for name, text in case.get("writes", {}).items():
         wanted_rows = list(csv.DictReader(text.splitlines()))
         found = csv.DictReader((tmp_path / "out" / name).read_text(encoding="utf-8").splitlines())
-        assert [{column: row[column] for column in wanted_rows[0]} for row in found] == wanted_rows
+        rows = [{column: row[column] for column in wanted_rows[0]} for row in found]
+        if "within" in case:
+            rows = list(map(numbers_of, rows))
+            wanted_rows = [pytest.approx(numbers_of(row), rel=case["within"], abs=0) for row in wanted_rows]
+        assert rows == wanted_rows
     for path, wanted in case.get("expect", {}).items():
         if not isinstance(wanted, (str, list)):
             wanted = pytest.approx(wanted, rel=case.get("within", 1e-6), abs=0)
