@@ -35,7 +35,10 @@ std::unique_ptr<Instance> make_instance(Binary& binary, const Description& descr
 }
 
 Instance::Instance(Binary& loaded, const Description& described, Use its_use)
-    : state_count(described.states), indicator_count(described.indicators), binary(loaded), description(described),
+    : state_count(described.states),
+      indicator_count(described.indicators),
+      binary(loaded),
+      description(described),
       use(its_use),
       common(description.version == 2 ? fmi2::common : fmi3::common) {
   const std::lock_guard lock(instances_guard);

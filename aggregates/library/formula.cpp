@@ -14,7 +14,10 @@ class FormulaMember final : public ExpressionMember {
  public:
   FormulaMember(Aggregate& aggregate, const RealInputs& real_inputs, std::vector<std::uint32_t> used,
                 Param<double>& its_value, Output<Real>& its_out)
-      : ExpressionMember(aggregate, real_inputs), value(its_value), out(its_out), expression(bind(value.expression())) {
+      : ExpressionMember(aggregate, real_inputs),
+        value(its_value),
+        out(its_out),
+        expression(bind(value.expression())) {
     varies = !used.empty() || expression.uses_now() || expression.uses_calendar();
     if (varies && expression.is_random())
       value.refuse(

@@ -92,7 +92,8 @@ class AlgebraicLoop::Newton {
       throw Unsolved("a value is not finite");
     last.assign(values.begin(), values.end());
     last_residual = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) last_residual = std::max(last_residual, std::fabs(*unknowns[i] - values[i]));
+    for (std::size_t i = 0; i < values.size(); ++i)
+      last_residual = std::max(last_residual, std::fabs(*unknowns[i] - values[i]));
     if (!has_passed) first_residual = last_residual;
     has_passed = true;
   }

@@ -20,8 +20,8 @@ class EventGaps {
 
   // Zeno behaviour: ten ever shorter gaps, the last under 1e-6 of the period.
   bool pile_up(Period period) const { return shrinking >= 10 && gap < least(period); }
-  // The gaps shrank too fast for there to be ten, and were lost in the nanosecond to which an event is located:
-  // its reset, which used to turn the condition false at once, has not done so.
+  // The gaps shrank too fast for there to be ten, and were lost in the nanosecond to which an event is
+  // located: its reset, which used to turn the condition false at once, has not done so.
   bool have_vanished(Time time, Period period) const {
     return shrinking >= 2 && held < 1e5 && to_double((time - last).ns()) > gap &&
            gap * (gap / previous) * (gap / previous) < least(period);

@@ -80,7 +80,7 @@ def test_two_that_allow_one_instance_in_a_process_cannot_be_grouped(file, tmp_pa
 
 
 @pytest.mark.parametrize("old, new, message", [
-    ("<CoSimulation", "<ModelExchange", "is for model exchange only; export it for co-simulation"),
+    ("<CoSimulation", "<ScheduledExecution", "is for scheduled execution only; export it for co-simulation"),
     ('fmiVersion="', 'fmiVersion="1.', "export it for FMI 2.0 or 3.0"),
     ("</ModelVariables>", "", "faulty modelDescription.xml: line "),
     ('valueReference="3"', 'valueReference="three"', 'cannot be "three"'),

@@ -20,12 +20,14 @@ COMPARISON = """
     template <class S, class T> using Of = typename Official<S, T>::type;
     template <class S> struct Official<S, Status> { using type = S; };
     template <class S> struct Official<S, fmi2::Interface> { using type = fmi2Type; };
+    template <class S> struct Official<S, fmi2::EventInfo> { using type = fmi2EventInfo; };
     template <class S> struct Official<S, fmi2::Question> { using type = fmi2StatusKind; };
     template <class S> struct Official<S, fmi3::IntervalQualifier> { using type = fmi3IntervalQualifier; };
     template <class S>
     struct Official<S, const fmi2::Callbacks> { using type = const fmi2CallbackFunctions; };
     template <class S, class T> struct Official<S, T*> { using type = Of<S, T>*; };
     template <class S, class T> struct Official<S, const Function<T>> { using type = Of<S, T>; };
+    template <class S, class T> struct Official<S, Function<T>> { using type = Of<S, T>; };
     template <class S, class R, class... A>
     struct Official<S, R(A...)> { using type = Of<S, R>(Of<S, A>...); };
     template <class S, class R, class... A>
@@ -38,7 +40,14 @@ COMPARISON = """
       static_assert(offsetof(fmi2::Callbacks, ours) == offsetof(fmi2CallbackFunctions, theirs)); \\
       static_assert(std::is_same_v<Of<fmi2Status, decltype(fmi2::Callbacks::ours)>, \\
                                    std::remove_const_t<decltype(fmi2CallbackFunctions::theirs)>>);
+    #define INFO(ours, theirs) \\
+      static_assert(offsetof(fmi2::EventInfo, ours) == offsetof(fmi2EventInfo, theirs)); \\
+      static_assert(std::is_same_v<decltype(fmi2::EventInfo::ours), decltype(fmi2EventInfo::theirs)>);
 
+    INFO(again, newDiscreteStatesNeeded) INFO(terminate, terminateSimulation)
+    INFO(nominals_changed, nominalsOfContinuousStatesChanged) INFO(next_event, nextEventTime)
+    INFO(states_changed, valuesOfContinuousStatesChanged) INFO(has_next_event, nextEventTimeDefined)
+    VALUE(fmi2::Interface::model_exchange, fmi2ModelExchange)
     FIELD(log, logger) FIELD(allocate, allocateMemory) FIELD(release, freeMemory)
     FIELD(step_finished, stepFinished) FIELD(environment, componentEnvironment)
     VALUE(Status::ok, fmi2OK) VALUE(Status::warning, fmi2Warning) VALUE(Status::discard, fmi2Discard)
@@ -84,7 +93,11 @@ IN_FMPY = """
 def test_our_declarations_are_those_of_the_official_headers(peers, tmp_path):
     header = (ROOT / "aggregates/fmu/fmi.hpp").read_text()
     functions = re.findall(r'(\w+)\{\s*"((fmi[23])\w+)"\}', header)
-    assert len(functions) == header.count("inline constexpr")
+    common = re.findall(r"> (\w+);", re.search(r"struct CommonFunctions \{(.*?)\}", header, re.DOTALL)[1])
+    for table in re.findall(r"CommonFunctions common\{(.*?)\};", header, re.DOTALL):
+        functions += [(f"common.{ours}", *theirs)
+                      for ours, theirs in zip(common, re.findall(r'"((fmi[23])\w+)"', table), strict=True)]
+    assert len(functions) == header.count('"fmi')
     checks = "\n".join(f"FUNCTION({version}, {ours}, {theirs})" for ours, theirs, version in functions)
     source = write(tmp_path, "comparison.cpp", COMPARISON + checks)
     subprocess.run(["c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}", f"-I{peers}/include/FMI2",

@@ -1,7 +1,8 @@
 // The two halves of configs/quarter_car.yaml, as FMUs for co-simulation by FMI 2:
 //
 //   chassis:  mass * dv/dt = force
-//   wheel:    mass * dv/dt = tyre * (road - z) - force,  force = spring * (z - z_above) + damper * (v - v_above)
+//   wheel:    mass * dv/dt = tyre * (road - z) - force,  force = spring * (z - z_above) + damper * (v -
+//   v_above)
 //
 // Each interpolates its inputs and can restore its state. It has only the functions that aggsim calls.
 #include <math.h>
@@ -28,12 +29,14 @@ Part* fmi2Instantiate(const char* name, int interface, const char* guid, const c
   Part* part = malloc(sizeof(Part));
   if (part == NULL) return NULL;
   const bool is_wheel = strcmp(guid, "aggsim-example-wheel") == 0;
-  *part = (Part){is_wheel,
-                 {[mass] = is_wheel ? 40 : 400, [spring] = 15000, [damper] = 1000, [tyre] = 150000, [road] = 0.1}};
+  *part = (Part){
+      is_wheel,
+      {[mass] = is_wheel ? 40 : 400, [spring] = 15000, [damper] = 1000, [tyre] = 150000, [road] = 0.1}};
   return part;
 }
 
-Status fmi2SetupExperiment(Part* part, int has_tolerance, double tolerance, double start, int has_stop, double stop) {
+Status fmi2SetupExperiment(Part* part, int has_tolerance, double tolerance, double start, int has_stop,
+                           double stop) {
   return ok;
 }
 Status fmi2EnterInitializationMode(Part* part) { return ok; }
@@ -88,7 +91,8 @@ static void advance(Part* part, double length) {
     }
     const double pushed = force_at(part, x);
     rate[z] = x[v];
-    rate[v] = (part->is_wheel ? part->value[tyre] * (part->value[road] - x[z]) - pushed : pushed) / part->value[mass];
+    rate[v] = (part->is_wheel ? part->value[tyre] * (part->value[road] - x[z]) - pushed : pushed) /
+              part->value[mass];
     for (int i = 0; i < mass; ++i) sum[i] += weight[stage] * rate[i];
   }
   for (int i = 0; i < mass; ++i) part->value[i] += length * sum[i] / 6;

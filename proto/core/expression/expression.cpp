@@ -73,7 +73,8 @@ Expression Expression::parse(std::string_view text, Unit unit, const std::option
       std::make_shared<const Program>(expression::compile(text, Wanted::anything, {unit, origin, folder})));
 }
 
-Expression Expression::bound(const std::function<const double*(Symbol)>& address_of, const Clock& clock) const {
+Expression Expression::bound(const std::function<const double*(Symbol)>& address_of,
+                             const Clock& clock) const {
   return Expression(std::make_shared<const Program>(expression::compile(
       program->text, Wanted::anything, {clock.unit, clock.origin, program->folder.str(), &address_of})));
 }

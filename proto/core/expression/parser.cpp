@@ -210,7 +210,8 @@ class Parser {
     const Symbol symbol(word);
     if (!skipping && used.insert(word).second) program.names.push_back(symbol);
     require(word);
-    return context.address_of != nullptr && !skipping ? at_address((*context.address_of)(symbol)) : named(symbol);
+    return context.address_of != nullptr && !skipping ? at_address((*context.address_of)(symbol))
+                                                      : named(symbol);
   }
 
   void require(std::string_view word) {

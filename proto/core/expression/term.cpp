@@ -215,7 +215,9 @@ Term constant_text(std::string text) {
 
 Term named(Symbol name) { return computed(std::make_shared<Name>(name), {}, true); }
 
-Term at_address(const double* address) { return {.node = std::make_shared<AtAddress>(address), .address = address}; }
+Term at_address(const double* address) {
+  return {.node = std::make_shared<AtAddress>(address), .address = address};
+}
 
 Term current_time() { return computed(std::make_shared<Now>(), {}); }
 

@@ -49,7 +49,8 @@ class Expression {
   static Expression parse(std::string_view text, Unit unit, const std::optional<Origin>& origin = {},
                           std::string_view folder = {});
 
-  // A faster copy that reads each name from its address, and not from a scope. `clock` is what it was parsed with.
+  // A faster copy that reads each name from its address, and not from a scope. `clock` is what it was parsed
+  // with.
   Expression bound(const std::function<const double*(Symbol)>& address_of, const Clock& clock) const;
 
   // Both throw Error for an unknown name, a text in arithmetic or a distribution's bad argument.

@@ -1,0 +1,64 @@
+"""Solvers: the accuracy and cost of the quarter car, and the district."""
+import math
+import re
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from measuring import MODELS, ROOT, Bench, aggsim
+from quarter_car import SOLVED, UNSOLVED, error
+
+DISTRICT = ROOT / "configs/district.yaml"
+HOUSE_SAMPLES_A_DAY = 200 * 24 * 60
+WANTED_PERCENT = 0.01
+
+
+def least_rate(model: Path) -> int:
+    """The fewest steps a second that give the wanted error, to 2%."""
+    low, high = 100, 100_000
+    while high > 1.02 * low:
+        middle = round(math.sqrt(low * high))
+        low, high = (low, middle) if error(model, middle) <= WANTED_PERCENT else (middle, high)
+    if error(model, high, until=20) > WANTED_PERCENT:
+        raise RuntimeError(f"{model} errs more after its first 2 s")
+    return high
+
+
+def car_milliseconds(model: Path, rate: int) -> float:
+    return 1000 * aggsim(model, "--set", f"period=1 / {rate}", "--until", 20, "--group", "all").seconds
+
+
+def district_instructions(days: int) -> int:
+    """Of all processes, with their start."""
+    with tempfile.TemporaryDirectory() as folder:
+        aggsim(DISTRICT, "--until", f"{days} d", "--connect-timeout", 300,
+               prefix=["valgrind", "--tool=callgrind", "--trace-children=yes", f"--callgrind-out-file={folder}/%p"])
+        return sum(int(count) for path in Path(folder).iterdir()
+                   for count in re.findall(r"^totals: (\d+)", path.read_text(), re.MULTILINE))
+
+
+def member_nanoseconds(size: int) -> float:
+    """For one step of one of them. The time to load and to report is taken off."""
+    steps = 4_000_000 // size
+    short, long = (aggsim(MODELS / "solved_chain.yaml", "--set", f"size={size}", "--until", until)
+                   for until in (1, 1 + steps))
+    return 1e9 * (long.seconds - short.seconds) / (steps * size)
+
+
+def measure(bench: Bench) -> None:
+    coarse, fine = error(SOLVED, 1000), error(SOLVED, 10_000)
+    bench.figure("quarter car's error at 1 ms", coarse, "% of the peak", at_most=0.02)
+    bench.figure("the same with no solver", error(UNSOLVED, 1000), "% of the peak")
+    bench.ratio("quarter car's error at 1 ms", coarse, "that at 0.1 ms", fine, "%", at_least=50)
+    rates = {model: least_rate(model) for model in (SOLVED, UNSOLVED)}
+    bench.note("steps a second for an error of 0.01%", f"{rates[SOLVED]:,}, and {rates[UNSOLVED]:,} with no solver")
+    solved, unsolved = bench.medians(*(partial(car_milliseconds, *pair) for pair in rates.items()))
+    bench.ratio("time for 20 s at that error", solved, "with no solver", unsolved, "ms", at_most=0.1)
+    many, few = bench.medians(partial(member_nanoseconds, 4000), partial(member_nanoseconds, 400))
+    bench.ratio("a member's step among 4,000", many, "among 400", few, "ns")
+    bench.figure("district, for a house's sample", district_instructions(7) / (7 * HOUSE_SAMPLES_A_DAY),
+                 "instructions", at_most=9600)
+    month, year = (aggsim(DISTRICT, "--until", f"{days} d") for days in (30, 365))
+    bench.figure("district, for a year", year.seconds, "s")
+    bench.ratio("district's memory over a year", year.peak_mib, "that of a month", month.peak_mib, "MiB",
+                at_most=1.25)
