@@ -28,21 +28,20 @@ def car_milliseconds(model: Path, rate: int) -> float:
     return 1000 * aggsim(model, "--set", f"period=1 / {rate}", "--until", 20, "--group", "all").seconds
 
 
-def district_instructions(days: int) -> int:
+def instructions(model: Path, *options: object) -> int:
     """Of all processes, with their start."""
     with tempfile.TemporaryDirectory() as folder:
-        aggsim(DISTRICT, "--until", f"{days} d", "--connect-timeout", 300,
-               prefix=["valgrind", "--tool=callgrind", "--trace-children=yes", f"--callgrind-out-file={folder}/%p"])
+        counter = ["valgrind", "--tool=callgrind", "--trace-children=yes", f"--callgrind-out-file={folder}/%p"]
+        aggsim(model, *options, "--connect-timeout", 300, prefix=counter)
         return sum(int(count) for path in Path(folder).iterdir()
                    for count in re.findall(r"^totals: (\d+)", path.read_text(), re.MULTILINE))
 
 
-def member_nanoseconds(size: int) -> float:
-    """For one step of one of them. The time to load and to report is taken off."""
-    steps = 4_000_000 // size
-    short, long = (aggsim(MODELS / "solved_chain.yaml", "--set", f"size={size}", "--until", until)
-                   for until in (1, 1 + steps))
-    return 1e9 * (long.seconds - short.seconds) / (steps * size)
+def section_instructions(size: int) -> float:
+    """For one step of one section of the chain. Loading and reporting are taken off."""
+    short, long = (instructions(MODELS / "solved_chain.yaml", "--set", f"size={size}", "--until", until)
+                   for until in (1, 11))
+    return (long - short) / (10 * size)
 
 
 def measure(bench: Bench) -> None:
@@ -54,10 +53,11 @@ def measure(bench: Bench) -> None:
     bench.note("steps a second for an error of 0.01%", f"{rates[SOLVED]:,}, and {rates[UNSOLVED]:,} with no solver")
     solved, unsolved = bench.medians(*(partial(car_milliseconds, *pair) for pair in rates.items()))
     bench.ratio("time for 20 s at that error", solved, "with no solver", unsolved, "ms", at_most=0.1)
-    many, few = bench.medians(partial(member_nanoseconds, 4000), partial(member_nanoseconds, 400))
-    bench.ratio("a member's step among 4,000", many, "among 400", few, "ns")
-    bench.figure("district, for a house's sample", district_instructions(7) / (7 * HOUSE_SAMPLES_A_DAY),
-                 "instructions", at_most=9600)
+    bench.ratio("a section's step among 2,000", section_instructions(2000), "among 200",
+                section_instructions(200), "instructions", at_most=1.25)
+    week = instructions(DISTRICT, "--until", "7 d")
+    bench.figure("district, for a house's sample", week / (7 * HOUSE_SAMPLES_A_DAY), "instructions",
+                 at_most=9600)
     month, year = (aggsim(DISTRICT, "--until", f"{days} d") for days in (30, 365))
     bench.figure("district, for a year", year.seconds, "s")
     bench.ratio("district's memory over a year", year.peak_mib, "that of a month", month.peak_mib, "MiB",
