@@ -97,7 +97,9 @@ class CosimulationMember final : public FmuMember<solver::Stepper> {
       const Instance::Progress progress = instance->step_to_event(
           position.own_time, position.steps ? running_span.length : end - position.own_time);
       const bool is_early = progress.early_end && *progress.early_end < end && variable_step;
-      loaded.binary.note_time(position.own_time = is_early ? *progress.early_end : end);
+      // One with a fixed internal step may round its way past the end, and then expects to go on from there.
+      position.own_time = variable_step ? progress.early_end.value_or(end) : end;
+      loaded.binary.note_time(position.own_time);
       if (has_stopped()) stopped_at = progress.early_end.value_or(end);
       if (!progress.has_event && !has_stopped()) {
         if (is_early) continue;

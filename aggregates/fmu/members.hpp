@@ -32,6 +32,7 @@ class FmuMember : public Base {
         loaded(given),
         variables(*this, given.exchange, given.description, given.has_feed_through) {
     this->restores = loaded.description.restores;
+    this->takes_any_input = false;
   }
 
   void instantiate(Period solver_period) {

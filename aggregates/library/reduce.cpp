@@ -16,9 +16,7 @@ struct Reduction {
     return {count + other.count, sum + other.sum, std::min(least, other.least),
             std::max(greatest, other.greatest)};
   }
-  std::array<double, 4> figures() const {
-    return count > 0 ? std::array{sum, sum / count, least, greatest} : std::array<double, 4>();
-  }
+  std::array<double, 4> figures() const { return {sum, sum / count, least, greatest}; }
 
   double count = 0;
   double sum = 0;
@@ -38,7 +36,6 @@ class Reduce : public Aggregate, public solver::Solvable {
   // adds up.
   std::vector<Reduction> tree;
 
-  // In `u`, NaN stands for a source outside the solver that has not sent.
   class Member final : public solver::Member {
    public:
     explicit Member(Reduce& aggregate) : solver::Member(aggregate), reduce(aggregate) {}
@@ -51,7 +48,7 @@ class Reduce : public Aggregate, public solver::Solvable {
       for (const auto& link : reduce.in.links()) {
         group.inputs.push_back(static_cast<std::uint32_t>(u.size()));
         inputs.push_back({link.get(), group.inputs.back()});
-        u.push_back(std::numeric_limits<double>::quiet_NaN());
+        u.push_back(solver::no_value);
       }
     }
     void read_input(std::size_t input, double* value) override {
@@ -63,15 +60,14 @@ class Reduce : public Aggregate, public solver::Solvable {
       for (const double value : u) {
         if (!std::isnan(value)) all = all.with(Reduction::of(value));
       }
-      has_value = all.count > 0;
-      std::ranges::copy(all.figures(), y);
+      if (all.count > 0) return void(std::ranges::copy(all.figures(), y));
+      std::ranges::fill(values(), solver::no_value);
     }
     void send() override {
-      if (has_value) reduce.send(y);
+      if (!std::isnan(*y)) reduce.send(y);
     }
 
     Reduce& reduce;
-    bool has_value = false;
   };
   std::unique_ptr<Member> member;
 

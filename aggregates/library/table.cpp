@@ -33,12 +33,12 @@ class TableMember final : public solver::Member {
   void evaluate(std::size_t, const solver::Moment& moment) override {
     const double later = moment.since * to_double(owner.unit().one().ns());
     for (std::size_t column = 0; column < ports.size(); ++column)
-      y[column] = rows.value(column, moment.from, later);
+      y[column] = rows.has_value() ? rows.value(column, moment.from, later) : solver::no_value;
   }
   solver::Reaction react(Time time) override {
-    bool jumps = !rows.has_value();
     if (!rows.pass_row(time)) return solver::Reaction::none;
     while (rows.pass_row(time)) continue;
+    bool jumps = false;
     for (std::size_t column = 0; column < ports.size(); ++column)
       jumps = jumps || y[column] != rows.value(column, time);
     return jumps ? solver::Reaction::event : solver::Reaction::jump;

@@ -40,7 +40,7 @@ bool TableRows::pass_row(Time time) {
 }
 
 double TableRows::value(std::size_t column, Time time, double later) const {
-  if (!has_passed) return has_value() ? coming.values[column] : 0;
+  if (!has_passed) return coming.values[column];
   if (!is_linear || !has_coming || coming.time == passed.time) return passed.values[column];
   const double share =
       (to_double((time - passed.time).ns()) + later) / to_double((coming.time - passed.time).ns());

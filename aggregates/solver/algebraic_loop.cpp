@@ -6,6 +6,7 @@
 #include <sunlinsol/sunlinsol_spgmr.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "aggregates/solver/sundials.hpp"
@@ -47,6 +48,25 @@ class AlgebraicLoop::Newton {
     has_jacobian = false;
     return std::ranges::any_of(std::array{0.0, 1.0, -1.0, 100.0},
                                [&](double shift) { return try_from(shift, false); });
+  }
+
+  // Whether the first guess of the last solution solved the loop exactly, and another value does too.
+  bool has_other_solution() {
+    // Trying costs passes, so it is done ever more seldom.
+    if (first_residual != 0 || !std::has_single_bit(++exact_guesses)) return false;
+    const std::vector<double> solution = last;
+    bool found = false;
+    for (std::size_t i = 0; i < solution.size() && !found; ++i) {
+      for (const double shift : {1.0, -1.0}) {
+        std::vector<double> other = solution;
+        other[i] += shift;
+        found = found ||
+                (other != solution && callback.run([&] { pass_from(other); }) == 0 && last_residual == 0);
+      }
+    }
+    callback.throw_if_fatal();
+    pass_from(solution);
+    return found;
   }
 
   // Why a pass gave no value, if none did.
@@ -120,13 +140,16 @@ class AlgebraicLoop::Newton {
   std::vector<double> last;  // The guess of the last pass, if that gave values.
   double first_residual = 0;
   double last_residual = 0;
+  std::uint64_t exact_guesses = 0;
   bool has_jacobian = false;
   bool has_passed = false;
 };
 
 AlgebraicLoop::AlgebraicLoop(Network& its_network, const std::vector<double*>& torn,
                              const std::vector<Member*>& its_members)
-    : network(its_network), members(its_members) {
+    : network(its_network),
+      members(its_members),
+      may_be_probed(std::ranges::all_of(members, &Member::takes_any_input)) {
   std::vector<double*> continuous;
   for (double* value : torn)
     (network.slots[network.slot_of(value)].variable->continuous ? continuous : discrete).push_back(value);
@@ -148,22 +171,35 @@ void AlgebraicLoop::solve(const std::function<void()>& pass) {
     std::ranges::transform(discrete, held.begin(), value_at);
     if (!newton) pass();
     if (newton && !newton->solve(pass_with_held)) break;
+    if (newton && may_be_probed && newton->has_other_solution()) warn_of_memory();
     if (std::ranges::equal(discrete, held, {}, value_at)) return;
     ++network.iterations;
   }
   fail();
 }
 
-void AlgebraicLoop::fail() const {
-  if (newton && newton->cause()) std::rethrow_exception(newton->cause());
+std::string AlgebraicLoop::describe() const {
   std::vector<std::string> names;
   std::ranges::transform(members, std::back_inserter(names),
                          [](const Member* member) { return quote(member->owner.name()); });
+  return "the algebraic loop through " + list_names(names);
+}
+
+void AlgebraicLoop::warn_of_memory() {
+  may_be_probed = false;
+  members.front()->owner.warn(
+      describe() +
+      " has several solutions, so the results depend on the solver's trial steps; a loop cannot "
+      "remember a value, so keep a switch with hysteresis in a state of an ode with \"events\"");
+}
+
+void AlgebraicLoop::fail() const {
+  if (newton && newton->cause()) std::rethrow_exception(newton->cause());
   network.active = nullptr;
   throw Unsolved(
-      fmt::format("no solution was found for the algebraic loop through {}; check its equations, or give an "
-                  "input on it a starting value near the solution",
-                  list_names(names)));
+      fmt::format("no solution was found for {}; check its equations, or give an input on it a starting "
+                  "value near the solution",
+                  describe()));
 }
 
 }  // namespace aggsim::solver

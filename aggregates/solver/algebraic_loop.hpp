@@ -21,10 +21,13 @@ class AlgebraicLoop {
  private:
   class Newton;
 
+  std::string describe() const;
+  void warn_of_memory();
   [[noreturn]] void fail() const;
 
   Network& network;
   std::vector<Member*> members;
+  bool may_be_probed;  // For other solutions.
   std::vector<double*> discrete;
   std::unique_ptr<Newton> newton;  // Null if all torn values are discrete.
 };

@@ -198,7 +198,7 @@ void Continuous::react(Time time, const std::vector<Member*>& reacting) {
       if (reaction != Reaction::none && !member->only_watches) changed = member;
     }
     if (changed == nullptr) return;
-    network.disturbed = true;
+    network.disturbed = network.state.has_corner = true;
     if (round == most_rounds) {
       network.active = changed;
       throw Error(fmt::format("its events have set one another off {} times at one time", most_rounds));

@@ -184,7 +184,7 @@ void Coupling::take_slopes(const Member& member, Duration length) {
       slope = 0;
     } else if (!is_short) {
       const double size = std::max(std::fabs(value), std::fabs(base)) + variable->nominal;
-      if (slope != 0)
+      if (slope != 0 && (!state.has_corner || network.parts[part].of_stepper))
         last_deviation =
             std::max(last_deviation, weights[slot] * std::fabs(value - base - slope * span) / size);
       slope = (value - base) / span;
@@ -225,6 +225,8 @@ std::optional<Time> Coupling::run_block(const Schedule::Block& block, Time end, 
       member.gather();
       const std::optional<Time> own = step_member(*stepper, end, member.u, may_return_early);
       stepped.emplace_back(*stepper, may_return_early ? own.value_or(end) : end);
+      // The word of one that could have returned earlier is final, so the others complete the step.
+      if (own == end && member.returns_early && events == Events::stop) continue;
       if (own && (may_return_early || events == Events::stop)) event = std::min(event.value_or(end), *own);
       if (event && may_return_early) return;
     }
@@ -276,6 +278,7 @@ void Coupling::finish_step(Time end) {
     track.inputs = network.steppers[at]->u;
     if (track.time >= end) track.first_inputs = track.inputs;
   }
+  state.has_corner = false;
   state.last_step = end - std::exchange(state.time, end);
   if (state.jumped.empty()) return;
   std::erase_if(state.jumped,

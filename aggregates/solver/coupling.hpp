@@ -21,6 +21,8 @@ class Coupling {
   std::optional<Time> step(Time end, Events events);
   // An estimate of the last step's error, from how far its values lay from the extrapolated ones.
   double deviation() const { return last_deviation; }
+  // Whether a state depends on that one of the values.
+  bool is_integrated(std::size_t slot) const { return weights[slot] > 0; }
 
   // After inputs have come or members have reacted. `before` has the values from before that.
   void note_jumps(const std::vector<double>& before);

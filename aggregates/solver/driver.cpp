@@ -63,7 +63,7 @@ class Driver::Run {
   }
 
   void serve_late() {
-    if (!is_running) return leave_initialisation();
+    if (!is_running) return options.starts_last ? send_first_values() : leave_initialisation();
     const bool has_news = network.read_inputs();
     if (!has_news && driver.wake.pending()) return;
     if (is_ahead && owner.now() > settled_at && (network.steppers.empty() || options.tolerance))
@@ -84,13 +84,6 @@ class Driver::Run {
     for (Member* member : network.members) network.use(*member).terminate();
   }
 
- private:
-  struct Samples {
-    Period period;
-    Time next;
-    bool is_due = false;
-  };
-
   void leave_initialisation() {
     system.solve_initial_values();
     system.leave_initialisation(options.period, options.tolerance, owner.clock().until);
@@ -99,6 +92,26 @@ class Driver::Run {
     for (Samples& one : samples) one.next = one.period.at(1);
     send_changes();
     plan();
+  }
+
+ private:
+  struct Samples {
+    Period period;
+    Time next;
+    bool is_due = false;
+  };
+
+  // Of first outputs: a loop through two solvers must not go on for ever.
+  static constexpr int most_rounds = 100;
+
+  void send_first_values() {
+    if (!driver.last.pending()) driver.last.at_end_of_instant();
+    try {
+      system.solve_initial_values();
+    } catch (const Unsolved&) {
+      return;  // An input may yet mend it. If not, leaving initialisation fails in the same way.
+    }
+    if (++late_rounds <= most_rounds) send_changes();
   }
 
   // For time 0.
@@ -113,10 +126,7 @@ class Driver::Run {
     has_event = false;
   }
 
-  // Another solver, upstream, has sent its first outputs only now. A loop through both must not go on for
-  // ever.
   void follow_late_first_inputs() {
-    constexpr int most_rounds = 100;
     if (++late_rounds <= most_rounds || has_event) send_changes();
     const bool has_fmu =
         !network.steppers.empty() || std::ranges::any_of(network.members, &Member::completes_steps);
@@ -234,7 +244,11 @@ class Driver::Run {
 Driver::Driver(Aggregate* aggregate, Band band)
     : owner(aggregate),
       wake(aggregate, "advance", [this] { run->guarded([this] { run->serve_wake(); }); }),
-      late(aggregate, "settle", [this] { run->guarded([this] { run->serve_late(); }); }, band) {}
+      late(
+          aggregate, "settle", [this] { run->guarded([this] { run->serve_late(); }); }, band),
+      last(
+          aggregate, "start", [this] { run->guarded([this] { run->leave_initialisation(); }); }, Band::last) {
+}
 
 Driver::~Driver() = default;
 

@@ -26,6 +26,8 @@ class Driver {
     Period period;
     std::optional<double> tolerance;
     bool sends_at_end = true;
+    // Another solver's first outputs may still come, so it stays in initialisation until the last band.
+    bool starts_last = false;
     // These two are for a solver. Without them, the first outputs leave at once and again as inputs change
     // them.
     std::function<void(Aggregate&)> update_clock;
@@ -48,6 +50,7 @@ class Driver {
   Aggregate* owner;
   Event wake;
   LateEvent late;
+  LateEvent last;
   std::unique_ptr<Run> run;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <aggsim/ports.hpp>
+#include <cmath>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -44,9 +46,14 @@ struct OutputGroup {
   std::vector<std::uint32_t> initial_inputs;  // Further ones, during initialisation.
 };
 
+// Of an output that has nothing to send yet. An input keeps its starting value meanwhile.
+inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
 // Passes one value from an output to an input.
 struct Wire {
-  void pass() const { *to = *from * scale + offset; }
+  void pass() const {
+    if (!std::isnan(*from)) *to = *from * scale + offset;
+  }
 
   double* from;
   double* to;
@@ -128,6 +135,7 @@ class Member {
   bool has_events = false;    // At times that it cannot tell beforehand.
   bool only_watches = false;  // Its events change no value.
   bool completes_steps = false;
+  bool takes_any_input = true;  // A value out of range does no lasting harm.
 
   std::size_t output_count = 0;  // The size of `y`, if `outputs` does not reach its end.
   std::vector<double> u;         // Its inputs.

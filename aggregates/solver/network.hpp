@@ -34,6 +34,7 @@ struct State {
   // Parts of steppers with an input that has jumped, which shows only after their next step.
   std::vector<std::uint32_t> jumped;
   std::vector<bool> stale;  // For each part: it is one of those, or follows one. Empty if none is.
+  bool has_corner = false;  // A member has just reacted, so the slopes of those without steps may change.
   Duration last_step;
   Duration next_step;
 };

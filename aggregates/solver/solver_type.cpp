@@ -15,6 +15,8 @@ namespace {
 class StandardSolver : public Solver {
   Param<Period> period{this, "period", "time between samples, and the step if there is no tolerance"};
   Tolerance tolerance{this, "error allowed in a step, as a part of |value| + nominal"};
+  Param<bool> starts_last{this, "starts_last", "set by aggsim if another solver feeds this one with no delay",
+                          "false"};
   Count steps{this, "steps", "accepted steps"};
   Count rejected{this, "rejected", "steps that were repeated with a shorter length"};
   Count iterations{this, "iterations", "Newton iterations in algebraic loops"};
@@ -96,10 +98,10 @@ class StandardSolver : public Solver {
   }
 
   void on_start() override {
-    if (members.empty()) throw Error("a solver is declared under \"solvers\", and not as an aggregate");
     driver.start(members, std::move(links),
                  {.period = period(),
                   .tolerance = tolerance(),
+                  .starts_last = starts_last(),
                   .update_clock = [this](Aggregate& member) { update_clock_of(member); },
                   .report = [this](const Work& work) { count(work); }});
   }

@@ -11,24 +11,31 @@ StepControl::StepControl(Network& its_network, Coupling& its_coupling, Period it
                          std::optional<double> its_tolerance)
     : network(its_network), coupling(its_coupling), period(its_period), wanted_tolerance(its_tolerance) {
   for (Member* member : network.members) {
-    if (member->has_events) with_events.push_back(member);
+    const auto* stepper = dynamic_cast<const Stepper*>(member);
+    if (member->has_events)
+      (stepper != nullptr && stepper->returns_early ? returning_early : with_events).push_back(member);
     distances.resize(std::max(distances.size(), member->conditions));
   }
   // A first step of a whole period could meet an oscillation at the same phase three times.
   network.state.next_step = Duration::from_ns(period.whole().ns() / 100 + 2);
 }
 
-// With a tolerance it is made of two halves. Gives the time of an event, as far as the step can tell it.
+bool StepControl::has_event(const std::vector<Member*>& members) {
+  return std::ranges::any_of(members, [&](Member* member) {
+    member->gather();
+    return network.use(*member).test({network.state.time, network.unit}, distances.data());
+  });
+}
+
+// With a tolerance it is made of two halves. Gives the time of an event that may lie before `end`, as far as
+// the step can tell it.
 std::optional<Time> StepControl::trial(Time end, Events events) {
   const Time middle = Time::from_ns((network.state.time.ns() + end.ns()) / 2);
   for (const Time stop : {wanted_tolerance ? middle : end, end}) {
     if (stop == network.state.time) continue;
     if (const std::optional<Time> event = coupling.step(stop, events)) return event;
-    const auto has_event = [&](Member* member) {
-      member->gather();
-      return network.use(*member).test({stop, network.unit}, distances.data());
-    };
-    if (events == Events::stop && std::ranges::any_of(with_events, has_event)) return stop;
+    if (events == Events::stop && (has_event(with_events) || (stop < end && has_event(returning_early))))
+      return stop;
   }
   return std::nullopt;
 }
@@ -40,13 +47,14 @@ std::optional<Time> StepControl::locate(Time end, Events events) {
   constexpr int guided_trials = 3;
   Time without = network.state.time;
   std::optional<Time> guess = trial(end, events);
-  if (!guess) return std::nullopt;
+  if (!guess) return events == Events::stop && has_event(returning_early) ? std::optional(end) : std::nullopt;
   for (int count = 0; end - without > nanosecond; ++count) {
     const Time probe = count < guided_trials ? std::clamp(guess.value_or(without), without + nanosecond,
                                                           Time::from_ns(end.ns() - 1))
                                              : Time::from_ns((without.ns() + end.ns()) / 2);
     network.restore(Saved::step);
     guess = trial(probe, events);
+    if (!guess && has_event(returning_early)) return probe;
     (guess ? end : without) = probe;
   }
   network.restore(Saved::step);
@@ -55,14 +63,18 @@ std::optional<Time> StepControl::locate(Time end, Events events) {
 }
 
 // As a part of what is allowed. It notes the member that has the greatest.
-double StepControl::error_against_coarse(double tolerance) {
+double StepControl::error_against_coarse(double tolerance, Duration length) {
+  // A discrete value has changed somewhere in the step, but shows that only at its end.
+  const double late_share = to_double(length.ns() - 2 * shortest) / to_double(period.whole().ns());
   double worst = 0;
   for (std::size_t slot = 0; slot < coarse.size(); ++slot) {
     const auto& [variable, part] = network.slots[slot];
     const double value = network.state.values[slot];
-    const double error =
-        std::fabs(value - coarse[slot]) / (tolerance * (std::fabs(value) + variable->nominal));
-    if (!variable->continuous || std::isnan(error) || error <= worst) continue;
+    if (!variable->continuous && !coupling.is_integrated(slot)) continue;
+    const double difference = variable->continuous ? std::fabs(value - coarse[slot])
+                                                   : std::fabs(value - at_start[slot]) * late_share;
+    const double error = difference / (tolerance * (std::fabs(value) + variable->nominal));
+    if (std::isnan(error) || error <= worst) continue;
     worst = error;
     network.active = network.parts[part].member;
   }
@@ -72,9 +84,9 @@ double StepControl::error_against_coarse(double tolerance) {
 // Step doubling: the difference between one step and two of half its length is taken for the error of the
 // two.
 bool StepControl::controlled_step(Time limit, Events events, double tolerance) {
-  constexpr Nanoseconds shortest = 2;
   const Time start = network.state.time;
   network.save(Saved::step);
+  at_start = network.state.values;
   for (Duration size = network.state.next_step;; network.restore(Saved::step)) {
     // A last step that is much shorter than the others would be wasted.
     const Duration rest = limit - start;
@@ -87,7 +99,7 @@ bool StepControl::controlled_step(Time limit, Events events, double tolerance) {
       coarse = network.state.values;
       network.restore(Saved::step);
       event = locate(end, events);
-      if (event || !is_whole) {
+      if (event.value_or(end) < end || !is_whole) {
         end = event.value_or(end);
         network.restore(Saved::step);
         coupling.step(end, Events::ignore);
@@ -95,7 +107,7 @@ bool StepControl::controlled_step(Time limit, Events events, double tolerance) {
         network.restore(Saved::step);
         trial(end, Events::ignore);
       }
-      error = error_against_coarse(tolerance);
+      error = error_against_coarse(tolerance, end - start);
     } catch (const Unsolved&) {
       if ((end - start).ns() <= shortest) throw;
     }
@@ -133,10 +145,10 @@ bool StepControl::step(Time limit, Events events) {
   }
   if (wanted_tolerance) return controlled_step(limit, events, *wanted_tolerance);
   if (events == Events::stop) network.save(Saved::step);
-  const bool has_event =
+  const bool ends_at_event =
       (events == Events::stop ? locate(limit, events) : coupling.step(limit, events)).has_value();
   network.coupling.error = std::max(network.coupling.error, coupling.deviation());
-  return has_event;
+  return ends_at_event;
 }
 
 }  // namespace aggsim::solver

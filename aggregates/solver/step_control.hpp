@@ -17,17 +17,22 @@ class StepControl {
   bool step(Time limit, Events events);
 
  private:
+  static constexpr Nanoseconds shortest = 2;
+
+  bool has_event(const std::vector<Member*>& members);
   std::optional<Time> trial(Time end, Events events);
   std::optional<Time> locate(Time end, Events events);
   bool controlled_step(Time limit, Events events, double tolerance);
-  double error_against_coarse(double tolerance);
+  double error_against_coarse(double tolerance, Duration length);
 
   Network& network;
   Coupling& coupling;
   Period period;
   std::optional<double> wanted_tolerance;
-  std::vector<Member*> with_events;
+  std::vector<Member*> returning_early;  // These tell the times of their events.
+  std::vector<Member*> with_events;      // Theirs must be searched for.
   std::vector<double> distances;
+  std::vector<double> at_start;
   std::vector<double> coarse;
   Time counted_from;
   std::uint64_t steps = 0;  // Since then.

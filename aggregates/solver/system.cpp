@@ -64,6 +64,7 @@ void System::leave_initialisation(Period period, std::optional<double> tolerance
 }
 
 void System::advance(Time limit) {
+  has_advanced = true;
   if (!control) {
     network.state.time = continuous->integrate(limit, events).value_or(limit);
     return continuous->evaluate(time());
@@ -75,7 +76,19 @@ void System::advance(Time limit) {
   while (time() < limit && !control->step(limit, events)) continue;
 }
 
+bool System::has_state_event() {
+  return std::ranges::any_of(changers, [&](Member* member) {
+    if (member->conditions == 0) return false;
+    distances.resize(member->conditions);
+    member->gather();
+    return network.use(*member).test({time(), network.unit}, distances.data());
+  });
+}
+
 bool System::settle(bool with_inputs, bool with_watches) {
+  // A reset must not hide from a watch the crossing that has caused it.
+  if (std::exchange(has_advanced, false) && !watchers.empty() && has_state_event())
+    continuous->react(time(), watchers);
   if (coupling) before = network.state.values;
   if (with_inputs) {
     network.apply_inputs();

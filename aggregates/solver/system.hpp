@@ -32,6 +32,8 @@ class System {
   bool looks_ahead;  // It finds their times by advancing ahead of the clock.
 
  private:
+  bool has_state_event();
+
   Continuous::Events events;
   std::optional<Evaluation> initial_values;
   std::unique_ptr<Continuous> continuous;
@@ -41,7 +43,9 @@ class System {
   std::vector<Member*> watchers;
   std::vector<Member*> ready;
   std::vector<double> before;
-  bool passes_jump = false;  // The next step is as short as can be, since a condition waits for it.
+  std::vector<double> distances;
+  bool has_advanced = false;  // Since it last settled.
+  bool passes_jump = false;   // The next step is as short as can be, since a condition waits for it.
 };
 
 }  // namespace aggsim::solver

@@ -59,6 +59,54 @@ std::string take_launch_of(const AggregateSpec& member, AggregateSpec& solver) {
   return "";
 }
 
+// Tells each solver that a signal from another can reach with no delay to wait for it at time 0.
+void mark_later_solvers(Model& model) {
+  const auto vertex_of = [&](std::uint32_t index) { return model.aggregates[index].solver.value_or(index); };
+  Digraph feeds(model.aggregates.size());
+  for (const LinkSpec& link : model.links) {
+    if (link.to && link.delay == Duration())
+      feeds[vertex_of(link.from.aggregate)].push_back(vertex_of(link.to->aggregate));
+  }
+  // Two of the solvers that reach a vertex are enough, since one of them is not the vertex itself.
+  std::vector<std::vector<std::uint32_t>> origins(feeds.size());
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> open;
+  const auto reach = [&](std::uint32_t vertex, std::uint32_t origin) {
+    if (origins[vertex].size() == 2 || std::ranges::count(origins[vertex], origin) > 0) return;
+    origins[vertex].push_back(origin);
+    open.emplace_back(vertex, origin);
+  };
+  for (const AggregateSpec& member : model.aggregates) {
+    if (member.solver) reach(*member.solver, *member.solver);
+  }
+  while (!open.empty()) {
+    const auto [vertex, origin] = open.back();
+    open.pop_back();
+    for (const std::uint32_t next : feeds[vertex]) reach(next, origin);
+  }
+  for (std::uint32_t index = 0; index < feeds.size(); ++index) {
+    std::vector<Setting>& params = model.aggregates[index].params;
+    if (origins[index].size() == 2 && origins[index].front() == index &&
+        std::ranges::count(params, "starts_last", &Setting::key) == 0)
+      params.emplace_back("starts_last", "true");
+  }
+}
+
+void refuse_empty_solvers(Model& model, Mistakes& mistakes) {
+  std::vector<bool> has_members(model.aggregates.size());
+  for (const AggregateSpec& member : model.aggregates) {
+    if (member.solver) has_members[*member.solver] = true;
+  }
+  for (std::size_t index = 0; index < has_members.size(); ++index) {
+    AggregateSpec& solver = model.aggregates[index];
+    if (solver.type != "solver" || !solver.command.empty() || solver.attach || has_members[index]) continue;
+    mistakes.add(solver.place,
+                 fmt::format("solver {} has no members; declare it under `solvers`, and name it "
+                             "in the key `solver` of each, or of a submodel whose aggregates name none",
+                             quote(solver.name)));
+    solver.broken = true;
+  }
+}
+
 }  // namespace
 
 DeclaredSolvers::DeclaredSolvers(const Instance& declaring, const std::string& prefix, Model& target)
@@ -100,6 +148,7 @@ std::uint32_t DeclaredSolvers::add(YamlNode::Entry entry) {
 }
 
 void place_solvers(Model& model, Mistakes& mistakes) {
+  refuse_empty_solvers(model, mistakes);
   if (std::ranges::none_of(model.aggregates, [](const AggregateSpec& one) { return one.solver.has_value(); }))
     return;
   for (AggregateSpec& member : model.aggregates) {
@@ -117,6 +166,7 @@ void place_solvers(Model& model, Mistakes& mistakes) {
     member.environment = model.aggregates[*member.solver].environment;
   }
   join_groups(model);
+  mark_later_solvers(model);
 }
 
 void refuse_unused_solvers(const Instance& instance) {

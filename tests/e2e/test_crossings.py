@@ -14,7 +14,8 @@ NOISE = alone("table", points={t / 7: t for t in range(20)})
 @pytest.mark.parametrize("period", [0.01, 0.5, 100])
 @pytest.mark.parametrize("in_solver", [False, True])
 def test_a_ball_bounces_at_its_exact_times_whatever_the_period(tmp_path, stiff, period, in_solver):
-    ball = member("ode", stiff=stiff, **BALL) if in_solver else alone("ode", stiff=stiff, period=period, **BALL)
+    ball = member("ode", stiff=stiff, **BALL) if in_solver else alone("ode", stiff=stiff, period=period,
+                                                                      **BALL)
     done = Run(tmp_path, {"ball": ball}, seen=["ball.bounce", "ball.h"], until=2.4,
                **({"period": period} if in_solver else {}))
     assert done.times("ball.bounce") == approx(IMPACTS, abs=1e-7)
@@ -63,10 +64,12 @@ def test_an_event_that_holds_at_the_start_happens_then_and_its_resets_see_the_ol
 
 
 def test_events_are_counted_from_the_warm_up_and_wait_for_a_fixed_step(tmp_path):
-    done = Run(tmp_path, {"ball": alone("ode", period=0.1, **BALL)}, seen=["ball.bounce", "ball.h"], until=1.5,
+    done = Run(tmp_path, {"ball": alone("ode", period=0.1, **BALL)}, seen=["ball.bounce", "ball.h"],
+               until=1.5,
                clock={"step": 0.25, "warmup": 1})
     assert done.times("ball.bounce") == [0.5, 1.25]
-    assert done.values("ball.h")[0.75] == approx(0.7 * 9.81 * FALL * (0.75 - FALL) - 4.905 * (0.75 - FALL) ** 2)
+    flight = 0.75 - FALL
+    assert done.values("ball.h")[0.75] == approx(0.7 * 9.81 * FALL * flight - 4.905 * flight ** 2)
     assert done.count("ball.bounce") == 1
 
 
@@ -79,14 +82,16 @@ def test_a_starting_state_may_be_drawn(tmp_path):
 
 @pytest.mark.parametrize("tolerance", [None, 1e-6])
 def test_an_explicit_run_of_a_stiff_system_suggests_stiff(tmp_path, tolerance):
-    fast = alone("ode", states={"x": 1}, rates={"x": "-1e9 * (x - cos(now))"}, period=1, tolerance=tolerance or "none")
+    fast = alone("ode", states={"x": 1}, rates={"x": "-1e9 * (x - cos(now))"}, period=1, tolerance=tolerance
+                 or "none")
     assert '"stiff: true"' in failure(tmp_path, {"fast": fast})
 
 
 @pytest.mark.parametrize("events, words", [
     ({"h": {"when": "h < 0"}}, "names a state too"), ({"hit": {"set": {"v": 0}}}, "needs a condition"),
     ({"hit": {"when": "z < 0"}}, '"z" is neither'), ({"hit": {"when": 1, "set": {"w": 0}}}, '"set" has "w"'),
-    ({"hit": {"when": 1, "sett": {}}}, 'did you mean "set"'), ({"hit": {"when": "chance(0.5)"}}, "is wrong for"),
+    ({"hit": {"when": 1, "sett": {}}}, 'did you mean "set"'),
+    ({"hit": {"when": "chance(0.5)"}}, "is wrong for"),
     (["h < 0"], "must map names to events")])
 def test_a_wrong_event_is_a_mistake(tmp_path, events, words):
     assert words in failure(tmp_path, {"ball": alone("ode", period=1, **BALL | {"events": events})}, status=2)
@@ -104,7 +109,8 @@ def test_model_exchange_locates_state_events_alone(tmp_path, version, restores, 
     ball = strict(tmp_path, "ball", version, "both", solver=False, restores=restores,
                   params={"period": 0.5, "interface": "exchange", "ports": {"keeps": "e"}})
     keeps = alone("table", points={t / 7: 0.7 + t * 1e-13 for t in range(12)})
-    done = Run(tmp_path, {"ball": ball, "keeps": keeps}, ["keeps.out -> ball.keeps"] * disturbed, ["ball.bounces"],
+    done = Run(tmp_path, {"ball": ball, "keeps": keeps}, ["keeps.out -> ball.keeps"] * disturbed,
+               ["ball.bounces"],
                until=1.6)
     assert bounce_times(done) == approx(IMPACTS[:3], abs=1e-7)
     assert "warning" not in done.said
@@ -113,7 +119,8 @@ def test_model_exchange_locates_state_events_alone(tmp_path, version, restores, 
 @versions
 def test_model_exchange_takes_time_and_step_events_in_any_clock_unit(tmp_path, version):
     done = Run(tmp_path, {name: strict(tmp_path, name, version, "exchange") for name in ("stair", "wrap")},
-               seen=["stair.y", "wrap.x", "wrap.count"], until="2.95 s", clock={"unit": "1 ms"}, period="0.5 s")
+               seen=["stair.y", "wrap.x", "wrap.count"], until="2.95 s", clock={"unit": "1 ms"},
+               period="0.5 s")
     assert {time: y for time, y in done.values("stair.y").items() if time % 300 == 0} \
         == {300 * k: k for k in range(10)}
     assert done.last("wrap.count") == "2" and done.last("wrap.x") == approx(0.95)
@@ -122,7 +129,8 @@ def test_model_exchange_takes_time_and_step_events_in_any_clock_unit(tmp_path, v
 @versions
 def test_model_exchange_solves_a_stiff_system(tmp_path, version):
     flask = strict(tmp_path, "robertson", version, "exchange", {"period": 40000}, solver=False)
-    assert Run(tmp_path, {"flask": flask}, seen=["flask.a"], until=400000).last("flask.a") == approx(4.9382745e-3)
+    assert Run(tmp_path, {"flask": flask}, seen=["flask.a"],
+               until=400000).last("flask.a") == approx(4.9382745e-3)
 
 
 @pytest.mark.parametrize("restores, tolerance", [(False, "none"), (True, "none"), (True, 1e-6)])
@@ -131,7 +139,8 @@ def test_an_early_return_ends_the_step_for_all(tmp_path, restores, tolerance):
     done = Run(tmp_path, {"ball": ball, "a": strict(tmp_path, "ramp", restores=restores),
                           "z": strict(tmp_path, "ramp", restores=restores),
                           "copy": strict(tmp_path, "gain", 3, restores=restores)},
-               ["ball.h -> copy.u"], ["ball.bounces", "a.y", "z.y", "copy.y"], until=1.6, period=0.5, tolerance=tolerance)
+               ["ball.h -> copy.u"], ["ball.bounces", "a.y", "z.y", "copy.y"], until=1.6, period=0.5,
+               tolerance=tolerance)
     assert bounce_times(done) == approx(IMPACTS[:3], abs=1e-8)
     for port in "a.y", "z.y":
         assert list(done.values(port).values()) == approx(done.times(port))
@@ -151,7 +160,8 @@ def test_an_early_return_beside_outside_inputs_needs_saved_states(tmp_path, rest
 
 def test_a_step_ends_at_an_announced_time_event(tmp_path):
     done = Run(tmp_path, {"stair": strict(tmp_path, "stair", 3, event_mode=True),
-                          "sum": strict(tmp_path, "integrator", 3)}, ["stair.y -> sum.u"], ["sum.x"], period=1)
+                          "sum": strict(tmp_path, "integrator", 3)}, ["stair.y -> sum.u"], ["sum.x"],
+               period=1)
     assert done.values("stair.y") == {0: 0, 0.3: 1, 0.6: 2, 0.9: 3, 1: 3}
     assert done.last("sum.x") == approx(0.3 + 0.6 + 0.3)
 
@@ -160,15 +170,18 @@ def test_a_step_ends_at_an_announced_time_event(tmp_path):
 @pytest.mark.parametrize("interface", ["cosimulation", "exchange"])
 @pytest.mark.parametrize("tolerance", ["none", 1e-6])
 def test_a_watch_fires_where_an_fmus_output_crosses(tmp_path, version, interface, tolerance):
-    done = Run(tmp_path, {"lag": strict(tmp_path, "lag", version, interface, {"start": {"u": 1}}), "noise": NOISE,
-                          "high": member("watch", inputs=["x", "noise"], when="x > 0.5")},
-               ["lag.x -> high.x", "noise.out -> high.noise"], ["high.out"], until=2, period=1, tolerance=tolerance)
+    done = Run(tmp_path,
+               {"lag": strict(tmp_path, "lag", version, interface, {"start": {"u": 1}}), "noise": NOISE,
+                "high": member("watch", inputs=["x", "noise"], when="x > 0.5")},
+               ["lag.x -> high.x", "noise.out -> high.noise"], ["high.out"], until=2, period=1,
+               tolerance=tolerance)
     assert done.times("high.out") == approx([math.log(2)], abs=1e-6)
     assert done.values("lag.x")[done.times("high.out")[0]] == approx(0.5)
 
 
 def test_a_watch_finds_a_jump_inside_an_fmu(tmp_path):
-    done = Run(tmp_path, {"stair": strict(tmp_path, "stair"), "up": member("watch", inputs=["y"], when="y > 0")},
+    done = Run(tmp_path,
+               {"stair": strict(tmp_path, "stair"), "up": member("watch", inputs=["y"], when="y > 0")},
                ["stair.y -> up.y"], ["up.out"], period=1)
     assert done.times("up.out") == approx([0.3], abs=1e-8)
 
@@ -195,7 +208,8 @@ def test_a_watch_waits_for_a_jump_to_pass_a_chain_of_fmus(tmp_path, version):
     done = Run(tmp_path, {"demand": alone("table", points={0: 10, 2: 20, 4.5: 40}), "a": gain, "b": gain,
                           "short": member("watch", inputs=["s", "d"], when="s < d"),
                           "high": member("watch", inputs=["s"], when="s > 30")},
-               ["demand.out -> b.u", "b.y -> a.u", "a.y -> short.s", "demand.out -> short.d", "a.y -> high.s"],
+               ["demand.out -> b.u", "b.y -> a.u", "a.y -> short.s", "demand.out -> short.d",
+                "a.y -> high.s"],
                ["high.out"], until=6, period=1)
     assert done.count("short.fired") == 0
     assert done.times("high.out") == [4.500000001]
@@ -214,9 +228,30 @@ def test_a_watch_with_lasting_fires_once_its_condition_has_held_so_long(tmp_path
 
 
 def test_a_watch_can_act_on_its_own_solver_through_other_aggregates(tmp_path):
-    done = Run(tmp_path, {"tank": member("ode", inputs=["stops"], states={"level": 0}, rates={"level": "stops == 0"}),
-                          "full": member("watch", inputs=["level"], when="level >= 1.25"),
-                          "desk": alone("station", service=99), "exit": alone("sink")},
-               ["tank.level -> full.level", "full.out -> desk.in", "desk.busy -> tank.stops", "desk.out -> exit.in"],
+    done = Run(tmp_path,
+               {"tank": member("ode", inputs=["stops"], states={"level": 0}, rates={"level": "stops == 0"}),
+                "full": member("watch", inputs=["level"], when="level >= 1.25"),
+                "desk": alone("station", service=99), "exit": alone("sink")},
+               ["tank.level -> full.level", "full.out -> desk.in", "desk.busy -> tank.stops",
+                "desk.out -> exit.in"],
                until=3, period=1)
     assert done.last("tank.level") == approx(1.25)
+
+
+@pytest.mark.parametrize("tolerance", ["none", 1e-6])
+@pytest.mark.parametrize("period", [0.5, FALL - 5e-6])
+def test_an_fmu_that_rounds_its_time_is_taken_at_its_word(tmp_path, period, tolerance):
+    ball = strict(tmp_path, "ball", 3, event_mode=True, early_return=True, overshoots=True)
+    done = Run(tmp_path, {"ball": ball}, seen=["ball.bounces"], until=1.7, period=period, tolerance=tolerance)
+    counts = done.values("ball.bounces")
+    first_seen = [min(time for time in counts if counts[time] == str(n)) for n in (1, 2, 3)]
+    assert first_seen == approx(IMPACTS[:3], abs=1e-8 if period == 0.5 else 1e-5)
+
+
+def test_a_reset_does_not_hide_its_crossing_from_a_watch(tmp_path):
+    saw = member("ode", states={"x": 0}, rates={"x": 1}, events={"top": {"when": "x > 0.3", "set": {"x": 0}}})
+    done = Run(tmp_path, {"saw": saw, "high": member("watch", inputs=["x"], when="x > 0.3"),
+                          "long": member("watch", inputs=["x"], when="x > 0.3", lasting=0.01)},
+               ["saw.x -> high.x", "saw.x -> long.x"], ["high.out"], period=0.5)
+    assert done.times("high.out") == approx([0.3, 0.6, 0.9])
+    assert done.count("long.fired") == 0

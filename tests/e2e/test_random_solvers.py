@@ -14,7 +14,8 @@ def random_part(folder, draw):
     k = round(draw.uniform(-0.45, 0.45), 2)
 
     def fmu(kind, params=None, **abilities):
-        return strict(folder, kind, version, interface, params, solver=False, interpolates=draw.random() < 0.7,
+        return strict(folder, kind, version, interface, params, solver=False,
+                      interpolates=draw.random() < 0.7,
                       **abilities)
 
     saw = {"states": {"x": "uniform(0, 1)"}, "rates": {"x": "1 + abs(u)"}, "stiff": draw.random() < 0.3,
@@ -26,8 +27,10 @@ def random_part(folder, draw):
         lambda: (fmu("ball", **events), [], ["h"]),
         lambda: (alone("ode", inputs=["u"], **saw), ["u"], ["x"]),
         lambda: (alone("ode", **BALL), [], ["h"]),
-        lambda: (alone("formula", inputs=["a", "b"], value=f"{k} * (a + sin(b)) + cos(now)"), ["a", "b"], ["out"]),
-        lambda: (alone("table", points={t / 4: draw.randint(-2, 2) for t in range(1, 8, draw.randint(1, 3))}), [], ["out"]),
+        lambda: (alone("formula", inputs=["a", "b"], value=f"{k} * (a + sin(b)) + cos(now)"), ["a", "b"],
+                 ["out"]),
+        lambda: (alone("table", points={t / 4: draw.randint(-2, 2) for t in range(1, 8, draw.randint(1, 3))}),
+                 [], ["out"]),
         lambda: (alone("watch", inputs=["x"], when="x > 0.5", lasting=draw.choice([0, 0.1])), ["x"], []),
     ])()
 
@@ -48,9 +51,17 @@ def random_model(folder, seed, grouped):
         inputs += [f"p{index}.{name}" for name in its_inputs]
         outputs += [f"p{index}.{name}" for name in its_outputs]
         links += [f"p{index}.out -> exit.in"] * (part["type"] == "watch")
-    links += [{"from": draw.choice(outputs), "to": to, "delay": draw.choice([0, 0, 0, 0.15])} for to in inputs]
+    links += [{"from": draw.choice(outputs), "to": to, "delay": draw.choice([0, 0, 0, 0.15])}
+              for to in inputs]
+    for name, unit in ("array0", "m"), ("array1", "cm"):
+        params = {"period": 0.25, "units": {"x": unit}, "ports": {"first": "x[1]"}}
+        aggregates[name] = strict(folder, "vector", 3, params=params, solver=False)
+        aggregates[name] |= draw.choice([{}, {"solver": "s0"}, {"solver": "s1"}])
+        outputs.append(f"{name}.first")
+    links += ["array0.x -> array1.u", "array1.x -> array0.u"]
     links += [f"{port} -> feeder.in" for port in outputs[1:]]
-    solvers = {name: {"period": draw.choice([0.1, 0.25]), "tolerance": draw.choice(["none", 1e-4])} for name in ("s0", "s1")}
+    solvers = {name: {"period": draw.choice([0.1, 0.25]), "tolerance": draw.choice(["none", 1e-4])}
+               for name in ("s0", "s1")}
     for aggregate in aggregates.values() if grouped else []:
         aggregate["group"] = draw.choice("abcd")
     return write(folder, "model.yaml", json.dumps(

@@ -37,12 +37,14 @@ def test_in_a_solver_a_linear_table_is_followed_between_samples(tmp_path):
 def test_a_line_runs_from_the_end_of_one_cycle_to_the_start_of_the_next(tmp_path):
     sky = weather(tmp_path, alone, "time,temperature,wind\n06:00,0,1\n18:00,12,1\n", interpolate="linear",
                   period="6 h", repeat="1 d")
-    done = Run(tmp_path, {"sky": sky}, seen=["sky.temperature"], until=30, clock={"unit": "1 h", "origin": "09:00"})
+    done = Run(tmp_path, {"sky": sky}, seen=["sky.temperature"], until=30,
+               clock={"unit": "1 h", "origin": "09:00"})
     assert done.values("sky.temperature") == approx({0: 3, 6: 9, 12: 9, 18: 3, 24: 3, 30: 9})
 
 
 @pytest.mark.parametrize("params, words", [
-    ({"outputs": ["tempreature"]}, 'did you mean "Temperature"'), ({"interpolate": "linear"}, 'needs a "period"'),
+    ({"outputs": ["tempreature"]}, 'did you mean "Temperature"'),
+    ({"interpolate": "linear"}, 'needs a "period"'),
     ({"period": 1}, 'is for "interpolate: linear"'), ({"interpolate": "cubic"}, "linear"),
     ({"outputs": ["wind", "wind"]}, 'two outputs are named "wind"')])
 def test_a_wrong_table_is_a_mistake(tmp_path, params, words):
@@ -53,7 +55,8 @@ def test_a_wrong_table_is_a_mistake(tmp_path, params, words):
 
 @pytest.mark.parametrize("kind", [alone, member])
 def test_reduce_holds_the_last_value_of_each_link_that_has_sent(tmp_path, kind):
-    done = Run(tmp_path, {"sky": weather(tmp_path, alone), "meter": alone("table", points={2: 3000}, units={"out": "W"}),
+    done = Run(tmp_path, {"sky": weather(tmp_path, alone),
+                          "meter": alone("table", points={2: 3000}, units={"out": "W"}),
                           "all_of": kind("reduce", units={"sum": "kW"})},
                ["sky.temperature -> all_of.in", "sky.wind -> all_of.in", "meter.out -> all_of.in"],
                [f"all_of.{name}" for name in ("sum", "mean", "min", "max")], until=4.5,

@@ -303,3 +303,9 @@ def test_without_a_working_dot_the_page_says_why_and_is_otherwise_whole(tmp_path
     assert reason in page.text("flow")
     assert page.part("flow").find(".//tbody/tr/th").text == "barber"
     assert "barber.length" in page.charts("time")
+
+
+@pytest.mark.parametrize("options", [[], ["--sweep", "damper=500,1000"]])
+def test_a_solvers_own_figures_do_not_lead_the_page(tmp_path, options):
+    answer = Page(report_of(tmp_path, CONFIGS / "quarter_car.yaml", *options)).text("answer")
+    assert "height" in answer and "car.error" not in answer

@@ -93,7 +93,8 @@ def test_an_algebraic_loop_is_solved_at_the_start_and_at_each_step(tmp_path, ver
     ("1 / x + 1", 0, (1 + math.sqrt(5)) / 2), ("x - x^2 + 4", 0, 2), ("x - x^2 + 4", -3, -2),
     ("1e9 - 1000 * x", 0, 1e9 / 1001), ("x", 5, 5), ("10 * exp(-x)", 0, 1.7455280027406994)])
 def test_newtons_method_finds_the_solution_near_the_starting_value(tmp_path, value, start, solution):
-    done = Run(tmp_path, {"f": member("formula", inputs={"x": start}, value=value)}, ["f.out -> f.x"], period=1)
+    done = Run(tmp_path, {"f": member("formula", inputs={"x": start}, value=value)}, ["f.out -> f.x"],
+               period=1)
     assert done.last("f.out") == approx(solution, rel=1e-9)
 
 
@@ -126,7 +127,8 @@ def test_an_fmu_that_declares_no_dependencies_has_all_unless_the_model_says_othe
 
     def loop(**params):
         return ({"lag": member("fmu", file=str(file), **params),
-                 "gain": member("formula", inputs=["x"], value="1 - x")}, ["lag.x -> gain.x", "gain.out -> lag.u"])
+                 "gain": member("formula", inputs=["x"], value="1 - x")},
+                ["lag.x -> gain.x", "gain.out -> lag.u"])
     assert "feed_through: false" in failure(tmp_path, *loop(), status=2, period=0.01)
     done = Run(tmp_path, *loop(feed_through=False), period=0.01)
     assert done.last("lag.x") == approx((1 - math.exp(-2)) / 2, rel=1e-3)
@@ -188,7 +190,8 @@ def test_links_carry_every_type_with_no_lag(tmp_path, version, interface):
     done = Run(tmp_path, {"dial": alone("table", points={0: 3, 0.5: 4}),
                           "z": strict(tmp_path, "switch", version, interface, first),
                           "a": strict(tmp_path, "switch", version, interface)},
-               ["dial.out -> z.number", *(f"z.{name}_out -> a.{name}" for name in ("flag", "number", "text"))],
+               ["dial.out -> z.number",
+                *(f"z.{name}_out -> a.{name}" for name in ("flag", "number", "text"))],
                ["a.flag_out", "a.number_out", "a.text_out"], period=1)
     assert done.values("a.number_out") == {0: "3", 1: "4"}
     assert [done.last("a.flag_out"), done.last("a.text_out")] == [True, "on air"]
@@ -209,7 +212,8 @@ def test_links_convert_units_also_of_arrays(tmp_path, interface):
 @versions
 def test_a_member_with_a_longer_period_steps_and_sends_at_that(tmp_path, version):
     done = Run(tmp_path, {"ramp": strict(tmp_path, "ramp", version),
-                          "sum": strict(tmp_path, "integrator", version, params={"period": 0.5}, variable_step=False)},
+                          "sum": strict(tmp_path, "integrator", version, params={"period": 0.5},
+                                        variable_step=False)},
                ["ramp.y -> sum.u"], ["sum.x"], period=0.1)
     assert done.values("sum.x") == approx({0: 0, 0.5: 0.125, 1: 0.5})
     assert len(done.times("ramp.y")) == 11
@@ -218,7 +222,8 @@ def test_a_member_with_a_longer_period_steps_and_sends_at_that(tmp_path, version
 @pytest.mark.parametrize("variable_step, total", [(True, 0.8), (False, 0.5)])
 def test_an_input_between_two_steps_waits_only_for_an_fmu_of_one_step_length(tmp_path, variable_step, total):
     done = Run(tmp_path, {"push": alone("table", points={0.2: 1}),
-                          "sum": strict(tmp_path, "integrator", params={"period": 0.5}, variable_step=variable_step)},
+                          "sum": strict(tmp_path, "integrator", params={"period": 0.5},
+                                        variable_step=variable_step)},
                ["push.out -> sum.u"], ["sum.x"], period=0.1)
     assert done.last("sum.x") == approx(total)
     assert ("takes effect at the next" in done.said) != variable_step
@@ -235,7 +240,8 @@ def test_an_fmu_in_a_solver_can_stop_the_run(tmp_path, version, interface):
 @versions
 @interfaces
 def test_growth_without_bound_fails_with_the_name_and_the_time(tmp_path, version, interface):
-    said = failure(tmp_path, {"rocket": strict(tmp_path, "blowup", version, interface), "seen": alone("probe")},
+    said = failure(tmp_path,
+                   {"rocket": strict(tmp_path, "blowup", version, interface), "seen": alone("probe")},
                    ["rocket.x -> seen.in"], until=2, period=0.25)
     assert 'in "rocket"' in said and ("at model time 1" in said or "at model time 0.99" in said)
 
@@ -298,3 +304,66 @@ def test_a_wrong_solver_is_a_mistake(tmp_path, aggregate, solver, words):
 def test_a_tolerance_needs_steps_that_can_be_repeated(tmp_path, lack, words):
     said = failure(tmp_path, {"old": strict(tmp_path, "lag", **lack)}, status=2, period=1, tolerance=1e-6)
     assert '"old"' in said and words in said
+
+
+def test_a_member_that_has_not_sent_leaves_starting_values_alone(tmp_path):
+    done = Run(tmp_path, {"early": member("table", points={0: 20}), "late": member("table", points={2: 30}),
+                          "both": member("reduce"), "one": member("reduce"),
+                          "copy": member("formula", inputs={"v": 230}, value="v"),
+                          "gain": strict(tmp_path, "gain", params={"start": {"u": 7}})},
+               ["early.out -> both.in", "late.out -> both.in", "late.out -> one.in", "one.min -> copy.v",
+                "late.out -> gain.u"], ["both.mean", "one.min", "copy.out", "gain.y"], until=3, period=1)
+    assert done.values("both.mean") == {0: 20, 1: 20, 2: 25, 3: 25}
+    assert done.values("one.min") == {2: 30, 3: 30}
+    assert done.values("copy.out") == {0: 230, 1: 230, 2: 30, 3: 30}
+    assert done.values("gain.y") == {0: 7, 1: 7, 2: 7, 3: 30}
+
+
+@pytest.mark.parametrize("switch", ["if(x < 19, 1, if(x > 21, 0, was))", "if(was > 0.5, x < 21, x < 19)"])
+def test_a_loop_with_several_solutions_gets_a_warning(tmp_path, switch):
+    room = member("ode", inputs=["on"], states={"x": 20}, rates={"x": "(10 - x + 20 * on) / 5"})
+    done = Run(tmp_path, {"room": room, "switch": member("formula", inputs=["x", "was"], value=switch)},
+               ["room.x -> switch.x", "switch.out -> room.on", "switch.out -> switch.was"], period=1)
+    assert 'through "switch" has several solutions' in done.said
+
+
+def test_a_loop_at_rest_and_the_corners_of_a_table_get_no_warning(tmp_path):
+    pulse = member("table", points={0: 0, 30: 0, 30.5: 10, 31: 0}, interpolate="linear")
+    done = Run(tmp_path, {"pulse": pulse, "sum": strict(tmp_path, "integrator"),
+                          "rest": member("formula", inputs=["y"], value="-2 * y")},
+               ["pulse.out -> sum.u", "rest.out -> rest.y"], ["sum.x"], until=100, period=50)
+    assert done.last("sum.x") == approx(5)
+    assert "warning" not in done.said
+
+
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-9])
+def test_a_tolerance_covers_a_jump_that_an_fmu_does_not_announce(tmp_path, tolerance):
+    done = Run(tmp_path, {"stair": strict(tmp_path, "stair"),
+                          "sum": member("ode", inputs=["u"], states={"x": 0}, rates={"x": "u"})},
+               ["stair.y -> sum.u"], ["sum.x"], period=0.5, tolerance=tolerance)
+    assert done.last("sum.x") == approx(1.2, abs=20 * tolerance)
+
+
+@pytest.mark.parametrize("group", [[], ["--group", "all"]])
+def test_solvers_that_feed_one_another_start_from_each_others_values(tmp_path, group):
+    results = run(write(tmp_path, "two.yaml", """
+        clock: {until: 0.4}
+        solvers: {plant: {period: 0.1}, control: {period: 0.1}}
+        aggregates:
+          room: {type: ode, solver: plant, params: {inputs: [heat], states: {x: 20}, rates: {x: heat - 2}}}
+          between: {type: formula, params: {inputs: {x: 20}, value: x}}
+          heater: {type: formula, solver: control, params: {inputs: [x], value: 40 / x}}
+          cold: {type: watch, solver: control, params: {inputs: [x], when: x < 19}}
+          seen: {type: probe}
+        links: [room.x -> between.x, between.out -> heater.x, room.x -> cold.x, heater.out -> room.heat,
+                room.x -> seen.in]
+        """), *group)
+    assert results["statistics"]["cold.fired"]["count"] == 0
+    assert results["statistics"]["seen.value"]["last"] == approx(20)
+    assert not [text for text in results["warnings"] if "time 0" in text]
+
+
+def test_a_solver_that_no_aggregate_ends_up_in_is_a_mistake(tmp_path):
+    save(tmp_path, {"one": member("formula", value=1)}, period=1).rename(tmp_path / "inner.yaml")
+    said = failure(tmp_path, {"part": {"model": "inner.yaml", "solver": "all"}}, status=2, period=1)
+    assert 'solver "all" has no members' in said

@@ -94,9 +94,9 @@ def test_our_declarations_are_those_of_the_official_headers(peers, tmp_path):
     header = (ROOT / "aggregates/fmu/fmi.hpp").read_text()
     functions = re.findall(r'(\w+)\{\s*"((fmi[23])\w+)"\}', header)
     common = re.findall(r"> (\w+);", re.search(r"struct CommonFunctions \{(.*?)\}", header, re.DOTALL)[1])
-    for table in re.findall(r"CommonFunctions common\{(.*?)\};", header, re.DOTALL):
+    for names in re.findall(r"CommonFunctions common\{(.*?)\};", header, re.DOTALL):
         functions += [(f"common.{ours}", *theirs)
-                      for ours, theirs in zip(common, re.findall(r'"((fmi[23])\w+)"', table), strict=True)]
+                      for ours, theirs in zip(common, re.findall(r'"((fmi[23])\w+)"', names), strict=True)]
     assert len(functions) == header.count('"fmi')
     checks = "\n".join(f"FUNCTION({version}, {ours}, {theirs})" for ours, theirs, version in functions)
     source = write(tmp_path, "comparison.cpp", COMPARISON + checks)

@@ -65,4 +65,5 @@ class Run:
 
 def failure(folder, aggregates, links=(), status=1, **rest):
     """What a run says as it fails, or with status 2 what `check` says."""
-    return aggsim("run" if status == 1 else "check", save(folder, aggregates, links, **rest), status=status).stderr
+    return aggsim("run" if status == 1 else "check", save(folder, aggregates, links, **rest),
+                  status=status).stderr

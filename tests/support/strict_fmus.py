@@ -29,7 +29,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 SOURCES = Path(__file__).resolve().parents[1] / "aggregates/fmu/strict"
 ABILITIES = {"variable_step": True, "interpolates": True, "restores": True, "event_mode": False,
-             "early_return": False, "dependencies": True, "nominal": None}
+             "early_return": False, "overshoots": False, "dependencies": True, "nominal": None}
 INTERFACES = {"exchange": ["exchange"], "cosimulation": ["cosimulation"],
               "both": ["exchange", "cosimulation"]}
 ONE_INTERFACE = {"robertson": "exchange", "noise": "cosimulation"}
@@ -187,6 +187,7 @@ def strict_fmu(folder, model, version=2, interface="cosimulation", name=None, **
       restores       its state can be saved and restored
       event_mode     FMI 3: it leaves to the importer an event at which a step ends
       early_return   FMI 3: a step ends at the first event
+      overshoots     with those two: it also returns at an event up to 10 us past the step's end
       dependencies   if false, the model structure does not say what depends on what
       nominal        that of each continuous state, input and output
     """

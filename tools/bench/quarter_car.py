@@ -42,12 +42,17 @@ def error(model: Path, steps_a_second: int, until: int = 2) -> float:
     with tempfile.TemporaryDirectory() as folder:
         aggsim(model, "--set", f"period=1 / {steps_a_second}", "--until", until, "--group", "all",
                "--out", folder)
+        worst = peak = 0.0
+        samples = 0
+        # Row by row, since the memory of this process would count for those that it starts.
         with open(Path(folder) / "motion.csv", encoding="utf-8-sig") as file:
-            heights = [float(row["chassis.z"]) for row in csv.DictReader(file)]
-    if len(heights) != until * steps_a_second + 1:
-        raise RuntimeError(f"{model} recorded {len(heights)} samples")
-    pairs = list(zip(heights, exact_heights(1 / steps_a_second)))
-    return 100 * max(abs(ours - exact) for ours, exact in pairs) / max(exact for _, exact in pairs)
+            for row, exact in zip(csv.DictReader(file), exact_heights(1 / steps_a_second)):
+                worst = max(worst, abs(float(row["chassis.z"]) - exact))
+                peak = max(peak, exact)
+                samples += 1
+    if samples != until * steps_a_second + 1:
+        raise RuntimeError(f"{model} recorded {samples} samples")
+    return 100 * worst / peak
 
 
 def plot() -> str:
@@ -55,20 +60,21 @@ def plot() -> str:
         return round(90 + 240 * (1 + math.log10(milliseconds)))
 
     def y(percent: float) -> int:
-        return round(20 + 45 * (1 - math.log10(percent)))
+        return round(20 + 52.5 * (1 - math.log10(percent)))
 
     parts = ['<rect width="680" height="390" fill="white"/>',
              '<text x="330" y="380" text-anchor="middle">Step</text>',
              '<text transform="translate(16 180) rotate(-90)" text-anchor="middle">'
              'Greatest error, of the peak</text>']
-    for percent in "10", "1", "0.1", "0.01", "0.001", "0.0001", "0.00001", "0.000001":
+    for percent in "10", "1", "0.1", "0.01", "0.001", "0.0001", "0.00001":
         parts += [f'<path d="M90 {y(float(percent))}H570" stroke="#ddd"/>',
-                  f'<text x="86" y="{y(float(percent)) + 4}" text-anchor="end" font-size="11">{percent}%</text>']
+                  f'<text x="86" y="{y(float(percent)) + 4}" text-anchor="end">{percent}%</text>']
     for step in 0.1, 0.2, 0.5, 1, 2, 5, 10:
         parts += [f'<path d="M{x(step)} 20V335" stroke="#ddd"/>',
                   f'<text x="{x(step)}" y="355" text-anchor="middle">{step:g} ms</text>']
     for model, name, colour in (UNSOLVED, "No solver", "#b5490a"), (SOLVED, "Solver", "#1460aa"):
-        points = [(x(1000 / rate), y(error(model, rate))) for rate in (10_000, 5000, 2000, 1000, 500, 200, 100)]
+        points = [(x(1000 / rate), y(error(model, rate)))
+                  for rate in (10_000, 5000, 2000, 1000, 500, 200, 100)]
         line = " ".join(f"{a},{b}" for a, b in points)
         parts += [f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>',
                   *(f'<circle cx="{a}" cy="{b}" r="4" fill="{colour}"/>' for a, b in points),

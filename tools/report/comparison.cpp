@@ -78,6 +78,18 @@ std::set<std::string> running_meters(const ExperimentResult& experiment) {
   return rising;
 }
 
+// Their figures tell of the method, and not of the model.
+std::set<std::string, std::less<>> solvers_of(const ExperimentResult& experiment) {
+  std::set<std::string, std::less<>> names;
+  for (const ScenarioResult& scenario : experiment.scenarios) {
+    if (!scenario.sample) continue;
+    for (const AggregateResult& aggregate : scenario.sample->aggregates) {
+      if (aggregate.type == "solver") names.insert(aggregate.name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 bool is_clear(const Estimate& difference) {
@@ -120,6 +132,11 @@ Comparison::Comparison(const ExperimentResult& result) : experiment(result), lay
   for (const std::string_view name : names)
     curves.push_back(curve_of(name, meters.contains(std::string(name)) ? "last" : ""));
   all = in_order_of_interest(std::move(curves));
+  const std::set<std::string, std::less<>> solvers = solvers_of(result);
+  std::ranges::stable_partition(all, [&](const Curve& curve) {
+    const std::string_view name = curve.statistic->name;
+    return !solvers.contains(name.substr(0, name.rfind('.')));
+  });
 }
 
 std::optional<Curve> Comparison::curve_of(std::string_view statistic, std::string_view figure) const {

@@ -26,6 +26,8 @@ std::vector<Measure> measures_of(const RunResult& run) {
       measures.push_back({aggregate->name + "." + name, aggregate, &figures});
     }
   }
+  // A solver's figures tell of the method, and not of the model.
+  std::ranges::stable_partition(measures, [](const Measure& one) { return one.aggregate->type != "solver"; });
   return measures;
 }
 

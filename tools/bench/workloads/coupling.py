@@ -31,7 +31,8 @@ def car_milliseconds(model: Path, rate: int) -> float:
 def instructions(model: Path, *options: object) -> int:
     """Of all processes, with their start."""
     with tempfile.TemporaryDirectory() as folder:
-        counter = ["valgrind", "--tool=callgrind", "--trace-children=yes", f"--callgrind-out-file={folder}/%p"]
+        counter = ["valgrind", "--tool=callgrind", "--trace-children=yes",
+                   f"--callgrind-out-file={folder}/%p"]
         aggsim(model, *options, "--connect-timeout", 300, prefix=counter)
         return sum(int(count) for path in Path(folder).iterdir()
                    for count in re.findall(r"^totals: (\d+)", path.read_text(), re.MULTILINE))
@@ -50,7 +51,8 @@ def measure(bench: Bench) -> None:
     bench.figure("the same with no solver", error(UNSOLVED, 1000), "% of the peak")
     bench.ratio("quarter car's error at 1 ms", coarse, "that at 0.1 ms", fine, "%", at_least=50)
     rates = {model: least_rate(model) for model in (SOLVED, UNSOLVED)}
-    bench.note("steps a second for an error of 0.01%", f"{rates[SOLVED]:,}, and {rates[UNSOLVED]:,} with no solver")
+    bench.note("steps a second for an error of 0.01%",
+               f"{rates[SOLVED]:,}, and {rates[UNSOLVED]:,} with no solver")
     solved, unsolved = bench.medians(*(partial(car_milliseconds, *pair) for pair in rates.items()))
     bench.ratio("time for 20 s at that error", solved, "with no solver", unsolved, "ms", at_most=0.1)
     bench.ratio("a section's step among 2,000", section_instructions(2000), "among 200",

@@ -111,6 +111,11 @@ Status do_step(Instance* self, double from, double length, bool no_earlier_resto
     while (!now->event_pending && update_discrete_states(self)) continue;
     now->stopped_at_event = returns_here || now->values.wants_to_stop;
   }
+  if (self->overshoots && !now->stopped_at_event) {
+    const State at_end = *now;
+    now->event_pending = now->stopped_at_event = take_inner_step(self, end + 1e-5);
+    if (!now->stopped_at_event) *now = at_end;
+  }
   if (self->model->end_step != NULL) self->model->end_step(&now->values);
   return OK;
 }

@@ -202,7 +202,7 @@ Status fmi3DoStep(Instance* self, double from, double length, bool no_earlier_re
   *has_event = self->now.event_pending;
   *terminate = self->now.values.wants_to_stop;
   *reached = self->now.values.time;
-  *returned_early = self->early_return && self->importer.early_return_allowed && *reached < from + length;
+  *returned_early = self->early_return && self->importer.early_return_allowed && *reached != from + length;
   return status;
 }
 

@@ -65,6 +65,7 @@ static Status read_token(Instance* self, const char* token) {
   self->restores = strstr(token, " restores");
   self->event_mode = strstr(token, " event_mode");
   self->early_return = strstr(token, " early_return");
+  self->overshoots = strstr(token, " overshoots");
   if (self->importer.event_mode_used && !self->event_mode)
     return refuse(self, "eventModeUsed is true, but the FMU does not declare hasEventMode");
   return OK;

@@ -66,7 +66,7 @@ struct Instance {
   Importer importer;
   char name[TEXT_BYTES];
   const Model* model;
-  bool variable_step, interpolates, restores, event_mode, early_return;
+  bool variable_step, interpolates, restores, event_mode, early_return, overshoots;
   double nominal;
   bool is_intermediate[SLOTS]; /* It is among requiredIntermediateVariables. */
 
