@@ -126,6 +126,7 @@ std::optional<std::uint32_t> DeclaredSolvers::named_by(Reader& reader, const Agg
       return *index;
     }
     std::vector<std::string> names;
+    names.reserve(solvers.size());
     for (const auto& [known, solver] : solvers) names.push_back(known);
     throw Error(fmt::format(
         "this file has no solver {}{}", quote(name),
