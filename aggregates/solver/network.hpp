@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/solver.hpp>
+#include <algorithm>
 #include <array>
 
 #include "aggregates/solver/member.hpp"
@@ -72,6 +73,12 @@ class Network {
     for (const Wire& wire : part.wires) wire.pass();
     use(*part.member).evaluate(part.group, moment);
   }
+  // Whether it has an event to handle at the present time and values.
+  bool would_react(Member& member) {
+    distances.resize(std::max(distances.size(), member.conditions));
+    member.gather();
+    return use(member).test({state.time, unit}, distances.data());
+  }
   // Notes whom an exception is about.
   template <class Kind>
   Kind& use(Kind& member) {
@@ -110,6 +117,7 @@ class Network {
   std::vector<Solver::Link> links;
   std::vector<Outside> outside;
   std::array<State, 2> saved;
+  std::vector<double> distances;  // Written by would_react, and never read.
 };
 
 // By bits, so that NaN is itself.

@@ -14,17 +14,13 @@ StepControl::StepControl(Network& its_network, Coupling& its_coupling, Period it
     const auto* stepper = dynamic_cast<const Stepper*>(member);
     if (member->has_events)
       (stepper != nullptr && stepper->returns_early ? returning_early : with_events).push_back(member);
-    distances.resize(std::max(distances.size(), member->conditions));
   }
   // A first step of a whole period could meet an oscillation at the same phase three times.
   network.state.next_step = Duration::from_ns(period.whole().ns() / 100 + 2);
 }
 
 bool StepControl::has_event(const std::vector<Member*>& members) {
-  return std::ranges::any_of(members, [&](Member* member) {
-    member->gather();
-    return network.use(*member).test({network.state.time, network.unit}, distances.data());
-  });
+  return std::ranges::any_of(members, [&](Member* member) { return network.would_react(*member); });
 }
 
 // With a tolerance it is made of two halves. Gives the time of an event that may lie before `end`, as far as

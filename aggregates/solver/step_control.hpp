@@ -31,7 +31,6 @@ class StepControl {
   std::optional<double> wanted_tolerance;
   std::vector<Member*> returning_early;  // These tell the times of their events.
   std::vector<Member*> with_events;      // Theirs must be searched for.
-  std::vector<double> distances;
   std::vector<double> at_start;
   std::vector<double> coarse;
   Time counted_from;

@@ -77,12 +77,8 @@ void System::advance(Time limit) {
 }
 
 bool System::has_state_event() {
-  return std::ranges::any_of(changers, [&](Member* member) {
-    if (member->conditions == 0) return false;
-    distances.resize(member->conditions);
-    member->gather();
-    return network.use(*member).test({time(), network.unit}, distances.data());
-  });
+  return std::ranges::any_of(
+      changers, [&](Member* member) { return member->conditions > 0 && network.would_react(*member); });
 }
 
 bool System::settle(bool with_inputs, bool with_watches) {

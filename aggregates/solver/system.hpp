@@ -43,7 +43,6 @@ class System {
   std::vector<Member*> watchers;
   std::vector<Member*> ready;
   std::vector<double> before;
-  std::vector<double> distances;
   bool has_advanced = false;  // Since it last settled.
   bool passes_jump = false;   // The next step is as short as can be, since a condition waits for it.
 };

@@ -29,6 +29,9 @@ struct AggregateResult {
   Duration longest_postponement;
   bool has_step = false;
   std::vector<NamedFigures> statistics;
+
+  // Then its figures tell of the method, and not of the model.
+  bool is_solver() const { return type == "solver"; }
 };
 
 // Where one process's machine time went.

@@ -14,8 +14,8 @@ NOISE = alone("table", points={t / 7: t for t in range(20)})
 @pytest.mark.parametrize("period", [0.01, 0.5, 100])
 @pytest.mark.parametrize("in_solver", [False, True])
 def test_a_ball_bounces_at_its_exact_times_whatever_the_period(tmp_path, stiff, period, in_solver):
-    ball = member("ode", stiff=stiff, **BALL) if in_solver else alone("ode", stiff=stiff, period=period,
-                                                                      **BALL)
+    ball = (member("ode", stiff=stiff, **BALL) if in_solver
+            else alone("ode", stiff=stiff, period=period, **BALL))
     done = Run(tmp_path, {"ball": ball}, seen=["ball.bounce", "ball.h"], until=2.4,
                **({"period": period} if in_solver else {}))
     assert done.times("ball.bounce") == approx(IMPACTS, abs=1e-7)
@@ -82,8 +82,8 @@ def test_a_starting_state_may_be_drawn(tmp_path):
 
 @pytest.mark.parametrize("tolerance", [None, 1e-6])
 def test_an_explicit_run_of_a_stiff_system_suggests_stiff(tmp_path, tolerance):
-    fast = alone("ode", states={"x": 1}, rates={"x": "-1e9 * (x - cos(now))"}, period=1, tolerance=tolerance
-                 or "none")
+    fast = alone("ode", states={"x": 1}, rates={"x": "-1e9 * (x - cos(now))"}, period=1,
+                 tolerance=tolerance or "none")
     assert '"stiff: true"' in failure(tmp_path, {"fast": fast})
 
 

@@ -122,7 +122,7 @@ Answer about_load(const Sample& sample) {
 
 Answer about_first_statistic(const Sample& sample) {
   auto lead = std::ranges::find_if(sample.measures, [](const Measure& one) {
-    return one.figures->mean.has_value() && one.aggregate->type != "solver";
+    return one.figures->mean.has_value() && !one.aggregate->is_solver();
   });
   if (lead == sample.measures.end()) lead = sample.measures.begin();
   if (lead == sample.measures.end()) return {"The run kept no statistics."};

@@ -78,13 +78,12 @@ std::set<std::string> running_meters(const ExperimentResult& experiment) {
   return rising;
 }
 
-// Their figures tell of the method, and not of the model.
 std::set<std::string, std::less<>> solvers_of(const ExperimentResult& experiment) {
   std::set<std::string, std::less<>> names;
   for (const ScenarioResult& scenario : experiment.scenarios) {
     if (!scenario.sample) continue;
     for (const AggregateResult& aggregate : scenario.sample->aggregates) {
-      if (aggregate.type == "solver") names.insert(aggregate.name);
+      if (aggregate.is_solver()) names.insert(aggregate.name);
     }
   }
   return names;

@@ -26,8 +26,7 @@ std::vector<Measure> measures_of(const RunResult& run) {
       measures.push_back({aggregate->name + "." + name, aggregate, &figures});
     }
   }
-  // A solver's figures tell of the method, and not of the model.
-  std::ranges::stable_partition(measures, [](const Measure& one) { return one.aggregate->type != "solver"; });
+  std::ranges::stable_partition(measures, [](const Measure& one) { return !one.aggregate->is_solver(); });
   return measures;
 }
 
