@@ -18,12 +18,16 @@ foreach(example oven chassis wheel)
 endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/lib/aggsim/ovens.ssp DESTINATION lib/aggsim)
 
-# The SDK. Only aggsim::sdk is for users to name; it needs the other two.
-foreach(part sdk core wire)
-  set_target_properties(aggsim_${part} PROPERTIES EXPORT_NAME ${part})
+# The SDK and the standard types. Only aggsim::sdk and aggsim::library are for users to name; they need the rest.
+set(parts sdk core wire standard library fmu solver archive)
+set(names sdk core wire library library_types fmu solver archive)
+foreach(part name IN ZIP_LISTS parts names)
+  set_target_properties(aggsim_${part} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS aggsim_${part} EXPORT aggsim ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
 endforeach()
-install(DIRECTORY aggregates/sdk/include/ proto/core/include/ DESTINATION include)
+# So that users need not install SUNDIALS, whose package brings MPI and PETSc.
+install(FILES ${CVODE_LIBRARY} ${KINSOL_LIBRARY} DESTINATION lib/aggsim)
+install(DIRECTORY aggregates/sdk/include/ aggregates/standard/include/ proto/core/include/ DESTINATION include)
 install(DIRECTORY proto/aggsim DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/proto/aggsim_wire_messages/aggsim/v1/types.pb.h DESTINATION include/aggsim/v1)
 

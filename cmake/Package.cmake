@@ -13,7 +13,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
        "cmake (>= 3.25)" "g++ (>= 4:12)" make pkg-config libcsv-dev libfmt-dev libprotobuf-dev libzmq3-dev
-       protobuf-compiler python3 python3-protobuf)
+       libpugixml-dev libutf8proc-dev libzip-dev protobuf-compiler python3 python3-protobuf)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssh-client, python3-zmq")
 include(CPack)

@@ -9,6 +9,7 @@ aggsim_library(wire wire)
 add_library(aggsim::wire ALIAS aggsim_wire)
 aggsim_compile_protos(aggsim_wire ${CMAKE_CURRENT_SOURCE_DIR} aggsim/v1/types.proto aggsim/v1/protocol.proto)
 target_link_libraries(aggsim_wire PUBLIC aggsim_core PkgConfig::zmq)
+target_compile_definitions(aggsim_wire PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 
 aggsim_library(archive archive)
 target_link_libraries(aggsim_archive PUBLIC aggsim_core PRIVATE PkgConfig::zip)

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <aggsim/event.hpp>
+#include <aggsim/port_units.hpp>
+#include <cstdlib>
 
 #include "aggregates/fmu/members.hpp"
 #include "aggregates/fmu/start_values.hpp"
-#include "aggregates/library/real_ports.hpp"
 #include "aggregates/solver/driver.hpp"
 #include "aggregates/solver/solver_type.hpp"
 
@@ -29,7 +30,7 @@ class Fmu : public Aggregate, public solver::Solvable {
   Param<Setting> start_values{this, "start", "map of variables to their starting values", optional};
   Param<Setting> ports{this, "ports", "map of further ports to variables, like {speed: der(x)}", optional};
   Param<Names> as_real{this, "as_real", "integer and boolean ports that are to carry reals", optional};
-  library::PortUnits units{this};
+  PortUnits units{this};
   Param<std::string> debug{this, "debug", "true turns on the FMU's own debug log", "false"};
   MorePorts more{this, "a held input or an output for each of the FMU's; see aggsim describe FILE.fmu"};
   Output<Real> terminated{
@@ -235,7 +236,10 @@ std::filesystem::path locate(const std::filesystem::path& path) {
   constexpr std::string_view mark = "example:";
   const std::string name = path.filename();
   if (!name.starts_with(mark)) return path;
-  const auto tree = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  // A host of a user's own does not lie in aggsim's tree, so the coordinator tells it where that is.
+  const char* given = std::getenv("AGGSIM_TREE");
+  const std::filesystem::path tree =
+      given != nullptr ? given : std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   return (tree / "lib/aggsim" / name.substr(mark.size())).replace_extension(".fmu");
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <aggsim/port_units.hpp>
 #include <aggsim/sdk.hpp>
 #include <algorithm>
 
@@ -45,7 +46,7 @@ class Delay : public Aggregate {
     if (carries.word() == Symbol("real")) {
       carry_reals();
     } else {
-      units.apply({}, &inputs);
+      units.apply(inputs.ports_after({}));
     }
     if (loss.has_value() && loss.is_constant() && !is_chance(loss(no_attributes)))
       loss.refuse("must be a chance from 0 to 1; write 25% as 0.25");
@@ -57,7 +58,7 @@ class Delay : public Aggregate {
                                             PortOptions{.about = "each real, when its time is over"});
     Port& in = reals->in;
     Port& out = reals->out;
-    units.apply({&in, &out}, &inputs);
+    units.apply(inputs.ports_after({&in, &out}));
     if (out.unit() == Symbol()) out.set_unit(in.unit().str());
     if (in.unit() == Symbol()) in.set_unit(out.unit().str());
     if (in.unit() != out.unit())

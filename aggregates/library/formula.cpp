@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <aggsim/port_units.hpp>
 #include <aggsim/sdk.hpp>
 #include <algorithm>
 
@@ -61,7 +62,7 @@ class RealFormula : public Aggregate, public solver::Solvable {
 
   void on_setup() override {
     inputs.make();
-    units.apply({&out}, &inputs);
+    units.apply(inputs.ports_after({&out}));
     std::vector<std::uint32_t> used;
     std::vector<const InputPort*> ports;
     for (std::uint32_t at = 0; at < inputs.ports().size(); ++at) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <aggsim/port_units.hpp>
 #include <aggsim/sdk.hpp>
 #include <algorithm>
 
@@ -45,7 +46,7 @@ class Ode : public Aggregate, public solver::Solvable {
     std::vector<Port*> ports;
     std::ranges::transform(equations->ports(), std::back_inserter(ports),
                            [](const auto& port) { return port.get(); });
-    units.apply(ports, &inputs);
+    units.apply(inputs.ports_after(ports));
     equations->read_rates(rates);
     equations->read_events(events);
     sets_attributes(*this, {});

@@ -1,6 +1,6 @@
+#include <aggsim/port_units.hpp>
 #include <aggsim/sdk.hpp>
 
-#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 
 namespace aggsim::library {

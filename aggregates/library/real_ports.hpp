@@ -25,6 +25,8 @@ class RealInputs {
   void make();
 
   const std::vector<std::unique_ptr<Held<Real>>>& ports() const { return held; }
+  // Those ports and then these, as for PortUnits.
+  std::vector<Port*> ports_after(std::vector<Port*> others) const;
 
  private:
   double start_of(const Setting& entry) const;
@@ -38,19 +40,6 @@ class RealInputs {
 // The same in a type for entities, where such inputs are the exception.
 struct EntityInputs : RealInputs {
   explicit EntityInputs(Aggregate* aggregate) : RealInputs(aggregate, Listed::no) {}
-};
-
-// The parameter `units`, which gives real ports their units.
-class PortUnits {
- public:
-  explicit PortUnits(Aggregate* aggregate)
-      : units(aggregate, "units", "map of real ports to their units, which links convert", optional) {}
-
-  // From on_setup, with all the aggregate's real ports.
-  void apply(std::vector<Port*> ports, const RealInputs* inputs = nullptr) const;
-
- private:
-  Param<Setting> units;
 };
 
 }  // namespace aggsim::library

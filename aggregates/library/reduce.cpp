@@ -1,8 +1,8 @@
+#include <aggsim/port_units.hpp>
 #include <aggsim/sdk.hpp>
 #include <array>
 #include <bit>
 
-#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/types.hpp"
 #include "aggregates/solver/member.hpp"
 

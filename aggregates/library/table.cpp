@@ -1,10 +1,10 @@
 #include <aggsim/any_case.hpp>
+#include <aggsim/port_units.hpp>
 #include <aggsim/sdk.hpp>
 #include <aggsim/text.hpp>
 #include <algorithm>
 
 #include "aggregates/library/alternatives.hpp"
-#include "aggregates/library/real_ports.hpp"
 #include "aggregates/library/table_rows.hpp"
 #include "aggregates/library/types.hpp"
 #include "aggregates/solver/member.hpp"

@@ -5,7 +5,7 @@
 
 namespace aggsim::library {
 
-// The standard types but `fmu`, in the order in which `aggsim describe` lists them.
+// The standard types but `fmu` and `solver`, in the order in which `aggsim describe` lists them.
 std::vector<AggregateType> standard_types();
 
 // The one of that name, for a Bench. Throws Error if there is none.

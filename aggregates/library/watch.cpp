@@ -1,3 +1,4 @@
+#include <aggsim/port_units.hpp>
 #include <aggsim/sdk.hpp>
 
 #include "aggregates/library/deferred_failure.hpp"
@@ -95,7 +96,7 @@ class Watch : public Aggregate, public solver::Solvable {
   void on_setup() override {
     sets_attributes(*this, {});
     inputs.make();
-    units.apply({}, &inputs);
+    units.apply(inputs.ports_after({}));
     if (!lasting.is_constant() && lasting.has_value())
       return lasting.refuse("must be a fixed duration, like 5 min");
     if (!is_solver_member(*this) || !when.has_value()) return;

@@ -166,6 +166,16 @@ void describe_type(const AggregateType& type, v1::Hello::Type& message) {
   }
 }
 
+void describe_type_set(const TypeSet& set, v1::Hello::TypeSet& message) {
+  const kernel::RunSettings settings;
+  message.set_name(set.name);
+  for (const AggregateType& type : set.types) {
+    v1::Hello::Type& entry = *message.add_types();
+    entry.set_name(type.name);
+    entry.set_sends_late(kernel::Node(settings, type, {type.name}).sends_late);
+  }
+}
+
 std::uint32_t ReadyWriter::ports_of(const kernel::Node& node) {
   const auto [place, is_new] = known_ports.try_emplace(signature_of(node), ready.ports_size());
   if (!is_new) return place->second;

@@ -11,6 +11,8 @@
 namespace aggsim::host {
 
 void describe_type(const AggregateType& type, v1::Hello::Type& message);
+// Only what a run needs to know of it.
+void describe_type_set(const TypeSet& set, v1::Hello::TypeSet& message);
 
 // Fills in a Ready, an aggregate at a time. Like aggregates share one list of ports.
 class ReadyWriter {

@@ -14,8 +14,9 @@ namespace {
 
 class Host {
  public:
-  Host(const host::Invitation& invitation, const std::vector<AggregateType>& served)
-      : types(served), connection(invitation) {
+  Host(const host::Invitation& invitation, const std::vector<AggregateType>& served,
+       const std::vector<TypeSet>& further)
+      : types(served), sets(further), connection(invitation) {
     v1::Hello& hello = *outgoing.mutable_hello();
     hello.set_version(wire::protocol_version);
     hello.set_host(as_utf8(invitation.host));
@@ -24,6 +25,7 @@ class Host {
          {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS, v1::ARRAY_UNITS})
       hello.add_capabilities(can);
     for (const AggregateType& type : types) host::describe_type(type, *hello.add_types());
+    for (const TypeSet& set : sets) host::describe_type_set(set, *hello.add_type_sets());
     connection.send(outgoing);
   }
 
@@ -53,9 +55,13 @@ class Host {
     throw Error("the coordinator sent " + wire::name_of(incoming) + " out of turn");
   }
 
-  const AggregateType& type_named(const std::string& name) const {
-    const auto found = std::ranges::find(types, name, &AggregateType::name);
-    if (found == types.end()) throw Error("this executable has no type " + quote(name));
+  const AggregateType& type_for(const v1::Setup::Aggregate& wanted) const {
+    const auto set = std::ranges::find(sets, wanted.type_set(), &TypeSet::name);
+    if (set == sets.end() && !wanted.type_set().empty())
+      throw Error("this executable has no set of types " + quote(wanted.type_set()));
+    const std::vector<AggregateType>& offered = set != sets.end() ? set->types : types;
+    const auto found = std::ranges::find(offered, wanted.type(), &AggregateType::name);
+    if (found == offered.end()) throw Error("this executable has no type " + quote(wanted.type()));
     return *found;
   }
 
@@ -71,7 +77,7 @@ class Host {
       const auto step = wanted.has_step() ? std::optional(wire::read(wanted.step())) : std::nullopt;
       const auto solver = wanted.has_solver() ? std::optional(wanted.solver()) : std::nullopt;
       const kernel::Findings findings = kernel->add(
-          type_named(wanted.type()), {wanted.name(), wanted.rank(), step, wanted.folder(), solver}, params);
+          type_for(wanted), {wanted.name(), wanted.rank(), step, wanted.folder(), solver}, params);
       ready.add(*kernel->nodes().back(), findings);
     }
     for (kernel::Node* solver : kernel->join_solvers()) ready.amend(*solver, solver->set_up_members());
@@ -148,6 +154,7 @@ class Host {
   }
 
   const std::vector<AggregateType>& types;
+  const std::vector<TypeSet>& sets;
   host::Connection connection;
   std::optional<kernel::Kernel> kernel;
   v1::Envelope incoming;
@@ -159,13 +166,17 @@ class Host {
 }  // namespace
 
 int serve(int argc, char** argv, const std::vector<AggregateType>& types) {
+  return serve(argc, argv, types, {});
+}
+
+int serve(int argc, char** argv, const std::vector<AggregateType>& types, const std::vector<TypeSet>& sets) {
   const std::string program = argc > 0 ? argv[0] : "this program";
   try {
     const host::Invitation invitation = host::find_invitation(argc, argv);
     if (!invitation.address.empty()) {
       // Its output goes to a pipe, where whole lines should appear as they are printed.
       std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-      return Host(invitation, types).run();
+      return Host(invitation, types, sets).run();
     }
     fmt::print(stderr,
                "{0} serves aggregates to a run of aggsim, which starts it.\n"

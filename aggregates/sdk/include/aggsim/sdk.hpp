@@ -12,6 +12,7 @@
 #include <aggsim/link_rules.hpp>
 #include <aggsim/loans.hpp>
 #include <aggsim/param.hpp>
+#include <aggsim/port_units.hpp>
 #include <aggsim/ports.hpp>
 #include <aggsim/process.hpp>
 #include <aggsim/resource.hpp>

@@ -28,6 +28,14 @@ AggregateType type_of(std::string name = type_name_of(typeid(T)), std::string ab
 // Runs this process as a host of those types, until the run ends. Return its result from main.
 int serve(int argc, char** argv, const std::vector<AggregateType>& types);
 
+// Types that a host offers beside its own, as <aggsim/library.hpp> does with the standard ones.
+struct TypeSet {
+  std::string name;  // As docs/protocol.md gives it.
+  std::vector<AggregateType> types;
+};
+
+int serve(int argc, char** argv, const std::vector<AggregateType>& types, const std::vector<TypeSet>& sets);
+
 // `int main(int argc, char** argv) { return serve<Queue>(argc, argv); }`
 template <std::derived_from<Aggregate>... Types>
 int serve(int argc, char** argv) {
