@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/event.hpp>
+#include <aggsim/indexed_heap.hpp>
 #include <concepts>
 #include <cstdint>
 #include <memory>
@@ -80,51 +81,28 @@ class VisitList {
   std::size_t count = 0;
 };
 
-// Visits with the first by `precedes` on top. Unlike std::priority_queue, it can erase any of them in log n.
-template <bool (*precedes)(const Visit&, const Visit&)>
+// Visits with the first by `goes_first` on top. Unlike std::priority_queue, it can erase any of them in log
+// n.
+template <bool (*goes_first)(const Visit&, const Visit&)>
 class VisitHeap {
  public:
-  bool empty() const { return visits.empty(); }
-  Visit& top() const { return *visits.front(); }
+  bool empty() const { return heap.empty(); }
+  Visit& top() const { return *heap.top(); }
   // In no particular order.
-  const std::vector<Visit*>& all() const { return visits; }
+  const std::vector<Visit*>& all() const { return heap.entries(); }
 
-  void push(Visit& visit) {
-    visits.push_back(&visit);
-    put(visit, rise(visit, visits.size() - 1));
-  }
-  void erase(const Visit& visit) {
-    Visit& filler = *visits.back();
-    visits.pop_back();
-    if (&filler != &visit) put(filler, sink(filler, rise(filler, visit.heap_place)));
-  }
+  void push(Visit& visit) { heap.push(&visit); }
+  void erase(const Visit& visit) { heap.erase(visit.heap_place); }
 
  private:
-  // Each moves the hole to where the visit belongs, and returns that place.
-  std::size_t rise(const Visit& visit, std::size_t hole) {
-    while (hole > 0) {
-      const std::size_t parent = (hole - 1) / 2;
-      if (!precedes(visit, *visits[parent])) break;
-      put(*visits[parent], hole);
-      hole = parent;
+  struct Order {
+    static bool precedes(const Visit* a, const Visit* b) { return goes_first(*a, *b); }
+    static void set_index(Visit* visit, std::size_t index) {
+      visit->heap_place = static_cast<std::uint32_t>(index);
     }
-    return hole;
-  }
-  std::size_t sink(const Visit& visit, std::size_t hole) {
-    for (std::size_t child = 2 * hole + 1; child < visits.size(); child = 2 * hole + 1) {
-      if (child + 1 < visits.size() && precedes(*visits[child + 1], *visits[child])) ++child;
-      if (!precedes(*visits[child], visit)) break;
-      put(*visits[child], hole);
-      hole = child;
-    }
-    return hole;
-  }
-  void put(Visit& visit, std::size_t place) {
-    visits[place] = &visit;
-    visit.heap_place = static_cast<std::uint32_t>(place);
-  }
+  };
 
-  std::vector<Visit*> visits;
+  IndexedHeap<Visit*, Order> heap;
 };
 
 // Owns an aggregate's visits, and uses again those that have ended.

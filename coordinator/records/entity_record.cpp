@@ -9,7 +9,7 @@
 
 #include "coordinator/records/record.hpp"
 #include "coordinator/results/csv.hpp"
-#include "proto/core/fields.hpp"
+#include "proto/core/entity_decoder.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -45,7 +45,10 @@ class EntityRecord final : public Record {
   void take(std::size_t source, Time time, std::string_view payload) override {
     // An output that is named twice, once through a submodel's port, still has one row for each entity.
     if (senders[source].empty()) return;
-    parse(payload);
+    width = 0;
+    const auto [id, created] = fields::parse_entity(
+        payload, [&](std::string_view bytes) { take_attribute(fields::parse_attribute(bytes)); },
+        fields::ignore_field);
     if (part.rows == 0) {
       part.given = part.columns.size();
       given_attributes = attributes.size();
@@ -102,34 +105,13 @@ class EntityRecord final : public Record {
     if (others.size() < most_suggested && !others.contains(value.name)) others.emplace(value.name);
   }
 
-  void parse(std::string_view payload) {
-    id = 0;
-    created = Time();
-    width = 0;
-    for (fields::Reader reader(payload); !reader.done();) {
-      if (const auto field = reader.number(); field == fields::key(1, fields::fixed64)) {
-        id = reader.fixed<std::uint64_t>();
-      } else if (field == fields::key(2, fields::sized)) {
-        created = fields::parse_time(reader.bytes());
-      } else if (field == fields::key(3, fields::sized)) {
-        take_attribute(fields::parse_attribute(reader.bytes()));
-      } else {
-        reader.skip(field);
-      }
-    }
-  }
-
   std::vector<std::string> senders;  // The cell of each source.
   std::vector<Attribute> attributes;
   std::map<std::string, std::size_t, std::less<>> places;
   std::set<std::string, std::less<>> others;
   std::size_t given_attributes = 0;
   std::optional<std::size_t> age;  // Unless the entity has an attribute of that name, as in expressions.
-
-  // The entity at hand.
-  std::uint64_t id = 0;
-  Time created;
-  std::size_t width = 0;
+  std::size_t width = 0;           // The attribute columns that the current entity reaches.
 };
 
 }  // namespace

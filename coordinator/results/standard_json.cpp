@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
+#include <vector>
 
 #include "coordinator/results/json_writer.hpp"
-#include "proto/core/fields.hpp"
+#include "proto/core/entity_decoder.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -27,47 +29,27 @@ void append_attribute(std::string_view bytes, std::string& out) {
   attribute.text ? append_json_text(out, *attribute.text) : append_double(attribute.number, out);
 }
 
-// Calls `append` for each field of that number, with commas between.
-template <class Append>
-void append_each(std::string_view payload, unsigned number, std::string& out, const Append& append) {
-  bool first = true;
-  for (Reader reader(payload); !reader.done();) {
-    if (const auto field = reader.number(); field != static_cast<std::uint64_t>(key(number, sized))) {
-      reader.skip(field);
-      continue;
-    }
-    if (!std::exchange(first, false)) out += ", ";
-    append(reader.bytes());
-  }
-}
-
 void append_entity(std::string_view payload, Unit unit, int depth, std::string& out) {
   if (depth > deepest_batch) malformed();
-  std::uint64_t id = 0;
-  Time created;
-  bool is_batch = false;
-  for (Reader reader(payload); !reader.done();) {
-    if (const auto field = reader.number(); field == key(1, fixed64)) {
-      id = reader.fixed<std::uint64_t>();
-    } else if (field == key(2, sized)) {
-      created = parse_time(reader.bytes());
-    } else {
-      is_batch = is_batch || field == key(4, sized);
-      reader.skip(field);
-    }
-  }
+  std::vector<std::string_view> members;
+  const auto [id, created] =
+      parse_entity(payload, ignore_field, [&](std::string_view member) { members.push_back(member); });
   const fmt::format_int digits(id);
   (out += R"({"id": )").append(digits.data(), digits.size()) += R"(, "created": )";
   append_json_number(out, unit.count(created));
   out += R"(, "attributes": {)";
-  append_each(payload, 3, out, [&](std::string_view bytes) { append_attribute(bytes, out); });
+  bool first = true;
+  const auto on_attribute = [&](std::string_view bytes) {
+    if (!std::exchange(first, false)) out += ", ";
+    append_attribute(bytes, out);
+  };
+  parse_entity(payload, on_attribute, ignore_field);
   out += '}';
-  if (is_batch) {
-    out += R"(, "members": [)";
-    append_each(payload, 4, out, [&](std::string_view bytes) { append_entity(bytes, unit, depth + 1, out); });
-    out += ']';
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    out += i == 0 ? R"(, "members": [)" : ", ";
+    append_entity(members[i], unit, depth + 1, out);
   }
-  out += '}';
+  out += members.empty() ? "}" : "]}";
 }
 
 }  // namespace

@@ -7,11 +7,11 @@ void BoundedSeries::begin_row(double length, double value) {
   if (open.length > 0 && open.low == value && open.high == value) return open.join(row);
   if (open.length > 0) closed.push_back(open);
   open = row;
-  if (closed.size() >= limit) thin();
+  if (closed.size() >= limit) merge_rows();
 }
 
-void BoundedSeries::thin() {
-  // Any two neighbours that remain are longer than the width together, so at most half the rows do.
+void BoundedSeries::merge_rows() {
+  // Any two adjacent rows that remain are together longer than `width`, so at most half the rows remain.
   double span = 0;
   for (const Row& row : closed) span += row.length;
   width = 4 * span / static_cast<double>(limit);

@@ -39,7 +39,7 @@ class BoundedSeries {
   };
 
   void begin_row(double length, double value);
-  void thin();
+  void merge_rows();
 
   Row open;
   double width = 0;  // Neighbours are joined up to this length.

@@ -63,7 +63,7 @@ std::vector<bool> reached_from(const Digraph& graph, std::vector<std::uint32_t> 
   return reached;
 }
 
-// The reverse of the order in which a depth-first search leaves them.
+// Reverse postorder of a depth-first search.
 std::vector<std::uint32_t> flow_order(const Digraph& graph) {
   std::vector<std::uint32_t> starts(graph.size());
   std::iota(starts.begin(), starts.end(), 0);

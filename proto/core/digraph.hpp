@@ -12,7 +12,7 @@ using Digraph = std::vector<std::vector<std::uint32_t>>;
 // of the graph enters it.
 std::vector<std::uint32_t> flow_order(const Digraph& graph);
 
-// For each vertex, one that stands for all those which it can both reach and be reached from.
+// For each vertex, a representative of its strongly connected component.
 std::vector<std::uint32_t> strong_components(const Digraph& graph);
 
 // For each vertex, whether a path of at least one edge leads to it from one of `starts`.

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t longest_shown = 200;
 
-// Insertions, deletions, changes and swaps of neighbours that turn a into b.
+// The edit distance: insertions, deletions, substitutions and adjacent transpositions.
 std::size_t edit_distance(const std::string& a, const std::string& b) {
   std::vector<std::size_t> older(b.size() + 1);
   std::vector<std::size_t> previous(b.size() + 1);

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -37,8 +36,8 @@ inline Time join_time(std::uint64_t seconds, std::uint32_t nanos) {
 
 }  // namespace aggsim
 
-// The fields of a serialised Protocol Buffers message. Entities and reals are nearly every signal, so they
-// are written and read with these, with no generated object between. Tests hold the two forms equal.
+// The Protocol Buffers wire format. Nearly every signal is an entity or a real, so for speed these are
+// encoded and decoded directly, without a generated class. Tests check that both ways give the same bytes.
 namespace aggsim::fields {
 
 static_assert(std::endian::native == std::endian::little);
@@ -94,7 +93,7 @@ class Reader {
     return value;
   }
   std::string_view bytes() { return take(number()); }
-  // Passes over a field that a later version may have added.
+  // Skips a field that a later version may have added.
   void skip(std::uint64_t field_key);
 
  private:
@@ -127,30 +126,6 @@ inline Time parse_time(std::string_view bytes) {
     }
   }
   return join_time(seconds, nanos);
-}
-
-// aggsim.v1.Entity.Attribute. It points into the bytes.
-struct AttributeView {
-  std::string_view name;
-  double number = 0;
-  std::optional<std::string_view> text;
-};
-
-inline AttributeView parse_attribute(std::string_view bytes) {
-  AttributeView attribute;
-  for (Reader reader(bytes); !reader.done();) {
-    if (const auto field = reader.number(); field == key(1, sized)) {
-      attribute.name = reader.bytes();
-    } else if (field == key(2, fixed64)) {
-      attribute.number = reader.fixed<double>();
-      attribute.text.reset();
-    } else if (field == key(3, sized)) {
-      attribute.text = reader.bytes();
-    } else {
-      reader.skip(field);
-    }
-  }
-  return attribute;
 }
 
 }  // namespace aggsim::fields

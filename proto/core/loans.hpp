@@ -11,7 +11,7 @@ namespace aggsim::loans {
 inline constexpr std::string_view request_type = "aggsim.v1.LoanRequest";
 inline constexpr std::string_view grant_type = "aggsim.v1.LoanGrant";
 
-// Set in the id that stands, in Whereabouts, for the holder of a loan that is for no entity.
+// Whereabouts names the holder of a loan without an entity by the loan's id, with this bit set.
 inline constexpr std::uint64_t no_entity_bit = std::uint64_t{1} << 63;
 
 // Throws Error for bytes that are no LoanGrant.

@@ -19,10 +19,10 @@ namespace {
 
 using Philox = r123::Philox4x64;
 
-// Past this a draw could not be told from its neighbours.
+// Above this, a double cannot tell adjacent draws apart.
 constexpr double largest_poisson_mean = 1e15;
 
-// Stirs a name into a key, with Philox as the mixing function. std::hash would differ between libraries.
+// Hashes a name into a key, with Philox as the mixing function. std::hash would differ between libraries.
 Philox::key_type absorb(Philox::key_type key, std::string_view name) {
   constexpr std::size_t bytes_a_block = 24;
   for (std::size_t start = 0; start <= name.size(); start += bytes_a_block) {
@@ -37,31 +37,31 @@ Philox::key_type absorb(Philox::key_type key, std::string_view name) {
   return key;
 }
 
-[[noreturn]] void refuse(const char* law, const char* argument, const char* rule, double given) {
-  throw Error(fmt::format("the {} of {} must be {}, not {}", argument, law, rule, given));
+[[noreturn]] void refuse(const char* distribution, const char* argument, const char* rule, double given) {
+  throw Error(fmt::format("the {} of {} must be {}, not {}", argument, distribution, rule, given));
 }
 
-void need_finite(const char* law, const char* argument, double given) {
-  if (!std::isfinite(given)) refuse(law, argument, "a finite number", given);
+void need_finite(const char* distribution, const char* argument, double given) {
+  if (!std::isfinite(given)) refuse(distribution, argument, "a finite number", given);
 }
 
-void need_not_negative(const char* law, const char* argument, double given) {
-  if (given < 0) refuse(law, argument, "0 or more", given);
-  need_finite(law, argument, given);
+void need_not_negative(const char* distribution, const char* argument, double given) {
+  if (given < 0) refuse(distribution, argument, "0 or more", given);
+  need_finite(distribution, argument, given);
 }
 
-void need_positive(const char* law, const char* argument, double given) {
-  if (given <= 0) refuse(law, argument, "more than 0", given);
-  need_finite(law, argument, given);
+void need_positive(const char* distribution, const char* argument, double given) {
+  if (given <= 0) refuse(distribution, argument, "more than 0", given);
+  need_finite(distribution, argument, given);
 }
 
 template <class Number>
-void need_ordered(const char* law, Number low, Number high) {
-  need_finite(law, "low end", static_cast<double>(low));
-  need_finite(law, "high end", static_cast<double>(high));
+void need_ordered(const char* distribution, Number low, Number high) {
+  need_finite(distribution, "low end", static_cast<double>(low));
+  need_finite(distribution, "high end", static_cast<double>(high));
   if (low > high) {
     throw Error(fmt::format("the low end of {}, {}, is above its high end, {}; write the lower one first",
-                            law, low, high));
+                            distribution, low, high));
   }
 }
 
@@ -128,7 +128,7 @@ double RandomStream::erlang(double k, double mean) {
 double RandomStream::gamma(double shape, double scale) {
   need_positive("gamma", "shape", shape);
   need_positive("gamma", "scale", scale);
-  // Boost's rejection loop loses all precision for a huge shape, where the law is normal anyway.
+  // Boost's rejection loop loses all precision for a huge shape, where the distribution is normal anyway.
   if (shape > 1e12) return scale * normal(shape, std::sqrt(shape));
   return boost::random::gamma_distribution<>(shape, scale)(*this);
 }

@@ -39,7 +39,7 @@ std::string suggest_unit(std::string_view word) {
   std::vector<std::string> names;
   for (const UnitNames& unit : units) {
     std::ranges::for_each(unit.names, [&](std::string_view name) {
-      // Any one letter is a single slip away from "s", "h" and "d".
+      // Any single letter is one edit away from "s", "h" and "d".
       if (name.size() > 1 ? word.size() > 1 : name == lower(word)) names.emplace_back(name);
     });
   }

@@ -27,7 +27,7 @@ struct Signals {
     add_row(tag, port, sender, static_cast<std::uint32_t>(payload.size()));
     payloads.append(payload);
   }
-  // For one whose payload is added apart.
+  // For a signal whose payload is appended separately.
   void add_row(Tag tag, std::uint32_t port, std::uint32_t sender, std::uint32_t size) {
     Signal& signal = list.emplace_back();
     signal.tag = tag;
@@ -39,14 +39,14 @@ struct Signals {
     list.clear();
     payloads.clear();
   }
-  // What counts against a budget.
+  // The bytes that each signal counts against a budget, besides its payload.
   static constexpr std::size_t overhead = 24;
   std::size_t bytes() const { return payloads.size() + overhead * list.size(); }
 };
 
 struct Advance {
   Tag horizon;
-  Tag open_horizon;  // Not after `horizon` if there is none.
+  Tag open_horizon;  // Ignored unless it is after `horizon`.
   Signals inputs;
   std::size_t budget_bytes = SIZE_MAX;
   double budget_seconds = 1e9;

@@ -107,11 +107,11 @@ void describe_whereabouts(const kernel::Node& node, const v1::Finish& wanted, v1
   Whereabouts whereabouts(*node.aggregate, message, wanted.idle(), wanted.locate_entities());
   node.list_entities(whereabouts);
   for (std::uint32_t output = 0; output < node.outputs.size() && !wanted.idle(); ++output) {
-    const kernel::Transit* transit = kernel::Kernel::transit_of(*node.outputs[output]);
+    const kernel::InFlightEntities* transit = kernel::Kernel::in_flight_of(*node.outputs[output]);
     if (transit == nullptr || transit->entities().empty()) continue;
     v1::Whereabouts::Transit& entry = *message.add_transits();
     entry.set_output(output);
-    for (const kernel::Transit::Sent& sent : transit->entities()) entry.add_entities(sent.id);
+    for (const kernel::InFlightEntities::Sent& sent : transit->entities()) entry.add_entities(sent.id);
   }
 }
 

@@ -96,7 +96,7 @@ class Host {
                                   : std::nullopt;
       kernel->link_output(output.port(), output.reported(), output.leaves(), stop_delay);
       if (output.has_longest_transit())
-        kernel->watch_transit(output.port(), wire::read(output.longest_transit()).since_start());
+        kernel->track_in_flight(output.port(), wire::read(output.longest_transit()).since_start());
     }
     for (const std::uint32_t input : links.linked_inputs()) kernel->link_input(input);
     for (const v1::Connect::Link& link : links.inner_links()) {
@@ -145,7 +145,7 @@ class Host {
     if (const auto* located = dynamic_cast<const kernel::RunError*>(&error)) {
       failure.set_aggregate(located->aggregate);
       wire::write(located->tag, *failure.mutable_tag());
-      for (const std::string& name : located->restless) failure.add_restless(name);
+      for (const std::string& name : located->looping) failure.add_restless(name);
       if (located->sender) failure.set_sender(*located->sender);
       failure.set_entity(located->entity);
       failure.set_origin(as_utf8(kernel->origin_of(located->entity)));

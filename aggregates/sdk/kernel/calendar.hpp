@@ -1,19 +1,20 @@
 #pragma once
 
 #include <aggsim/event.hpp>
+#include <aggsim/indexed_heap.hpp>
 
-#include "aggregates/sdk/kernel/short_list.hpp"
+#include "aggregates/sdk/kernel/small_vector.hpp"
 
 namespace aggsim::kernel {
 
-// One aggregate's pending events, in the order of rule 3: tag, priority, order of scheduling.
-// A cancelled event leaves at once.
+// One aggregate's future event list, in the order of rule 3: tag, priority, order of scheduling.
+// A cancelled event is removed at once.
 class Calendar {
  public:
   bool empty() const { return heap.empty(); }
-  Tag next() const { return heap.empty() ? Tag::never() : heap[0].tag; }
-  bool has_due(Tag tag) const { return !heap.empty() && heap[0].tag <= tag; }
-  // Takes out the first.
+  Tag next() const { return heap.empty() ? Tag::never() : heap.top().tag; }
+  bool has_due(Tag tag) const { return !heap.empty() && heap.top().tag <= tag; }
+  // Removes and returns the first event.
   Occurrence& pop();
   static void serve(Occurrence& event) { event.happen(); }
 
@@ -28,29 +29,27 @@ class Calendar {
   struct Slot {
     Tag tag;
     std::uint64_t order;  // Priority in the top 16 bits, highest first; then the order of scheduling.
-    Occurrence* first;
-
-    bool precedes(const Slot& other) const {
-      return tag != other.tag ? tag < other.tag : order < other.order;
+    Occurrence* first;    // The head of a chain of events placed before or after one another.
+  };
+  struct Order {
+    static bool precedes(const Slot& a, const Slot& b) {
+      return a.tag != b.tag ? a.tag < b.tag : a.order < b.order;
+    }
+    static void set_index(const Slot& slot, std::size_t index) {
+      slot.first->place = static_cast<std::uint32_t>(index);
     }
   };
 
-  void put(std::size_t place, const Slot& slot);
-  void settle(std::size_t place, const Slot& original);
+  void set_chain_head(std::size_t index, Occurrence& event);
 
-  ShortList<Slot> heap;
+  IndexedHeap<Slot, Order, SmallVector<Slot>> heap;
   std::uint64_t scheduled = 0;
 };
 
-inline void Calendar::put(std::size_t place, const Slot& slot) {
-  heap[place] = slot;
-  slot.first->place = static_cast<std::uint32_t>(place);
-}
-
 inline Occurrence& Calendar::pop() {
-  Occurrence& event = *heap[0].first;
+  Occurrence& event = *heap.top().first;
   if (heap.size() == 1 && event.next == nullptr) {
-    heap.take_last();
+    heap.erase(0);
     event.place = Occurrence::not_pending;
   } else {
     remove(event);
@@ -60,12 +59,7 @@ inline Occurrence& Calendar::pop() {
 
 inline void Calendar::add(Occurrence& event, Tag tag) {
   event.due_tag = tag;
-  event.place = static_cast<std::uint32_t>(heap.size());
-  Slot& slot = heap.extend();
-  slot.tag = tag;
-  slot.order = static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | scheduled++;
-  slot.first = &event;
-  if (heap.size() > 1) settle(heap.size() - 1, slot);
+  heap.push({tag, static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | scheduled++, &event});
 }
 
 }  // namespace aggsim::kernel

@@ -8,9 +8,9 @@ namespace aggsim::kernel {
 namespace {
 
 // Copies of a signal count towards a stage's quota, or one slice could fill the memory with them.
-constexpr std::size_t copies_a_unit_of_work = 256;
+constexpr std::size_t copies_per_unit_of_work = 256;
 
-// A copy of the payload for an input that holds it in another way, or in another unit.
+// A copy of the payload for an input that uses another payload type or unit.
 [[gnu::noinline]] Payload translate(const MessageType& from, Payload payload, const Fanout::Target& target) {
   std::string bytes;
   from.append(payload, bytes);
@@ -20,13 +20,13 @@ constexpr std::size_t copies_a_unit_of_work = 256;
   return target.port->type().parse(converted);
 }
 
-// Destroys a payload that no inbox has taken over.
-struct Spare {
+// Destroys a payload that no inbox has taken ownership of.
+struct PayloadGuard {
   const MessageType& type;
   Payload payload;
   bool taken = false;
 
-  ~Spare() {
+  ~PayloadGuard() {
     if (!taken) type.destroy(payload);
   }
 };
@@ -41,7 +41,7 @@ Payload parse_input(const Node& node, const InputPort& port, const Signal& signa
   }
 }
 
-[[noreturn]] void too_early(const Fanout& fanout) {
+[[noreturn]] void broken_quiet_promise(const Fanout& fanout) {
   const Node& sender = *fanout.sender;
   const std::string port = quote(fanout.port->name().str());
   if (sender.quiet_until.is_never()) throw Error("it sends on " + port + " after its last promised signal");
@@ -54,71 +54,71 @@ Payload parse_input(const Node& node, const InputPort& port, const Signal& signa
 
 void Kernel::wake(Node& node, Tag arrival) {
   const Tag due = node.steps ? node.steps->round(arrival) : arrival;
-  if (due >= node.listed_for) return;
-  if (node.stage == running_stage && due == now.next_microstep()) {
-    if (std::exchange(node.woken_in, round) != round) soon[soon_count++] = &node;
-    return;
+  if (due >= node.scheduled_for) return;
+  if (node.stage == running.index && due == running.now.next_microstep()) {
+    return running.woken.add(node);
   }
-  node.listed_for = due;
-  if (Stage& stage = stages[node.stage]; stage.nodes.size() > 1) stage.agenda.set(node.seat, due);
+  node.scheduled_for = due;
+  if (Stage& stage = stages[node.stage]; stage.nodes.size() > 1) stage.queue.set(node.index_in_stage, due);
   if (due < stages.next_of(node.stage)) stages.set_next(node.stage, due);
 }
 
 [[gnu::always_inline]] inline void Kernel::deliver(Node& node, Tag arrival, std::uint32_t sender,
                                                    InputPort* port, Payload payload) {
-  node.inbox.add(arrival, sender, deliveries++, port, payload);
-  if (arrival < node.listed_for) wake(node, arrival);
+  node.inbox.add(arrival, sender, run.deliveries++, port, payload);
+  if (arrival < node.scheduled_for) wake(node, arrival);
 }
 
 void Kernel::lower_limit(Tag tag) {
-  limit = std::min(limit, tag);
-  slice_end = std::min(slice_end, std::max(tag, now.next_microstep()));
+  window.limit = std::min(window.limit, tag);
+  slice.limit_to(std::max(tag, running.now.next_microstep()));
 }
 
 inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
-  outbox.add(now, fanout.number, fanout.port->type(), payload);
-  if (fanout.leaves && limit > horizon) lower_limit(horizon);
-  if (outbox.bytes() >= budget_bytes) {
-    limit = Tag();
-    cut_slice();
+  run.outbox.add(running.now, fanout.number, fanout.port->type(), payload);
+  if (fanout.leaves && window.limit > window.horizon) lower_limit(window.horizon);
+  if (run.outbox.bytes() >= window.budget_bytes) {
+    window.limit = Tag();
+    slice.truncate_after(running.now);
   }
   if (fanout.stop_delay) {
-    end_of_run = std::min(end_of_run, Tag::end_of(now.time() + *fanout.stop_delay));
-    lower_limit(end_of_run);
+    run.end = std::min(run.end, Tag::end_of(running.now.time() + *fanout.stop_delay));
+    lower_limit(run.end);
   }
 }
 
 void Kernel::send(const Fanout& fanout, Payload payload) {
-  if (fanout.only_node == nullptr || now < fanout.sender->quiet_until) return send_to_all(fanout, payload);
-  deliver(*fanout.only_node, now.next_microstep(), fanout.sender->rank, fanout.only_port, payload);
+  if (fanout.only_node == nullptr || running.now < fanout.sender->quiet_until)
+    return send_to_all(fanout, payload);
+  deliver(*fanout.only_node, running.now.next_microstep(), fanout.sender->rank, fanout.only_port, payload);
 }
 
 void Kernel::send_to_borrower(const Fanout& fanout, Payload payload) {
   const auto found = fanout.borrowers->find(entity_ids::rank_of(payload.whole));
   if (found == fanout.borrowers->end()) return;
   const Fanout::Target& target = fanout.targets[found->second];
-  const Tag arrival = now.after(target.delay);
-  if (arrival >= end_of_run) return;
+  const Tag arrival = running.now.after(target.delay);
+  if (arrival >= run.end) return;
   deliver(*target.node, arrival, fanout.sender->rank, target.port,
-          target.as_it_is ? payload : translate(fanout.port->type(), payload, target));
+          target.same_representation ? payload : translate(fanout.port->type(), payload, target));
 }
 
 [[gnu::noinline]] void Kernel::send_to_all(const Fanout& fanout, Payload payload) {
-  Spare original{fanout.port->type(), payload};
-  if (now < fanout.sender->quiet_until) too_early(fanout);
+  PayloadGuard original{fanout.port->type(), payload};
+  if (running.now < fanout.sender->quiet_until) broken_quiet_promise(fanout);
   if (fanout.reported) report_signal(fanout, payload);
   if (fanout.borrowers) return send_to_borrower(fanout, payload);
-  if (fanout.transit) {
+  if (fanout.in_flight) {
     Entity entity = Carrier<Entity>::unwrap(payload);
-    fanout.transit->add(now.time(), entity);
+    fanout.in_flight->add(running.now.time(), entity);
     Carrier<Entity>::wrap(std::move(entity));  // The payload owns it again.
   }
-  work += fanout.targets.size() / copies_a_unit_of_work;
+  run.work += fanout.targets.size() / copies_per_unit_of_work;
   for (const Fanout::Target& target : fanout.targets) {
-    const Tag arrival = now.after(target.delay);
-    if (arrival >= end_of_run) continue;
+    const Tag arrival = running.now.after(target.delay);
+    if (arrival >= run.end) continue;
     Payload own = payload;
-    if (!target.as_it_is) {
+    if (!target.same_representation) {
       own = translate(original.type, payload, target);
     } else if (&target != &fanout.targets.back()) {
       own = original.type.copy(payload);
@@ -129,12 +129,13 @@ void Kernel::send_to_borrower(const Fanout& fanout, Payload payload) {
   }
 }
 
-void Kernel::take_kept_input() {
-  const Signal& signal = kept.first();
+void Kernel::deliver_pending_input() {
+  const Signal& signal = run.inputs.first();
   const auto [node, port] = inputs[signal.port];
-  active = node;
-  deliver(*node, signal.tag, signal.sender, port, parse_input(*node, *port, signal, kept.first_payload()));
-  kept.pop();
+  running.node = node;
+  deliver(*node, signal.tag, signal.sender, port,
+          parse_input(*node, *port, signal, run.inputs.first_payload()));
+  run.inputs.pop();
 }
 
 }  // namespace aggsim::kernel

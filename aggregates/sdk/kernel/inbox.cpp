@@ -12,13 +12,13 @@ constexpr auto later = [](const Delivery& a, const Delivery& b) {
 
 }  // namespace
 
-void Inbox::drop_used() { waiting.drop_first(std::exchange(head, 0)); }
+void Inbox::compact() { waiting.drop_first(std::exchange(head, 0)); }
 
-void Inbox::place_newest() {
+void Inbox::restore_order() {
   if (!is_heap) {
     if (later(waiting[waiting.size() - 1], waiting[waiting.size() - 2])) return;
     // A sorted list is a heap already.
-    drop_used();
+    compact();
     is_heap = true;
   }
   std::push_heap(waiting.begin(), waiting.end(), later);
@@ -26,7 +26,7 @@ void Inbox::place_newest() {
 
 void Inbox::remove_from_heap() {
   std::pop_heap(waiting.begin(), waiting.end(), later);
-  waiting.take_last();
+  waiting.pop_back();
   if (!waiting.empty()) return;
   is_heap = false;
   waiting.clear();

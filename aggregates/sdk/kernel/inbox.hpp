@@ -2,21 +2,21 @@
 
 #include <aggsim/ports.hpp>
 
-#include "aggregates/sdk/kernel/short_list.hpp"
+#include "aggregates/sdk/kernel/small_vector.hpp"
 
 namespace aggsim::kernel {
 
 struct Delivery {
   Tag tag;
-  // Rises with the order of sending, and within one signal's copies with the receiving port's name.
+  // Sequence number: in order of sending, and for copies of one signal in order of the input's name.
   std::uint64_t number;
   InputPort* port;
   Payload payload;
-  std::uint32_t sender;  // The rank of its name.
+  std::uint32_t sender;  // The sender's rank.
 };
 
-// The signals on their way to one aggregate, in the order of rule 4. While they come in that order it is
-// a queue. Once one does not, it is a heap until it is empty again.
+// The signals on their way to one aggregate, in the order of rule 4. It is a FIFO queue while they are added
+// in that order. After one is added out of order, it is a binary heap until it is next empty.
 class Inbox {
  public:
   bool empty() const { return waiting.empty(); }
@@ -25,22 +25,22 @@ class Inbox {
 
   void add(Tag tag, std::uint32_t sender, std::uint64_t number, InputPort* port, Payload payload) {
     const bool is_last = waiting.empty() || (!is_heap && waiting[waiting.size() - 1].tag < tag);
-    Delivery& delivery = waiting.extend();
+    Delivery& delivery = waiting.emplace_back();
     delivery.tag = tag;
     delivery.number = number;
     delivery.port = port;
     delivery.payload = payload;
     delivery.sender = sender;
-    if (!is_last) place_newest();
+    if (!is_last) restore_order();
   }
-  // Hands the first to its port.
+  // Removes the first signal and passes it to its input.
   void deliver() {
     InputPort* port = waiting[head].port;
     const Payload payload = waiting[head].payload;
     remove_first();
     port->receive(payload);
   }
-  // Must be called while the ports still exist.
+  // Destroys the undelivered payloads. Must be called while the ports still exist.
   void discard();
 
  private:
@@ -49,19 +49,19 @@ class Inbox {
     if (++head == waiting.size()) {
       head = 0;
       waiting.clear();
-    } else if (head >= long_used_part && 2 * head >= waiting.size()) {
-      drop_used();
+    } else if (head >= compaction_threshold && 2 * head >= waiting.size()) {
+      compact();
     }
   }
-  void place_newest();
+  void restore_order();
   void remove_from_heap();
-  void drop_used();
+  void compact();
 
-  static constexpr std::size_t long_used_part = 64;
+  static constexpr std::size_t compaction_threshold = 64;
 
   std::size_t head = 0;
   bool is_heap = false;
-  ShortList<Delivery> waiting;
+  SmallVector<Delivery> waiting;
 };
 
 }  // namespace aggsim::kernel

@@ -1,174 +1,159 @@
 // The kernel's main loop: which aggregate is served when.
 //
-// Aggregates that no loop joins need not be served in step. So a window is cut into slices of model time,
-// and each stage in turn serves a whole slice while its state is in the processor's cache. A stage that
-// finds too much to do cuts the slice short for those after it, and those before it are then ahead.
-// A slice that outlasts its window is taken up again in the next.
+// Aggregates that are not in a common loop need not be served in global tag order. So a window is divided
+// into slices of model time, and each stage in turn serves a whole slice while its state is in the
+// processor's cache. A stage that exceeds its quota truncates the slice for the stages after it, and those
+// before it are then ahead. A slice that outlasts its window's wall time is resumed in the next window.
 #include "aggregates/sdk/kernel/kernel.hpp"
-
-#include <span>
 
 namespace aggsim::kernel {
 
-void Kernel::cut_slice() {
-  was_cut = true;
-  slice_end = std::min(slice_end, now.next_microstep());
-}
-
 void Kernel::check_budgets() {
-  time.update(work);
-  if (work >= quota_end || time.spent_since(stage_began)) cut_slice();
-  next_check = std::min(quota_end, time.due_at());
+  window.time.update(run.work);
+  if (run.work >= running.quota_end || window.time.spent_since(running.began))
+    slice.truncate_after(running.now);
+  running.next_check = std::min(running.quota_end, window.time.due_at());
 }
 
 void Kernel::serve_timed(Node& node) {
   const Stopwatch watch;
-  work += node.serve(now);
+  run.work += node.serve(running.now);
   const double seconds = watch.seconds();
   node.sampled_seconds += seconds * node.timing_gap;
-  // Odd gaps do not fall into step with an aggregate that alternates between two kinds of work.
+  // An odd sampling gap avoids aliasing with an aggregate that alternates between two kinds of work.
   node.timing_gap = seconds > 20e-6 ? 1 : std::min(2 * node.timing_gap + 1, 251U);
   node.untimed = node.timing_gap - 1;
 }
 
 [[gnu::always_inline]] inline void Kernel::serve(Node& node) {
   if (node.untimed-- > 0) [[likely]] {
-    work += node.serve(now);
+    run.work += node.serve(running.now);
   } else {
     serve_timed(node);
   }
 }
 
 [[gnu::always_inline]] inline void Kernel::move_to(Tag tag) {
-  // The first test nearly always settles it, and is the cheaper.
+  // The first test is cheaper, and nearly always false.
   const std::uint32_t most = settings.clock.max_microsteps;
   if (tag.microstep() > most && tag.microstep_in_band() > most) too_many_microsteps(tag);
-  now = tag;
+  running.now = tag;
 }
 
-Tag Kernel::run_alone(Node& node) {
-  active = &node;
-  // What it sends to itself then finds it already awake.
-  Tag tag = std::exchange(node.listed_for, Tag());
-  for (; tag < slice_end; tag = node.next()) {
+Tag Kernel::run_single_node(Node& node) {
+  running.node = &node;
+  // While it is scheduled for (0, 0), a signal that it sends to itself does not call `wake`.
+  Tag tag = std::exchange(node.scheduled_for, Tag());
+  for (; tag < slice.end(); tag = node.next()) {
     move_to(tag);
     serve(node);
-    if (work >= next_check) check_budgets();
+    if (run.work >= running.next_check) check_budgets();
   }
-  return node.listed_for = tag;
+  return node.scheduled_for = tag;
 }
 
 // Nothing sent at a tag arrives at that tag, so its aggregates may be served in any order.
-Tag Kernel::run_together(Stage& stage) {
-  const auto serve_and_list = [&](Node& node) {
-    active = &node;
+Tag Kernel::run_many_nodes(Stage& stage) {
+  const auto serve_and_reschedule = [&](Node& node) {
+    running.node = &node;
     serve(node);
-    if (const Tag next = node.next(); next != node.listed_for)
-      stage.agenda.set(node.seat, node.listed_for = next);
+    if (const Tag next = node.next(); next != node.scheduled_for)
+      stage.queue.set(node.index_in_stage, node.scheduled_for = next);
   };
-  const auto take_soon = [&] {
-    ++round;
-    std::swap(soon, serving);
-    return std::span(serving, std::exchange(soon_count, 0));
-  };
-  for (Tag tag = stage.agenda.least(); tag < slice_end;
-       tag = soon_count > 0 ? now.next_microstep() : stage.agenda.least()) {
+  for (Tag tag = stage.queue.least(); tag < slice.end();
+       tag = running.woken.empty() ? stage.queue.least() : running.now.next_microstep()) {
     move_to(tag);
-    for (Node* node : take_soon()) serve_and_list(*node);
-    while (stage.agenda.least() == tag) serve_and_list(*stage.nodes[stage.agenda.least_item()]);
-    if (work >= next_check) check_budgets();
+    for (Node* node : running.woken.take()) serve_and_reschedule(*node);
+    while (stage.queue.least() == tag) serve_and_reschedule(*stage.nodes[stage.queue.least_item()]);
+    if (run.work >= running.next_check) check_budgets();
   }
-  for (Node* node : take_soon()) stage.agenda.set(node->seat, node->listed_for = now.next_microstep());
-  return stage.agenda.least();
+  for (Node* node : running.woken.take())
+    stage.queue.set(node->index_in_stage, node->scheduled_for = running.now.next_microstep());
+  return stage.queue.least();
 }
 
 std::uint64_t Kernel::run_stage(std::size_t index) {
   Stage& stage = stages[index];
-  const std::uint64_t work_before = work;
-  quota_end = work + width.quota();
-  next_check = std::min(quota_end, time.due_at());
-  stage_began = time.used();
-  running_stage = index;
-  stages.set_next(index, stage.nodes.size() == 1 ? run_alone(*stage.nodes.front()) : run_together(stage));
-  running_stage = no_stage;
-  latest = std::max(latest, now);
-  return work - work_before;
+  const std::uint64_t work_before = run.work;
+  running.quota_end = run.work + slice.quota();
+  running.next_check = std::min(running.quota_end, window.time.due_at());
+  running.began = window.time.used();
+  running.index = index;
+  stages.set_next(index,
+                  stage.nodes.size() == 1 ? run_single_node(*stage.nodes.front()) : run_many_nodes(stage));
+  running.index = RunningStage::none;
+  run.latest = std::max(run.latest, running.now);
+  return run.work - work_before;
 }
 
 Tag Kernel::next_tag() {
-  while (!kept.empty() && kept.next() <= stages.least()) take_kept_input();
+  while (!run.inputs.empty() && run.inputs.next() <= stages.least()) deliver_pending_input();
   return stages.least();
 }
 
-void Kernel::open_slice(Tag start) {
-  if (unfinished_end > start) {
-    slice_end = unfinished_end;
-  } else {
-    slice_end = full_end = width.end_from(start);
-    busiest = 0;
-  }
-  unfinished_end = Tag();
-  slice_end = std::min(slice_end, limit);
+void Kernel::begin_slice(Tag start) {
+  slice.begin(start);
+  slice.limit_to(window.limit);
   // Past the horizon, a signal that leaves ends the window at once, so no stage may be ahead of another.
-  if (stages.size() > 1) slice_end = std::min(slice_end, std::max(horizon, start.next_microstep()));
-  for (std::uint64_t room = width.quota(); room > 0 && kept.next() < slice_end; --room) take_kept_input();
-  slice_end = std::min(slice_end, kept.next());
-  was_cut = false;
-  last_start = start;
+  if (stages.size() > 1) slice.limit_to(std::max(window.horizon, start.next_microstep()));
+  for (std::uint64_t left = slice.quota(); left > 0 && run.inputs.next() < slice.end(); --left)
+    deliver_pending_input();
+  slice.limit_to(run.inputs.next());
 }
 
 void Kernel::run_slice(Tag start) {
-  open_slice(start);
-  const auto run_next_stage = [&] { busiest = std::max(busiest, run_stage(stages.first_before(slice_end))); };
+  begin_slice(start);
+  const auto run_next_stage = [&] { slice.record_work(run_stage(stages.first_before(slice.end()))); };
+  const auto is_done = [&] { return stages.least() >= slice.end(); };
   do {
     run_next_stage();
-  } while (stages.least() < slice_end && !time.spent());
-  if (was_cut) width.note_cut(slice_end.time() - start.time());
-  if (stages.least() >= slice_end) {
-    if (slice_end == full_end) width.note_full(busiest);
-    return;
-  }
-  // A report must show progress, so the first tag at least is finished.
-  unfinished_end = std::exchange(slice_end, start.next_microstep());
-  while (stages.least() < slice_end) run_next_stage();
+  } while (!is_done() && !window.time.spent());
+  slice.adapt_width(is_done());
+  if (is_done()) return;
+  // A report must show progress, so every stage finishes the slice's first tag.
+  slice.suspend();
+  while (!is_done()) run_next_stage();
 }
 
 Tag Kernel::run_window() {
   Tag start = next_tag();
-  while (start < limit) {
+  while (start < window.limit) {
     run_slice(start);
     start = next_tag();
-    if (time.spent()) break;
+    if (window.time.spent()) break;
   }
   return start;
 }
 
-void Kernel::advance(Advance& window, Report& report) {
+void Kernel::advance(Advance& request, Report& report) {
   if (!std::exchange(prepared, true)) prepare();
-  for (const Signal& signal : window.inputs.list) {
+  for (const Signal& signal : request.inputs.list) {
     if (signal.port >= inputs.size()) throw Error("a signal names an input that does not exist");
   }
-  kept.add(window.inputs);
-  time = TimeBudget(window.budget_seconds);
-  budget_bytes = window.budget_bytes;
-  // What earlier slices left in the outbox must not keep a new one from filling its budget.
-  if (unfinished_end == Tag()) budget_bytes += std::min(outbox.bytes(), SIZE_MAX - budget_bytes);
-  horizon = std::min(window.horizon, end_of_run);
+  run.inputs.add(request.inputs);
+  window.time = TimeBudget(request.budget_seconds);
+  window.budget_bytes = request.budget_bytes;
+  // Signals held back from earlier slices do not count against the budget of a new slice.
+  if (!slice.is_suspended())
+    window.budget_bytes += std::min(run.outbox.bytes(), SIZE_MAX - window.budget_bytes);
+  window.horizon = std::min(request.horizon, run.end);
   // A signal that is still held counts as sent in this window.
-  limit = outbox.first_held().is_never() ? std::clamp(window.open_horizon, horizon, end_of_run) : horizon;
+  window.limit = run.outbox.first_held().is_never()
+                     ? std::clamp(request.open_horizon, window.horizon, run.end)
+                     : window.horizon;
   try {
     report.next = run_window();
   } catch (...) {
-    blame_current_exception();
+    rethrow_as_run_error();
   }
-  busy_seconds += time.total();
+  run.busy_seconds += window.time.total();
 
-  // Of stages that are ahead, the coordinator hears only when the others have caught up.
-  outbox.release(report.next, report.outputs);
-  report.last = latest < report.next ? latest : last_start;
+  // Signals of stages that are ahead are reported only when the others have caught up.
+  run.outbox.release(report.next, report.outputs);
+  report.last = run.latest < report.next ? run.latest : slice.start();
   if (!report.outputs.list.empty()) report.last = std::max(*report.last, report.outputs.list.back().tag);
-  report.quiet_until = exposed.empty() ? Tag() : outbox.first_held();
-  for (const Node* node : exposed) {
+  report.quiet_until = boundary_nodes.empty() ? Tag() : run.outbox.first_held();
+  for (const Node* node : boundary_nodes) {
     report.quiet_until = std::min(report.quiet_until, node->quiet_until);
     if (report.quiet_until == Tag()) break;
   }
@@ -179,26 +164,26 @@ void Kernel::catch_up(RunError& error, Report& report) {
   report = {.next = Tag()};
   if (stages.size() == 0) return;
   const bool is_wanted = std::ranges::any_of(fanouts, &Fanout::reported);
-  time = TimeBudget(most_seconds);
-  budget_bytes = SIZE_MAX;
+  window.time = TimeBudget(most_seconds);
+  window.budget_bytes = SIZE_MAX;
   // The stages before the one that failed are ahead of it, so nothing wakes it again.
-  while (running_stage != no_stage) {
-    stages.set_next(std::exchange(running_stage, no_stage), std::max(error.tag, last_start));
-    soon_count = 0;
-    unfinished_end = Tag();
-    limit = is_wanted ? std::min(error.tag, horizon) : Tag();
+  while (running.index != RunningStage::none) {
+    stages.set_next(std::exchange(running.index, RunningStage::none), std::max(error.tag, slice.start()));
+    running.woken.clear();
+    slice.drop_suspended();
+    window.limit = is_wanted ? std::min(error.tag, window.horizon) : Tag();
     try {
       try {
         run_window();
       } catch (...) {
-        blame_current_exception();
+        rethrow_as_run_error();
       }
     } catch (const RunError& earlier) {
       error = earlier;
     }
   }
-  report.next = std::min({stages.least(), kept.next(), error.tag});
-  outbox.release(report.next, report.outputs);
+  report.next = std::min({stages.least(), run.inputs.next(), error.tag});
+  run.outbox.release(report.next, report.outputs);
 }
 
 }  // namespace aggsim::kernel

@@ -9,7 +9,7 @@ thread_local Node* under_construction = nullptr;
 }  // namespace
 
 Node::Node(const RunSettings& run, const AggregateType& type, Identity identity)
-    : steps(identity.step ? std::make_unique<Steps>(*identity.step) : nullptr),
+    : steps(identity.step ? std::make_unique<FixedStepClock>(*identity.step) : nullptr),
       rank(identity.rank),
       settings(run),
       name(std::move(identity.name)),
@@ -30,7 +30,7 @@ Node::~Node() {
   aggregate.reset();
 }
 
-Node& Node::claim() {
+Node& Node::take_under_construction() {
   if (under_construction == nullptr) throw Error("an aggregate can only be made by a host or a Bench");
   return *std::exchange(under_construction, nullptr);
 }
@@ -45,10 +45,10 @@ void Node::scan() {
   if (scanner->has_conditions()) events += scanner->scan(settings.clock.max_microsteps);
 }
 
-void Node::pass_milestone(Tag tag) {
+void Node::begin_phase(Tag tag) {
   if (tag > Tag()) return clear_statistics();
   started = true;
-  milestone = settings.clock.warmup > Time() ? Tag(settings.clock.warmup) : Tag::never();
+  next_phase = settings.clock.warmup > Time() ? Tag(settings.clock.warmup) : Tag::never();
   if (members) {
     for (Node* member : *members) member->started = true;
   }
@@ -56,7 +56,7 @@ void Node::pass_milestone(Tag tag) {
 }
 
 void Node::clear_statistics() {
-  milestone = Tag::never();
+  next_phase = Tag::never();
   for (Statistic* statistic : statistics) {
     if (statistic != nullptr) statistic->clear(settings.clock.warmup);
   }
@@ -65,7 +65,7 @@ void Node::clear_statistics() {
 
 void Node::idle_until(Time time) {
   aggregate->current = std::max(aggregate->current, Tag(time));
-  if (started && aggregate->current >= milestone) clear_statistics();
+  if (started && aggregate->current >= next_phase) clear_statistics();
 }
 
 void Node::end(Time time) {

@@ -9,9 +9,9 @@
 #include <unordered_set>
 
 #include "aggregates/sdk/kernel/calendar.hpp"
+#include "aggregates/sdk/kernel/fixed_step_clock.hpp"
 #include "aggregates/sdk/kernel/inbox.hpp"
 #include "aggregates/sdk/kernel/scanner.hpp"
-#include "aggregates/sdk/kernel/steps.hpp"
 
 namespace aggsim::kernel {
 
@@ -31,7 +31,7 @@ struct Identity {
   std::uint32_t rank = 0;
   std::optional<Period> step;
   Symbol folder;
-  std::optional<std::uint32_t> solver;  // The rank of the one that it is a member of.
+  std::optional<std::uint32_t> solver;  // The rank of the solver that it is a member of.
 };
 
 struct Mistake {
@@ -40,7 +40,7 @@ struct Mistake {
   bool missing = false;  // It is about a parameter that was not given.
 };
 
-// What setting an aggregate up has found.
+// The result of setting an aggregate up: its mistakes, and facts that the coordinator checks.
 struct Findings {
   // A name in an expression.
   struct Use {
@@ -49,7 +49,7 @@ struct Findings {
     Symbol name;
   };
 
-  // A mistake or not, by how the model is linked.
+  // A mistake that applies only if the model is linked in a certain way.
   struct Condition {
     enum class When { linked, unlinked, endless, in_loop, outside_input };
 
@@ -77,18 +77,18 @@ struct Findings {
   bool may_deadlock = false;
   std::vector<Use> uses;            // These must turn out to be held real inputs.
   std::vector<Use> attribute_uses;  // These may be attributes of the entities that come.
-  std::unordered_set<const std::string*> attributes_set;  // The texts of symbols.
+  std::unordered_set<const std::string*> attributes_set;  // Interned: the strings of Symbols.
   bool sets_no_others = false;
-  std::vector<std::string> files;  // That it reads.
+  std::vector<std::string> files;  // The files that it reads.
   bool ports_incomplete = false;
 };
 
-// Thrown at reading a parameter that has already been reported as wrong or missing.
+// Thrown on reading a parameter that has already been reported as wrong or missing.
 struct NoValue : Error {
   using Error::Error;
 };
 
-// What refers to an aggregate's members, and so must be destroyed before them.
+// An object that refers to an aggregate's members, and so must be destroyed before them.
 struct Dependent {
   virtual ~Dependent() = default;
 };
@@ -99,13 +99,13 @@ struct Node {
   Node(const RunSettings& run, const AggregateType& type, Identity identity);
   ~Node();
   // The node whose aggregate is being constructed. Throws Error if there is none.
-  static Node& claim();
+  static Node& take_under_construction();
 
   // Gives the parameters their values, and calls on_setup.
   Findings set_up(const std::vector<Setting>& params);
-  // Of a solver, once its members are known and set up.
+  // Only for a solver, once its members are known and set up.
   Findings set_up_members();
-  // Records a mistake during set_up. Later, it can only throw.
+  // Records a mistake during set_up. At any other time it throws Error.
   void refuse(int line, std::string what) const;
   static int line_of(const Parameter& parameter) { return parameter.line; }
 
@@ -114,29 +114,29 @@ struct Node {
     const Tag due = inbox.empty() ? calendar.next() : std::min(calendar.next(), inbox.next());
     return steps ? next_with_steps(due) : due;
   }
-  // Rule 3, for one tag. Gives a measure of the work: 1, and 1 for each input.
+  // Rule 3, for one tag. Returns the work done: 1, plus 1 for each input.
   std::uint64_t serve(Tag tag);
   // Moves the clock to `time`, unless it is past it, without serving anything.
   void idle_until(Time time);
   void end(Time time);
   void list_entities(Whereabouts& whereabouts) const { aggregate->list_entities(whereabouts); }
 
-  // What each tag touches comes first.
+  // The fields used at every tag come first, to share cache lines.
   std::unique_ptr<Aggregate> aggregate;
   Calendar calendar;
   Inbox inbox;
-  Tag listed_for;  // When the kernel means to serve it next.
-  Tag milestone;   // From here on, the start or the warm-up is due.
+  Tag scheduled_for;  // Its next tag, as its stage knows it.
+  Tag next_phase;     // When on_start, or else the end of the warm-up, is due.
   Tag quiet_until;
-  std::unique_ptr<Steps> steps;
+  std::unique_ptr<FixedStepClock> steps;
   std::unique_ptr<Scanner> scanner;
   std::uint64_t events = 0;
-  std::uint64_t woken_in = 0;  // The kernel's round in which it was last woken for the next microstep.
-  std::uint32_t index = 0;     // In its kernel.
+  std::uint64_t queued_in_round = 0;  // For MicrostepQueue.
+  std::uint32_t index = 0;            // In its kernel.
   std::uint32_t stage = 0;
-  std::uint32_t seat = 0;  // In its stage.
+  std::uint32_t index_in_stage = 0;
   std::uint32_t rank;
-  std::uint32_t untimed = 0;  // Tags to serve before the next whose machine time is measured.
+  std::uint32_t untimed = 0;  // Tags to serve before the next sample of its wall time.
   std::uint32_t timing_gap = 1;
   double sampled_seconds = 0;
 
@@ -154,12 +154,12 @@ struct Node {
   const ExpressionState* expression_state = nullptr;
   std::optional<std::uint32_t> solver_rank;
   Node* served_by = this;                       // For a member, its solver.
-  std::unique_ptr<std::vector<Node*>> members;  // Of a solver.
+  std::unique_ptr<std::vector<Node*>> members;  // For a solver, its members.
   std::uint64_t entities_made = 0;
   std::uint64_t loans_asked = 0;
   std::unique_ptr<std::function<std::string(std::uint64_t)>> place_of_entity;
   Tag failed_at;
-  std::uint64_t failed_entity = 0;  // The id of the one that an exception at that tag was about.
+  std::uint64_t failed_entity = 0;  // The id of the entity that an exception at `failed_at` concerns.
   Tag placing_at;  // With `placed_now`, guards against events that keep placing others at their own tag.
   std::uint32_t placed_now = 0;
   bool started = false;
@@ -168,7 +168,7 @@ struct Node {
 
  private:
   Tag next_with_steps(Tag due) const;
-  void pass_milestone(Tag tag);
+  void begin_phase(Tag tag);
   void clear_statistics();
   void scan();
   void assign_parameters(const std::vector<Setting>& params);
@@ -181,8 +181,8 @@ struct Node {
   if (steps) [[unlikely]] {
     steps->move_to(tag.time());
   }
-  if (tag >= milestone) [[unlikely]] {
-    pass_milestone(tag);
+  if (tag >= next_phase) [[unlikely]] {
+    begin_phase(tag);
   }
   while (calendar.has_due(tag)) {
     if (steps) steps->note_served(calendar.next());

@@ -6,7 +6,7 @@
 
 namespace aggsim::kernel {
 
-// Signals for the next report. Stages send out of step with one another, and a report is in order of tag.
+// Signals for the next report. Stages send out of tag order, so they are sorted and held back here.
 class Outbox {
  public:
   void add(Tag tag, std::uint32_t port, const MessageType& type, Payload payload) {
@@ -18,7 +18,7 @@ class Outbox {
 
   // Overwrites `out` with those sent before `tag`, and holds the rest.
   void release(Tag tag, Signals& out);
-  // After a release, the first that is held.
+  // The earliest tag still held. Valid directly after `release`.
   Tag first_held() const { return sent.list.empty() ? Tag::never() : sent.list.front().tag; }
 
  private:

@@ -7,10 +7,10 @@
 namespace aggsim::kernel {
 namespace {
 
-// Conditions that take turns are all named if each is true in one of so many last repeats.
+// The error names every condition that was true in this many final repeats, since several may alternate.
 constexpr std::uint32_t repeats_watched = 64;
 
-// Searches from the back, so that undoing all of many links costs no more than making them.
+// Searches from the back, so that removing n links in reverse order takes O(n).
 template <class T, class Match>
 bool erase_last(std::vector<T>& items, const Match& match) {
   const auto found = std::find_if(items.rbegin(), items.rend(), match);
@@ -22,7 +22,7 @@ bool erase_last(std::vector<T>& items, const Match& match) {
 }  // namespace
 
 void Scanner::link(Condition& condition, Occurrence& event) {
-  if (event.linked == nullptr) event.linked = new Linked;
+  if (event.linked == nullptr) event.linked = new ConditionLinks;
   std::vector<Condition*>& conditions = event.linked->conditions;
   if (condition.has_events() && std::ranges::find(conditions, &condition) != conditions.end()) return;
   if (!condition.has_events()) {
@@ -48,7 +48,7 @@ void Scanner::unlink_all(Condition& condition) {
 
 void Scanner::unlink_all(Occurrence& event) {
   while (!event.linked->conditions.empty()) unlink(*event.linked->conditions.back(), event);
-  if (event.linked->listed != Linked::not_listed) list[event.linked->listed].event = nullptr;
+  if (event.linked->listed != ConditionLinks::not_listed) list[event.linked->listed].event = nullptr;
   delete std::exchange(event.linked, nullptr);
 }
 
@@ -63,7 +63,7 @@ void Scanner::list_events() {
     if (!test(*condition)) continue;
     for (const auto [event, order] : condition->links) {
       std::size_t& listed = event->linked->listed;
-      if (listed == Linked::not_listed) {
+      if (listed == ConditionLinks::not_listed) {
         listed = list.size();
         list.push_back({event, event->priority(), order});
       } else {
@@ -80,8 +80,8 @@ std::uint64_t Scanner::serve_listed() {
   for (const Listing& listing : list) {
     Occurrence* event = listing.event;
     if (event == nullptr) continue;
-    event->linked->listed = Linked::not_listed;
-    // Before the first is served, nothing can have lapsed.
+    event->linked->listed = ConditionLinks::not_listed;
+    // No condition can have become false before the first event is served.
     const auto still_true = [&](const Condition* one) { return test(*one); };
     if (served > 0 && std::ranges::none_of(event->linked->conditions, still_true)) continue;
     ++served;
@@ -100,16 +100,17 @@ void Scanner::note_true_conditions(std::vector<std::string>& names) {
 
 std::uint64_t Scanner::scan(std::uint32_t most_repeats) {
   std::uint64_t served = 0;
-  std::vector<std::string> restless;
+  std::vector<std::string> true_conditions;
   for (std::uint64_t repeats = 0;; ++repeats) {
     list_events();
     if (list.empty()) return served;
-    if (repeats + repeats_watched > most_repeats) note_true_conditions(restless);
+    if (repeats + repeats_watched > most_repeats) note_true_conditions(true_conditions);
     if (repeats == most_repeats) {
       throw Error(fmt::format(
           "its scan has not settled after max_microsteps ({}) repeats, because of the {} {}; the event "
           "of a condition must make it false",
-          most_repeats, restless.size() == 1 ? "condition" : "conditions", list_names(restless)));
+          most_repeats, true_conditions.size() == 1 ? "condition" : "conditions",
+          list_names(true_conditions)));
     }
     served += serve_listed();
   }

@@ -5,8 +5,8 @@
 
 namespace aggsim::kernel {
 
-// An event's side of its links to conditions.
-struct Linked {
+// The conditions linked to one event, and its index in the current scan's list.
+struct ConditionLinks {
   static constexpr std::size_t not_listed = SIZE_MAX;
 
   std::vector<Condition*> conditions;

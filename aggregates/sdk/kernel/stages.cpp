@@ -18,7 +18,7 @@ void Stages::arrange(const std::vector<std::unique_ptr<Node>>& nodes, const Digr
       stages.emplace_back();
     }
     node.stage = stage;
-    node.seat = static_cast<std::uint32_t>(stages[stage].nodes.size());
+    node.index_in_stage = static_cast<std::uint32_t>(stages[stage].nodes.size());
     stages[stage].nodes.push_back(&node);
   }
   leaves = std::bit_ceil(stages.size());
@@ -26,8 +26,9 @@ void Stages::arrange(const std::vector<std::unique_ptr<Node>>& nodes, const Digr
   for (std::size_t index = 0; index < stages.size(); ++index) {
     set_next(index, Tag());
     Stage& stage = stages[index];
-    for (std::size_t seat = 0; stage.nodes.size() > 1 && seat < stage.nodes.size(); ++seat)
-      stage.agenda.add(Tag());
+    for (std::size_t index_in_stage = 0; stage.nodes.size() > 1 && index_in_stage < stage.nodes.size();
+         ++index_in_stage)
+      stage.queue.add(Tag());
   }
 }
 

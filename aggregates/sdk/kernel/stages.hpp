@@ -9,16 +9,16 @@
 
 namespace aggsim::kernel {
 
-// Aggregates that must be served in strict order of tag: one alone, or those that loops join.
+// Aggregates that must be served in strict tag order: a strongly connected component of the links.
 struct Stage {
   std::vector<Node*> nodes;
-  TagHeap agenda;  // Each node's next tag, if there are several.
+  TagHeap queue;  // Each node's next tag, if there are several.
 };
 
-// A host's stages, in an order in which signals only ever go forward, and the next tag of each.
+// A host's stages in topological order, so that no signal goes to an earlier one, and the next tag of each.
 class Stages {
  public:
-  // `links` has a vertex for each node. With `as_one`, all make one stage.
+  // `links` has a vertex for each node. With `as_one`, all nodes form a single stage.
   void arrange(const std::vector<std::unique_ptr<Node>>& nodes, const Digraph& links, bool as_one);
 
   std::size_t size() const { return stages.size(); }
@@ -41,7 +41,8 @@ class Stages {
 
  private:
   std::vector<Stage> stages;
-  // A tournament: the stages' tags are its leaves, and each other place has the lesser of the two below it.
+  // A tournament tree: the leaves are the stages' next tags, and each inner node is the minimum of its two
+  // children. Unlike a heap it keeps the stages' order, which `first_before` needs.
   std::vector<Tag> tree;
   std::size_t leaves = 1;
 };

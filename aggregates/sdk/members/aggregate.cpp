@@ -16,7 +16,8 @@ constexpr std::size_t most_warnings = 10;
 
 }  // namespace
 
-Aggregate::Aggregate() : kernel_node(&kernel::Node::claim()), model_clock(&kernel_node->settings.clock) {}
+Aggregate::Aggregate()
+    : kernel_node(&kernel::Node::take_under_construction()), model_clock(&kernel_node->settings.clock) {}
 
 const std::string& Aggregate::name() const { return kernel_node->name; }
 
@@ -44,7 +45,7 @@ void Aggregate::warn(std::string text) {
 
 void blame_entity(Aggregate& aggregate, std::uint64_t id) {
   kernel::Node& node = aggregate.node();
-  // An exception of an earlier tag has been caught.
+  // Keep the first entity blamed at this tag. One from an earlier tag belongs to a caught exception.
   if (std::exchange(node.failed_at, aggregate.tag()) != aggregate.tag() || node.failed_entity == 0)
     node.failed_entity = id;
 }

@@ -65,7 +65,7 @@ struct AnyBench::State {
   kernel::Kernel kernel;
   std::multimap<Tag, std::pair<std::uint32_t, std::string>> waiting;
   std::vector<std::vector<Sent>> sent;
-  Tag reached;  // All before it has been served.
+  Tag reached;  // Every earlier tag has been served.
 };
 
 AnyBench::AnyBench(const AggregateType& type, const std::vector<Setting>& params, const BenchOptions& options)

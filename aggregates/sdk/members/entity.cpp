@@ -11,26 +11,26 @@ constexpr auto attribute_name = [](const Entity::Attribute& one) -> const std::s
 
 }  // namespace
 
-// Bodies are used again with the room that their attributes had, so a steady flow allocates nothing.
-struct Entity::Spares {
+// Bodies are reused with their attribute buffers, so a steady flow of entities allocates nothing.
+struct Entity::FreeList {
   static constexpr std::size_t most = 4096;
-  static thread_local Spares of_thread;
+  static thread_local FreeList of_thread;
 
   Body* first = nullptr;
   std::size_t count = 0;
 };
 
-constinit thread_local Entity::Spares Entity::Spares::of_thread;
+constinit thread_local Entity::FreeList Entity::FreeList::of_thread;
 
 Entity::Body& Entity::make_own() {
   Entity shared;
   shared.body = std::exchange(body, nullptr);
-  Spares& spares = Spares::of_thread;
-  if (spares.first == nullptr) {
+  FreeList& free_list = FreeList::of_thread;
+  if (free_list.first == nullptr) {
     body = new Body;
   } else {
-    body = std::exchange(spares.first, spares.first->next_spare);
-    --spares.count;
+    body = std::exchange(free_list.first, free_list.first->next_free);
+    --free_list.count;
   }
   body->id = shared.id();
   body->created = shared.created();
@@ -46,11 +46,11 @@ void Entity::recycle(Body* used) noexcept {
     if (used->holders.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
     used->holders.store(1, std::memory_order_relaxed);
   }
-  Spares& spares = Spares::of_thread;
-  if (spares.count == Spares::most || used->depth > 0) return delete used;
+  FreeList& free_list = FreeList::of_thread;
+  if (free_list.count == FreeList::most || used->depth > 0) return delete used;
   used->attributes.clear();
-  used->next_spare = std::exchange(spares.first, used);
-  ++spares.count;
+  used->next_free = std::exchange(free_list.first, used);
+  ++free_list.count;
 }
 
 Entity::Entity(std::uint64_t id, Time created) {

@@ -3,7 +3,7 @@
 #include <aggsim/text.hpp>
 #include <array>
 
-#include "proto/core/fields.hpp"
+#include "proto/core/entity_decoder.hpp"
 
 namespace aggsim {
 namespace {
@@ -65,7 +65,7 @@ void append(const Entity& entity, std::string& bytes) {
   put(bytes.data() + start, entity);
 }
 
-// Entities on one link mostly have the same attributes, so the last few names spare a look-up.
+// Entities on one link mostly have the same attributes, so a small cache avoids interning each name.
 Symbol symbol_for(std::string_view name) {
   thread_local std::array<Symbol, 64> recent;
   const auto hash = name.empty() ? 0
@@ -91,31 +91,23 @@ Entity Carrier<Entity>::parse(std::string_view bytes, int depth) {
   if (depth > Entity::max_depth) malformed();
   Entity entity(0, Time());
   std::vector<Entity> members;
-  for (Reader reader(bytes); !reader.done();) {
-    if (const auto field = reader.number(); field == key(1, fixed64)) {
-      entity.body->id = reader.fixed<std::uint64_t>();
-    } else if (field == key(2, sized)) {
-      entity.body->created = parse_time(reader.bytes());
-    } else if (field == key(3, sized)) {
-      read_attribute(reader.bytes(), entity);
-    } else if (field == key(4, sized)) {
-      members.push_back(parse(reader.bytes(), depth + 1));
-    } else {
-      reader.skip(field);
-    }
-  }
+  const EntityHeader header = parse_entity(
+      bytes, [&](std::string_view attribute) { read_attribute(attribute, entity); },
+      [&](std::string_view member) { members.push_back(parse(member, depth + 1)); });
+  entity.body->id = header.id;
+  entity.body->created = header.created;
   if (!members.empty()) entity.set_members(std::move(members));
   return entity;
 }
 
 const MessageType& Carrier<Entity>::type() {
-  // Lends a payload's entity to `use`, without taking it over.
+  // Calls `use` with a payload's entity, without taking ownership.
   static constexpr auto with = [](Payload payload, const auto& use) {
-    struct Loan {
+    struct Borrowed {
       Entity entity;
-      ~Loan() { entity.body = nullptr; }
+      ~Borrowed() { entity.body = nullptr; }
     };
-    return use(Loan{unwrap(payload)}.entity);
+    return use(Borrowed{unwrap(payload)}.entity);
   };
   static const MessageType result{
       "aggsim.v1.Entity",

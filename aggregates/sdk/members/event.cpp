@@ -8,7 +8,7 @@
 namespace aggsim {
 namespace {
 
-[[noreturn, gnu::noinline]] void out_of_time(const Aggregate& owner, Duration delay) {
+[[noreturn, gnu::noinline]] void time_out_of_range(const Aggregate& owner, Duration delay) {
   if (delay > Duration()) throw Error("an event is scheduled past 1e18 s, the end of model time");
   throw Error(fmt::format("an event is scheduled for {}, which is in the past",
                           owner.unit().show(owner.now() + delay)));
@@ -38,7 +38,7 @@ void Occurrence::after(Duration delay) {
   cancel();
   const Tag due = owner->tag().after(delay);
   if (delay < Duration() || delay.ns() > max_nanoseconds || due.time().ns() > max_nanoseconds)
-    out_of_time(*owner, delay);
+    time_out_of_range(*owner, delay);
   owner->node().calendar.add(*this, due);
 }
 

@@ -18,8 +18,8 @@ std::string remedy_for(Symbol unknown) {
   return "; a parameter of the model is written $" + unknown.str();
 }
 
-// Of a name that no attribute has exactly.
-std::optional<Value> other_meaning(const Entity& entity, Symbol name) {
+// For a name that matches no attribute exactly: an attribute in another letter case, or the id.
+std::optional<Value> fallback_value(const Entity& entity, Symbol name) {
   static const Symbol id = "id";
   // Tables often have capitals in their headings.
   const auto* other = only_in_any_case(entity.attributes(), name.str(),
@@ -83,14 +83,14 @@ struct Formula::Live final : Scope {
     for (const InputPort* input : owner.node().inputs) {
       if (input->name() == name && input->held_real() != nullptr) return *input->held_real();
     }
-    return entity != nullptr ? other_meaning(*entity, name) : std::nullopt;
+    return entity != nullptr ? fallback_value(*entity, name) : std::nullopt;
   }
   Value previous(Symbol name) const override {
     static const Value none = "";
     const Entity* before = owner.node().expression_state->previous();
     if (before == nullptr) return none;
     if (const Value* attribute = before->find(name)) return *attribute;
-    if (std::optional<Value> value = other_meaning(*before, name)) return std::move(*value);
+    if (std::optional<Value> value = fallback_value(*before, name)) return std::move(*value);
     no_attribute(*before, name, "in previous(), ");
   }
   double self(Symbol name) const override { return owner.node().expression_state->self(name); }

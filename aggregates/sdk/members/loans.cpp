@@ -12,7 +12,7 @@
 namespace aggsim {
 namespace {
 
-// Requests are used again with the room that their amounts had.
+// A free list: requests are reused with the buffers of their amounts.
 thread_local std::vector<std::unique_ptr<LoanRequest>> spare_requests;
 
 LoanRequest& request_in(Payload payload) { return *static_cast<LoanRequest*>(payload.object); }

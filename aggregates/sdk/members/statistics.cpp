@@ -2,16 +2,16 @@
 
 #include <aggsim/statistics.hpp>
 
-#include "aggregates/sdk/kernel/history.hpp"
+#include "aggregates/sdk/kernel/level_history.hpp"
 #include "aggregates/sdk/kernel/node.hpp"
-#include "aggregates/sdk/kernel/spread.hpp"
+#include "aggregates/sdk/kernel/quantile_sketch.hpp"
 
 namespace aggsim {
 namespace {
 
-// Up to so many values are kept as they are, so that the quantiles of a small sample are exact.
+// Up to this many values are stored individually, so that the quantiles of a small sample are exact.
 constexpr std::size_t exact_values = 256;
-// After that they are summed up a few at a time, which keeps a large model within the processor's cache.
+// After that they go into the sketch in batches, which keeps a large model within the processor's cache.
 constexpr std::size_t values_a_batch = 32;
 
 }  // namespace
@@ -38,10 +38,15 @@ Tally::Tally(Aggregate* aggregate, Symbol name, const char* about) : Statistic(a
 
 Tally::~Tally() = default;
 
+void Tally::keep_when_full(double value) {
+  make_room();
+  recent.push_back(value);
+}
+
 void Tally::make_room() {
   if (!earlier && recent.size() < exact_values)
     return recent.reserve(std::max<std::size_t>(4, 2 * recent.size()));
-  if (!earlier) earlier = std::make_unique<kernel::Spread>();
+  if (!earlier) earlier = std::make_unique<kernel::QuantileSketch>();
   earlier->add(recent);
   recent.clear();
   if (recent.capacity() == values_a_batch) return;
@@ -51,8 +56,8 @@ void Tally::make_room() {
 
 Figures Tally::figures() const {
   const bool with_histogram = owner->node().settings.series_rows > 0;
-  Figures result =
-      earlier ? earlier->figures(recent, with_histogram) : kernel::Spread().figures(recent, with_histogram);
+  Figures result = earlier ? earlier->figures(recent, with_histogram)
+                           : kernel::QuantileSketch().figures(recent, with_histogram);
   result.of_durations = of_durations;
   return result;
 }
@@ -67,7 +72,7 @@ Level::Level(Aggregate* aggregate, Symbol name, const char* about)
   const kernel::RunSettings& settings = owner->node().settings;
   const bool has_trend = settings.trend_rows > 0 && names_queue(name.str());
   if (settings.series_rows == 0 && !has_trend) return;
-  series = std::make_unique<kernel::History>();
+  series = std::make_unique<kernel::LevelHistory>();
   if (settings.series_rows > 0) series->shown.emplace(settings.series_rows);
   if (has_trend) series->trend.emplace(settings.trend_rows);
   extend_series(to_double(since.ns()));
@@ -95,7 +100,7 @@ Figures Level::figures() const {
     result.max = all.high;
   }
   if (series) {
-    kernel::History whole = *series;
+    kernel::LevelHistory whole = *series;
     if (open_length > 0) whole.add(open_length, current);
     if (whole.shown) result.series = whole.shown->stretches(owner->unit());
     if (whole.trend) result.trend = whole.trend->stretches(owner->unit());

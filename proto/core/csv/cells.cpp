@@ -75,7 +75,7 @@ std::optional<std::string> Cells::plain_number(std::string_view text) {
   const auto grouped_by = [&](char mark) { return in_thousands(whole, mark); };
   if ((whole.empty() && fraction.empty()) || !all_digits(fraction)) return std::nullopt;
   if (!all_digits(whole) && std::ranges::none_of(std::string_view(",. '"), grouped_by)) return std::nullopt;
-  // Unlike "1.234.567,5", "192.168.100.200" is a number only where decimal commas are at home.
+  // Unlike "1.234.567,5", "192.168.100.200" is a number only in a table that can have decimal commas.
   if (!has_decimals && grouped_by('.') && !semicolons && !comma.seen) return std::nullopt;
 
   if (has_decimals) note_decimal_mark(sign, doubtful, text);
@@ -119,7 +119,7 @@ std::optional<long double> Cells::nanoseconds(std::string_view text) {
 }
 
 Value Cells::value(std::string_view cell) {
-  // So many digits are an identifier, which a double would change.
+  // A number this long is an identifier, and a double would lose digits of it.
   if (cell.size() > 15 && all_digits(cell)) return std::string(cell);
   if (const auto number = convert<double>(plain_number(cell))) return *number;
   if (cell.ends_with('%')) {

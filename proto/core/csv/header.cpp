@@ -18,7 +18,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 constexpr std::size_t last_header_row = 100;
-// Of two that give as many columns, the first wins. So in a table of one column, "1,5" is a number.
+// If two give equally many columns, the first wins. So in a table of one column, "1,5" is a number.
 constexpr std::string_view usual_separators = ";,\t|";
 
 bool is_time(const std::string& name) { return lower(name) == "time"; }
@@ -44,18 +44,18 @@ Texts filled(Texts cells) {
 }
 
 // What the top of the file looks like with one separator.
-struct Survey {
+struct HeaderScan {
   std::optional<Header> header;
   Texts headings;          // Of the header, or else of the first widest row.
   std::string fault;       // What stopped the reading.
-  bool too_large = false;  // That was a limit, and no slip that a wrong separator can cause.
+  bool too_large = false;  // The fault is a size limit, which a wrong separator cannot cause.
   std::size_t widest_row = 0;
 
   auto merit() const { return std::tuple(header.has_value(), filled(headings).size(), headings.size()); }
 };
 
-Survey survey(const std::string& path, char separator, const std::vector<Setting>& renames) {
-  Survey found;
+HeaderScan scan_top(const std::string& path, char separator, const std::vector<Setting>& renames) {
+  HeaderScan found;
   Rows rows(path, separator);
   try {
     while (rows.next(last_header_row + 1)) {
@@ -94,7 +94,7 @@ std::string separators_of(const std::string& path) {
   return std::string(usual_separators);
 }
 
-[[noreturn]] void no_header(const std::string& path, const Survey& best) {
+[[noreturn]] void no_header(const std::string& path, const HeaderScan& best) {
   if (best.headings.empty()) {
     throw Error(best.fault.empty() ? path + " is empty; it needs a header with a column \"time\""
                                    : best.fault);
@@ -128,7 +128,7 @@ void check_names(const std::string& path, const Header& header) {
   }
 }
 
-void check(const std::string& path, const Survey& found, const std::vector<Setting>& renames) {
+void check(const std::string& path, const HeaderScan& found, const std::vector<Setting>& renames) {
   const auto fail = [&](const std::string& problem) { bad_header(path, *found.header, problem); };
   check_names(path, *found.header);
   for (const Setting& rename : renames) {
@@ -229,10 +229,10 @@ Header find_widest_header(const std::string& path) {
 }
 
 Header find_header(const std::string& path, const std::vector<Setting>& renames) {
-  std::optional<Survey> best;
+  std::optional<HeaderScan> best;
   std::string excess;
   for (const char separator : separators_of(path)) {
-    Survey found = survey(path, separator, renames);
+    HeaderScan found = scan_top(path, separator, renames);
     if (found.too_large && excess.empty()) excess = found.fault;
     if (!best || found.merit() > best->merit()) best = std::move(found);
   }

@@ -12,7 +12,7 @@ namespace {
 const Value* address_of(const Value& key) { return &key; }
 const Value* address_of(const Value* key) { return key; }
 
-// Nothing if they are plain already.
+// The keys in normalised form, or nothing if they are already so.
 std::optional<std::vector<Value>> plain_keys(std::span<const Value> keys) {
   std::optional<std::vector<Value>> plain;
   for (std::size_t at = 0; at < keys.size(); ++at) {

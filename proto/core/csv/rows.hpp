@@ -37,9 +37,9 @@ class Rows {
   std::size_t number() const { return row; }
   // Where it starts in the file.
   std::size_t line_number() const { return line; }
-  // The remark with the file and this row before it. It follows "in row 7, ".
+  // The remark, prefixed with the file and "in row 7, ".
   std::string locate(std::string_view remark) const;
-  // Throws an Error with the problem so located.
+  // Throws an Error with the same prefix.
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:

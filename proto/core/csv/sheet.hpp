@@ -28,8 +28,8 @@ class Sheet {
     const Value& value = cells[row * width + column];
     return value.is_text() || !std::isnan(value.number()) ? &value : nullptr;
   }
-  // The rows by their first so many cells, none of which may repeat. If the column that is `wanted` of them
-  // is one of the keys, the columns are in the wrong order.
+  // An index of the rows by their first `keys` cells, which must be unique. It is an error if the column
+  // `wanted` is one of the keys, since the columns are then in the wrong order.
   const KeyIndex& index(std::size_t keys, std::optional<std::size_t> wanted) const;
   // A column's values without its empty cells: at least one, and all numbers or all texts.
   const std::vector<Value>& sample(std::size_t column) const;

@@ -13,7 +13,7 @@ namespace aggsim::expression {
 namespace {
 
 using Numbers = std::array<double, 3>;
-using Law = double (*)(RandomStream&, const Numbers&);
+using Sampler = double (*)(RandomStream&, const Numbers&);
 
 std::int64_t whole_end(double end) {
   if (!(std::fabs(end) <= 0x1p53) || end != std::floor(end)) {
@@ -36,32 +36,32 @@ double gamma(RandomStream& stream, const Numbers& x) { return stream.gamma(x[0],
 double weibull(RandomStream& stream, const Numbers& x) { return stream.weibull(x[0], x[1]); }
 double poisson(RandomStream& stream, const Numbers& x) { return stream.poisson(x[0]); }
 
-template <Law law>
+template <Sampler sampler>
 struct FixedDraw final : Node {
   explicit FixedDraw(const Numbers& given) : numbers(given) {}
-  double number(const Scope& scope) const override { return law(scope.random(), numbers); }
+  double number(const Scope& scope) const override { return sampler(scope.random(), numbers); }
   Numbers numbers;
 };
 
 struct Draw final : Node {
-  Draw(Law given, const Terms& terms) : law(given) {
+  Draw(Sampler given, const Terms& terms) : sampler(given) {
     for (const Term& term : terms) arguments.push_back(term.node);
   }
   double number(const Scope& scope) const override {
     Numbers numbers{};
     for (std::size_t i = 0; i < arguments.size(); ++i) numbers[i] = arguments[i]->number(scope);
-    return law(scope.random(), numbers);
+    return sampler(scope.random(), numbers);
   }
-  Law law;
+  Sampler sampler;
   std::vector<NodePointer> arguments;
 };
 
 bool is_constant(const Term& term) { return term.constant.has_value(); }
 
-// Whether a law's arguments must rise, or each has a domain of its own, to which 1 belongs.
+// Whether a distribution's arguments must be in rising order. If not, 1 is valid for each of them.
 enum class Arguments { rising, separate };
 
-// The constant arguments, and for each of the others a number that cannot be at fault.
+// The constant arguments, with a valid placeholder for each of the others.
 Numbers with_stand_ins(const Terms& arguments, Arguments kind) {
   const auto first = std::ranges::find_if(arguments, is_constant);
   long double stand_in = kind == Arguments::rising && first != arguments.end() ? *first->constant : 1;
@@ -75,14 +75,14 @@ Numbers with_stand_ins(const Terms& arguments, Arguments kind) {
   return numbers;
 }
 
-template <Law law, Arguments kind = Arguments::separate>
+template <Sampler sampler, Arguments kind = Arguments::separate>
 Term draw(const Terms& arguments) {
   const Numbers numbers = with_stand_ins(arguments, kind);
-  RandomStream trial;  // A law checks its arguments at each draw, so one draw checks the constant ones.
-  law(trial, numbers);
+  RandomStream trial;  // Each draw checks its arguments, so one draw checks the constant ones.
+  sampler(trial, numbers);
   if (std::ranges::all_of(arguments, is_constant))
-    return computed(std::make_shared<FixedDraw<law>>(numbers), {});
-  return computed(std::make_shared<Draw>(law, arguments), arguments);
+    return computed(std::make_shared<FixedDraw<sampler>>(numbers), {});
+  return computed(std::make_shared<Draw>(sampler, arguments), arguments);
 }
 
 std::size_t choose(RandomStream& stream, std::span<const double> weights) {

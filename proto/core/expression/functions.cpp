@@ -30,7 +30,7 @@ constexpr auto logarithm = [](auto x) { return std::log(x); };
 constexpr auto sine = [](auto x) { return std::sin(x); };
 constexpr auto cosine = [](auto x) { return std::cos(x); };
 constexpr auto tangent = [](auto x) { return std::tan(x); };
-// These see a constant as a double, so that an error in its spare digits cannot make floor(0.3 / 0.1) 2.
+// These see a constant as a double, so that an error in its extra digits cannot make floor(0.3 / 0.1) 2.
 constexpr auto down = [](auto x) { return std::floor(static_cast<double>(x)); };
 constexpr auto up = [](auto x) { return std::ceil(static_cast<double>(x)); };
 constexpr auto nearest = [](auto x) { return std::round(static_cast<double>(x)); };

@@ -274,7 +274,7 @@ class Parser {
     unexpected();
   }
 
-  // Explains the token that follows a finished operand and cannot.
+  // The error for an unexpected token after a complete operand.
   [[noreturn]] void unexpected() const {
     const Token& token = peek();
     const std::string shown = quote(token.spelling);

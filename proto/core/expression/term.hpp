@@ -16,7 +16,7 @@ class Node {
   virtual double margin(const Scope& scope) const;
   // Nothing where `value` throws MissingValue.
   virtual std::optional<Value> find(const Scope& scope) const;
-  // Its value where that is kept already, which spares a copy; otherwise null.
+  // A pointer to its value if that is already stored, which avoids a copy; otherwise null.
   virtual const Value* stored(const Scope&) const { return nullptr; }
 };
 
@@ -74,7 +74,7 @@ Term unary(Operation operation, const Term& operand) {
   return computed(std::make_shared<Unary>(operand.node), {operand});
 }
 
-// An operand that is read from its address, which spares a call, and one that is computed.
+// An operand that is read from its address, which avoids a call, and one that is computed.
 struct StoredOperand {
   explicit StoredOperand(const Term& term) : address(term.address), node(term.node) {}
   double operator()(const Scope&) const { return *address; }

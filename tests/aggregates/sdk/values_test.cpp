@@ -6,7 +6,7 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
-#include "aggregates/sdk/kernel/history.hpp"
+#include "aggregates/sdk/kernel/level_history.hpp"
 #include "proto/wire/convert.hpp"
 
 using namespace aggsim;

@@ -81,9 +81,9 @@ class Entity {
     std::vector<Entity> members;
     int depth = 0;
     std::atomic<std::uint32_t> holders = 1;
-    Body* next_spare = nullptr;
+    Body* next_free = nullptr;
   };
-  struct Spares;
+  struct FreeList;
 
   // Up to so many, comparing every symbol is faster than a binary search by text.
   static constexpr std::size_t few_attributes = 32;

@@ -12,7 +12,7 @@ namespace aggsim {
 namespace kernel {
 class Calendar;
 class Scanner;
-struct Linked;
+struct ConditionLinks;
 }  // namespace kernel
 
 // Something that can stand in its aggregate's calendar, once, and can be linked to conditions. Derive
@@ -57,7 +57,7 @@ class Occurrence {
   // Those placed beside one another form a chain, whose first stands for them all in the calendar.
   Occurrence* previous = nullptr;
   Occurrence* next = nullptr;
-  kernel::Linked* linked = nullptr;
+  kernel::ConditionLinks* linked = nullptr;
   std::uint32_t place = not_pending;
   std::int16_t rank = 0;
 };

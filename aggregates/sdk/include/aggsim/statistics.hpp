@@ -14,8 +14,8 @@
 namespace aggsim {
 
 namespace kernel {
-struct History;
-class Spread;
+struct LevelHistory;
+class QuantileSketch;
 }  // namespace kernel
 
 class Statistic {
@@ -86,14 +86,15 @@ class Tally final : public Statistic {
  private:
   void keep(double value) {
     if (recent.size() == recent.capacity()) [[unlikely]] {
-      make_room();
+      return keep_when_full(value);
     }
     recent.push_back(value);
   }
+  void keep_when_full(double value);
   void make_room();
 
   std::vector<double> recent;
-  std::unique_ptr<kernel::Spread> earlier;
+  std::unique_ptr<kernel::QuantileSketch> earlier;
   bool of_durations = false;
 };
 
@@ -151,7 +152,7 @@ class Level final : public Statistic {
   double current = 0;
   double weight = 1;
   Sums sums;
-  std::unique_ptr<kernel::History> series;
+  std::unique_ptr<kernel::LevelHistory> series;
 };
 
 }  // namespace aggsim

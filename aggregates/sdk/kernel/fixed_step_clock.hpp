@@ -5,12 +5,12 @@
 
 namespace aggsim::kernel {
 
-// A clock that moves in whole steps (rule 6), and what that has put off.
-class Steps {
+// A clock that moves in whole steps (rule 6), and counts the events and inputs that this postpones.
+class FixedStepClock {
  public:
-  explicit Steps(Period gap) : period(gap), upcoming(gap.at(1)) {}
+  explicit FixedStepClock(Period gap) : period(gap), upcoming(gap.at(1)) {}
 
-  // When something with this true tag is served. It must not lie before the clock.
+  // The tag at which something due at `tag` is served. `tag` must not be before the current step.
   Tag round(Tag tag) const {
     if (tag.time() == present || tag.is_never()) return tag;
     const Time step = tag.time() <= upcoming ? upcoming : period.at(period.first_from(tag.time()));

@@ -1,4 +1,4 @@
-#include "aggregates/sdk/kernel/spread.hpp"
+#include "aggregates/sdk/kernel/quantile_sketch.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -15,7 +15,7 @@ constexpr double most_bars = 48;
 // Values in rising order, each with how often it came.
 using Ranking = std::vector<std::pair<double, std::uint64_t>>;
 
-// The least value that at least so many in a hundred do not exceed.
+// The nearest-rank percentile.
 double quantile(const Ranking& ranking, std::uint64_t count, std::uint64_t percent) {
   const std::uint64_t wanted = (count * percent + 99) / 100;
   std::uint64_t passed = 0;
@@ -43,7 +43,7 @@ Figures::Histogram histogram_of(const Ranking& ranking) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline void Spread::Buckets::add(double magnitude) {
+[[gnu::always_inline]] inline void QuantileSketch::Buckets::add(double magnitude) {
   const std::uint64_t rounded =
       std::bit_cast<std::uint64_t>(magnitude) + (std::uint64_t{1} << (dropped_bits - 1));
   const auto key = static_cast<std::uint32_t>(rounded >> dropped_bits);
@@ -51,12 +51,12 @@ Figures::Histogram histogram_of(const Ranking& ranking) {
   if (++counts[key - first_key] == 0) carry(key);
 }
 
-void Spread::Buckets::carry(std::uint32_t key) { carried[key] += UINT16_MAX + 1; }
+void QuantileSketch::Buckets::carry(std::uint32_t key) { carried[key] += UINT16_MAX + 1; }
 
-void Spread::Buckets::widen(std::uint32_t key) {
+void QuantileSketch::Buckets::widen(std::uint32_t key) {
   const std::uint32_t octave = key - key % buckets_an_octave;
   if (counts.empty()) first_key = octave;
-  // Left to itself, a vector would double.
+  // Reserve exactly, or the vector would double its capacity.
   counts.reserve(std::max<std::size_t>(first_key + counts.size(), octave + buckets_an_octave) -
                  std::min(first_key, octave));
   if (key < first_key) {
@@ -68,7 +68,7 @@ void Spread::Buckets::widen(std::uint32_t key) {
 }
 
 template <class Visit>
-void Spread::Buckets::each(const Visit& visit) const {
+void QuantileSketch::Buckets::each(const Visit& visit) const {
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const auto high_bits = carried.find(first_key + i);
     const std::uint64_t count = counts[i] + (high_bits != carried.end() ? high_bits->second : 0);
@@ -76,7 +76,7 @@ void Spread::Buckets::each(const Visit& visit) const {
   }
 }
 
-void Spread::add(std::span<const double> values) {
+void QuantileSketch::add(std::span<const double> values) {
   if (values.empty()) return;
   if (count == 0) low = high = values.front();
   double new_sum = 0;
@@ -100,7 +100,7 @@ void Spread::add(std::span<const double> values) {
       ++zeros;
     }
   }
-  // Chan, Golub and LeVeque's rule for joining two samples.
+  // Chan, Golub and LeVeque's formula for the variance of two merged samples.
   const auto before = static_cast<double>(count);
   const double shift = count > 0 ? new_mean - sum / before : 0;
   squares += new_squares + shift * shift * before * added / (before + added);
@@ -110,8 +110,8 @@ void Spread::add(std::span<const double> values) {
   high = greatest;
 }
 
-Figures Spread::figures(std::span<const double> recent, bool with_histogram) const {
-  Spread all = *this;
+Figures QuantileSketch::figures(std::span<const double> recent, bool with_histogram) const {
+  QuantileSketch all = *this;
   all.add(recent);
   Figures result{.kind = Figures::Kind::tally, .count = all.count};
   if (all.count == 0) return result;

@@ -9,11 +9,11 @@ namespace aggsim::kernel {
 
 // The moments and quantiles of any number of values, in bounded memory. Values are counted in buckets, 64
 // to each power of two, so a quantile is within 1/128 of the true one, and exact for whole numbers to 128.
-class Spread {
+class QuantileSketch {
  public:
   void add(std::span<const double> values);
 
-  // With `recent` as further values. If those are the only ones, the quantiles are exact.
+  // Includes the values in `recent`. If the sketch itself is empty, the quantiles are exact.
   Figures figures(std::span<const double> recent, bool with_histogram) const;
 
  private:
@@ -37,7 +37,7 @@ class Spread {
 
   std::uint64_t count = 0;
   double sum = 0;
-  double squares = 0;  // Of the differences from the mean.
+  double squares = 0;  // The sum of squared differences from the mean.
   double low = 0;
   double high = 0;
   std::uint64_t zeros = 0;

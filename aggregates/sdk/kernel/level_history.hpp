@@ -6,15 +6,15 @@
 
 namespace aggsim::kernel {
 
-// What is kept of one level over time.
-struct History {
+// The time series of one level.
+struct LevelHistory {
   void add(double length, double value) {
     if (shown) shown->add(length, value);
     if (trend) trend->add(length, value);
   }
 
   std::optional<BoundedSeries> shown;
-  // Of a queue. Its rows do not depend on how much is saved, and so neither does the test of growth.
+  // Only for a queue's length. Its size is fixed, so the test for growth does not depend on what is saved.
   std::optional<BoundedSeries> trend;
 };
 

@@ -7,14 +7,14 @@
 namespace aggsim::kernel {
 
 // Inputs from other hosts. They stay serialised until they are nearly due, so that inboxes stay short.
-class KeptInputs {
+class PendingInputs {
  public:
-  // Takes them away, and leaves the room of an earlier batch in their place.
+  // Moves them out of `inputs`, which gets the buffers of an earlier batch to reuse.
   void add(Signals& inputs) {
     if (inputs.list.empty()) return;
     spare.clear();
     batches.push_back(std::exchange(inputs, std::exchange(spare, {})));
-    if (batches.size() == 1) open();
+    if (batches.size() == 1) start_batch();
   }
 
   Tag next() const { return signal != nullptr ? signal->tag : Tag::never(); }
@@ -26,11 +26,11 @@ class KeptInputs {
     if (++signal != end) return;
     spare = std::move(batches.front());
     batches.pop_front();
-    open();
+    start_batch();
   }
 
  private:
-  void open() {
+  void start_batch() {
     signal = batches.empty() ? nullptr : batches.front().list.data();
     if (batches.empty()) return;
     end = signal + batches.front().list.size();

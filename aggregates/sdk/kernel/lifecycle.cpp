@@ -8,12 +8,13 @@
 
 namespace aggsim::kernel {
 
-Kernel::Kernel(const RunSettings& run)
-    : settings(run), end_of_run(run.clock.until ? Tag::end_of(*run.clock.until) : Tag::never()) {}
+Kernel::Kernel(const RunSettings& run_settings)
+    : settings(run_settings),
+      run{.end = settings.clock.until ? Tag::end_of(*settings.clock.until) : Tag::never()} {}
 
 Findings Kernel::add(const AggregateType& type, Identity identity, const std::vector<Setting>& params) {
-  Node& node = *all.emplace_back(std::make_unique<Node>(settings, type, std::move(identity)));
-  node.index = static_cast<std::uint32_t>(all.size() - 1);
+  Node& node = *all_nodes.emplace_back(std::make_unique<Node>(settings, type, std::move(identity)));
+  node.index = static_cast<std::uint32_t>(all_nodes.size() - 1);
   Findings findings = node.set_up(params);
   for (InputPort* port : node.inputs) inputs.push_back({&node, port});
   for (OutputPort* port : node.outputs) outputs.push_back({&node, port});
@@ -22,13 +23,13 @@ Findings Kernel::add(const AggregateType& type, Identity identity, const std::ve
 
 std::vector<Node*> Kernel::join_solvers() {
   std::vector<Node*> solvers;
-  for (const auto& node : all) {
+  for (const auto& node : all_nodes) {
     if (!node->solver_rank) continue;
-    const auto solver = std::ranges::lower_bound(all, *node->solver_rank, {}, &Node::rank);
-    if (solver == all.end() || (*solver)->rank != *node->solver_rank)
+    const auto solver = std::ranges::lower_bound(all_nodes, *node->solver_rank, {}, &Node::rank);
+    if (solver == all_nodes.end() || (*solver)->rank != *node->solver_rank)
       throw Error("the solver of " + quote(node->name) + " is not in its process");
     node->served_by = solver->get();
-    node->milestone = Tag::never();
+    node->next_phase = Tag::never();
     if (!(*solver)->members)
       solvers.emplace_back(solver->get())->members = std::make_unique<std::vector<Node*>>();
     (*solver)->members->push_back(node.get());
@@ -44,8 +45,8 @@ void Kernel::link_output(std::uint32_t output, bool reported, bool leaves,
   const bool reaches_out = leaves || stop_delay;
   port->fanout = &fanouts.emplace_back(
       Fanout{this, node, nullptr, nullptr, port, {}, output, reported || reaches_out, leaves, stop_delay});
-  if (reaches_out && (exposed.empty() || exposed.back() != node->served_by))
-    exposed.push_back(node->served_by);
+  if (reaches_out && (boundary_nodes.empty() || boundary_nodes.back() != node->served_by))
+    boundary_nodes.push_back(node->served_by);
 }
 
 void Kernel::record_output(std::uint32_t output) {
@@ -84,23 +85,24 @@ void Kernel::link_input(std::uint32_t input) {
   inputs[input].port->is_linked = true;
 }
 
-void Kernel::watch_transit(std::uint32_t output, Duration longest) {
+void Kernel::track_in_flight(std::uint32_t output, Duration longest) {
   const OutputPort& port = *outputs.at(output).port;
-  if (&port.type() == &Carrier<Entity>::type()) port.fanout->transit = std::make_unique<Transit>(longest);
+  if (&port.type() == &Carrier<Entity>::type())
+    port.fanout->in_flight = std::make_unique<InFlightEntities>(longest);
 }
 
 std::string Kernel::origin_of(std::uint64_t entity) const {
-  const auto creator = std::ranges::find(all, entity_ids::rank_of(entity), &Node::rank);
-  if (creator == all.end() || !(*creator)->place_of_entity) return "";
+  const auto creator = std::ranges::find(all_nodes, entity_ids::rank_of(entity), &Node::rank);
+  if (creator == all_nodes.end() || !(*creator)->place_of_entity) return "";
   try {
     return (*(*creator)->place_of_entity)(entity_ids::serial_of(entity));
   } catch (const std::exception&) {
-    return "";  // The failure that is being described matters more.
+    return "";  // Do not hide the failure that is being reported.
   }
 }
 
 void Kernel::prepare() {
-  Digraph links(all.size());
+  Digraph links(all_nodes.size());
   bool can_stop = false;
   for (Fanout& fanout : fanouts) {
     can_stop = can_stop || fanout.stop_delay;
@@ -113,68 +115,67 @@ void Kernel::prepare() {
       for (std::size_t place = 0; place < fanout.targets.size(); ++place)
         fanout.borrowers->emplace(fanout.targets[place].node->rank, place);
     }
-    if (fanout.targets.size() != 1 || fanout.reported || fanout.transit) continue;
+    if (fanout.targets.size() != 1 || fanout.reported || fanout.in_flight) continue;
     const Fanout::Target& only = fanout.targets.front();
-    if (!only.as_it_is || only.delay > Duration()) continue;
+    if (!only.same_representation || only.delay > Duration()) continue;
     fanout.only_node = only.node;
     fanout.only_port = only.port;
   }
-  // A stop link ends the run for all at once, so none may be ahead of it.
-  stages.arrange(all, links, can_stop);
-  width = SliceWidth(stages.size());
-  woken.resize(2 * all.size());
-  soon = woken.data();
-  serving = soon + all.size();
+  // A stop signal ends the run for every node at once, so no node may be ahead of its sender.
+  stages.arrange(all_nodes, links, can_stop);
+  slice = Slice(stages.size());
+  running.woken.reserve(all_nodes.size());
 }
 
 void Kernel::finish(Time end) {
   for (Fanout& fanout : fanouts) {
-    if (fanout.transit) fanout.transit->forget(end);
+    if (fanout.in_flight) fanout.in_flight->forget(end);
   }
   try {
-    for (const auto& node : all) local.push_back(node->served_by->aggregate->now());
-    for (const auto& node : all) {
-      active = node.get();
+    for (const auto& node : all_nodes) run.local_times.push_back(node->served_by->aggregate->now());
+    for (const auto& node : all_nodes) {
+      running.node = node.get();
       node->end(end);
     }
   } catch (...) {
-    blame_current_exception();
+    rethrow_as_run_error();
   }
 }
 
 std::vector<double> Kernel::machine_seconds() const {
   double sampled = 0;
-  for (const auto& node : all) sampled += node->sampled_seconds;
+  for (const auto& node : all_nodes) sampled += node->sampled_seconds;
   std::vector<double> shares;
-  shares.reserve(all.size());
-  for (const auto& node : all)
-    shares.push_back(sampled > 0 ? busy_seconds * node->sampled_seconds / sampled : 0);
+  shares.reserve(all_nodes.size());
+  for (const auto& node : all_nodes)
+    shares.push_back(sampled > 0 ? run.busy_seconds * node->sampled_seconds / sampled : 0);
   return shares;
 }
 
 void Kernel::too_many_microsteps(Tag tag) const {
-  std::vector<std::string> restless;
-  for (const auto& node : all) {
-    if (keeps_firing(node->aggregate->tag(), tag) || node->next() == tag) restless.push_back(node->name);
+  std::vector<std::string> looping;
+  for (const auto& node : all_nodes) {
+    if (keeps_firing(node->aggregate->tag(), tag) || node->next() == tag) looping.push_back(node->name);
   }
-  RunError error(describe_restless(settings.clock.max_microsteps, restless), "", tag);
-  error.restless = std::move(restless);
+  RunError error(describe_restless(settings.clock.max_microsteps, looping), "", tag);
+  error.looping = std::move(looping);
   throw std::move(error);
 }
 
-void Kernel::blame_current_exception() const {
+void Kernel::rethrow_as_run_error() const {
   try {
     throw;
   } catch (const RunError&) {
     throw;
   } catch (const std::bad_alloc&) {
-    throw RunError("it ran out of memory", active->name, active->aggregate->tag());
+    throw RunError("it ran out of memory", running.node->name, running.node->aggregate->tag());
   } catch (const std::exception& error) {
-    RunError located(error.what(), active->name, active->aggregate->tag());
-    if (active->failed_at == located.tag) located.entity = active->failed_entity;
+    RunError located(error.what(), running.node->name, running.node->aggregate->tag());
+    if (running.node->failed_at == located.tag) located.entity = running.node->failed_entity;
     throw std::move(located);
   } catch (...) {
-    throw RunError("it threw something that is not a std::exception", active->name, active->aggregate->tag());
+    throw RunError("it threw something that is not a std::exception", running.node->name,
+                   running.node->aggregate->tag());
   }
 }
 
