@@ -13,6 +13,7 @@ include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/AggsimAggregate.cmake)
 include(cmake/Fmu.cmake)
+include(cmake/PythonExtension.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(aggregates)

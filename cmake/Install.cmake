@@ -33,6 +33,7 @@ install(FILES ${PROJECT_BINARY_DIR}/proto/aggsim_wire_messages/aggsim/v1/types.p
 
 # The C interface, and the Python package over it.
 install(TARGETS aggsim_c EXPORT aggsim LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS aggsim_messages_shared EXPORT aggsim LIBRARY DESTINATION lib)
 install(DIRECTORY aggregates/c/include/ DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/aggsim/python DESTINATION lib/aggsim PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS aggregates/python/aggsim-python DESTINATION bin)

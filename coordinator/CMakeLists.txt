@@ -1,3 +1,7 @@
+aggsim_library(common common)
+target_include_directories(aggsim_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/include)
+target_link_libraries(aggsim_common PUBLIC aggsim_core)
+
 aggsim_library(model model)
 target_link_libraries(aggsim_model PUBLIC aggsim_core PRIVATE yaml-cpp)
 
@@ -5,27 +9,32 @@ aggsim_library(sync sync)
 target_link_libraries(aggsim_sync PUBLIC aggsim_core)
 
 aggsim_library(results results)
-target_link_libraries(aggsim_results PUBLIC aggsim_core PRIVATE aggsim_wire nlohmann_json::nlohmann_json)
+target_link_libraries(aggsim_results PUBLIC aggsim_common PRIVATE aggsim_wire nlohmann_json::nlohmann_json)
 
 aggsim_library(records records)
 target_link_libraries(aggsim_records PUBLIC aggsim_results)
 
-aggsim_library(run launch transport run)
-target_link_libraries(aggsim_run PUBLIC aggsim_model aggsim_records aggsim_sync aggsim_wire Threads::Threads
-                      PRIVATE ${UDUNITS_LIBRARY})
+aggsim_library(hosts launch transport hosts)
+target_link_libraries(aggsim_hosts PUBLIC aggsim_common aggsim_wire Threads::Threads)
+
+aggsim_library(binding binding)
+target_link_libraries(aggsim_binding PUBLIC aggsim_hosts aggsim_model aggsim_records PRIVATE ${UDUNITS_LIBRARY})
+
+aggsim_library(simulation simulation)
+target_link_libraries(aggsim_simulation PUBLIC aggsim_binding aggsim_sync)
 
 aggsim_library(experiment experiment)
 aggsim_compile_protos(aggsim_experiment ${CMAKE_CURRENT_SOURCE_DIR}/experiment experiment/saved.proto)
-target_link_libraries(aggsim_experiment PUBLIC aggsim_run PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(aggsim_experiment PUBLIC aggsim_simulation PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_compile_definitions(aggsim_experiment PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 
 aggsim_library(conform conform)
-target_link_libraries(aggsim_conform PUBLIC aggsim_run)
+target_link_libraries(aggsim_conform PUBLIC aggsim_simulation)
 
 aggsim_library(ssp ssp)
-target_link_libraries(aggsim_ssp PUBLIC aggsim_run PRIVATE aggsim_archive pugixml::pugixml yaml-cpp)
+target_link_libraries(aggsim_ssp PUBLIC aggsim_simulation PRIVATE aggsim_archive pugixml::pugixml yaml-cpp)
 
-aggsim_optimise_lightly(aggsim_ssp aggsim_model aggsim_experiment aggsim_conform)
+aggsim_optimise_lightly(aggsim_binding aggsim_ssp aggsim_model aggsim_experiment aggsim_conform)
 # Unless -O2 removes it, Boost.Math's start-up code throws under valgrind, which lacks the range of long double.
 set_source_files_properties(experiment/mean.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<CONFIG:Release,>:-O2>)

@@ -11,5 +11,10 @@ aggsim_compile_protos(aggsim_wire ${CMAKE_CURRENT_SOURCE_DIR} aggsim/v1/types.pr
 target_link_libraries(aggsim_wire PUBLIC aggsim_core PkgConfig::zmq)
 target_compile_definitions(aggsim_wire PRIVATE AGGSIM_VERSION="${PROJECT_VERSION}")
 
+# See aggsim_link_shared_messages.
+add_library(aggsim_messages_shared SHARED $<FILTER:$<TARGET_OBJECTS:aggsim_wire>,INCLUDE,\\.pb\\.cc>)
+target_link_libraries(aggsim_messages_shared PRIVATE protobuf::libprotobuf)
+set_target_properties(aggsim_messages_shared PROPERTIES OUTPUT_NAME aggsim_messages LINKER_LANGUAGE CXX)
+
 aggsim_library(archive archive)
 target_link_libraries(aggsim_archive PUBLIC aggsim_core PRIVATE PkgConfig::zip)

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "coordinator/conform/examination.hpp"
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
+#include "coordinator/conform/test_suite.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 using namespace conform;
 
 std::vector<v1::Hello::Type> choose_types(const ConformOptions& options) {
-  const v1::Hello hello = Subject(options).hello();
+  const v1::Hello hello = HostUnderTest(options).hello();
   std::vector<v1::Hello::Type> chosen;
   std::vector<std::string> names;
   for (const v1::Hello::Type& type : hello.types()) {
@@ -58,12 +58,12 @@ bool check_conformance(const ConformOptions& options, const std::function<void(s
   for (const v1::Hello::Type& type : types) {
     print(printable(type.name()) + "\n");
     try {
-      const Verdict verdict = examine(type, options);
-      (verdict.failed() ? tally.broken : tally.conforming).push_back(type.name());
-      print(verdict.text() + "\n");
-    } catch (const Obstacle& obstacle) {
+      const CheckResults checks = run_test_suite(type, options);
+      (checks.failed() ? tally.broken : tally.conforming).push_back(type.name());
+      print(checks.text() + "\n");
+    } catch (const NotTestable& untestable) {
       tally.skipped.push_back(type.name());
-      print(fmt::format("  skip  every check: {}.\n\n", printable(obstacle.what())));
+      print(fmt::format("  skip  every check: {}.\n\n", printable(untestable.what())));
     }
   }
   print(tally.text());

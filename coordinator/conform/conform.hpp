@@ -3,7 +3,7 @@
 #include <aggsim/setting.hpp>
 #include <functional>
 
-#include "coordinator/run/host_spec.hpp"
+#include "coordinator/hosts/host_spec.hpp"
 
 namespace aggsim::coordinator {
 

@@ -36,7 +36,7 @@ class Inventor {
     return std::max(Tag(Time::from_ns(time), below(3)), Tag().next_microstep());
   }
 
-  std::string payload_of(const MessageKind& kind, const MadeUpInput& input) {
+  std::string payload_of(const MessageKind& kind, const TestInput& input) {
     if (kind.is_entity()) return entity(input).SerializeAsString();
     const std::unique_ptr<pb::Message> message = kind.new_message();
     if (message->GetTypeName() == loans::request_type) return request(input).SerializeAsString();
@@ -50,7 +50,7 @@ class Inventor {
   // Small, whole and above 0, which suits counts, sizes and divisors alike.
   std::int32_t number() { return static_cast<std::int32_t>(1 + below(4)); }
 
-  v1::Entity entity(const MadeUpInput& input) {
+  v1::Entity entity(const TestInput& input) {
     v1::Entity message;
     message.set_id((input.sender() + 1) * ids_a_sender + ++entities);
     wire::write(input.tag.time(), *message.mutable_created());
@@ -63,7 +63,7 @@ class Inventor {
   }
 
   // For one unit. A made-up return would name a loan that was never asked for.
-  v1::LoanRequest request(const MadeUpInput& input) {
+  v1::LoanRequest request(const TestInput& input) {
     v1::LoanRequest message;
     *message.mutable_entity() = entity(input);
     message.set_loan(message.entity().id());
@@ -122,16 +122,16 @@ class Inventor {
 
 }  // namespace
 
-std::vector<MadeUpInput> make_up_inputs(const PortList& inputs, const ConformOptions& options) {
+std::vector<TestInput> generate_inputs(const PortList& inputs, const ConformOptions& options) {
   Inventor inventor(options);
-  std::vector<MadeUpInput> signals;
+  std::vector<TestInput> signals;
   const std::size_t ports = inputs.ports.size();
   for (std::size_t i = 0; ports > 0 && i < std::max(signals_in_all, fewest_a_port * ports); ++i) {
     const Tag tag = signals.empty() ? Tag().next_microstep() : inventor.tag_after(signals.back().tag);
     signals.push_back({tag, static_cast<std::uint32_t>(i % ports)});
   }
-  std::ranges::sort(signals, {}, [](const MadeUpInput& one) { return std::pair(one.tag, one.sender()); });
-  for (MadeUpInput& signal : signals)
+  std::ranges::sort(signals, {}, [](const TestInput& one) { return std::pair(one.tag, one.sender()); });
+  for (TestInput& signal : signals)
     signal.payload = inventor.payload_of(*inputs.ports[signal.port].kind, signal);
   return signals;
 }

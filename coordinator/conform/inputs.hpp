@@ -1,11 +1,11 @@
 #pragma once
 
+#include "coordinator/binding/deployment.hpp"
 #include "coordinator/conform/conform.hpp"
-#include "coordinator/run/cast.hpp"
 
 namespace aggsim::coordinator::conform {
 
-struct MadeUpInput {
+struct TestInput {
   Tag tag;
   std::uint32_t port;
   std::string payload;
@@ -16,6 +16,6 @@ struct MadeUpInput {
 
 // Signals for each of those inputs, of its own message type, in the order of rule 4. They are the same at
 // every call, and hold the awkward cases: time 0, several at one tag, and several microsteps of one time.
-std::vector<MadeUpInput> make_up_inputs(const PortList& inputs, const ConformOptions& options);
+std::vector<TestInput> generate_inputs(const PortList& inputs, const ConformOptions& options);
 
 }  // namespace aggsim::coordinator::conform

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "coordinator/run/gather.hpp"
-#include "coordinator/run/interrupt.hpp"
-#include "coordinator/sync/breach.hpp"
+#include "coordinator/common/context.hpp"
+#include "coordinator/simulation/collect_results.hpp"
+#include "coordinator/sync/protocol_violation.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator::conform {
@@ -23,30 +23,31 @@ constexpr int uneven_windows = 37;
 
 std::string show(Tag tag) { return show_tag(tag, Unit()); }
 
-Check check_of(Breach::Rule rule) {
+Check check_of(ProtocolViolation::Rule rule) {
   switch (rule) {
-    case Breach::Rule::links:
+    case ProtocolViolation::Rule::links:
       return Check::links;
-    case Breach::Rule::past:
+    case ProtocolViolation::Rule::past:
       return Check::past;
-    case Breach::Rule::promise:
+    case ProtocolViolation::Rule::promise:
       return Check::promise;
-    case Breach::Rule::horizon:
+    case ProtocolViolation::Rule::horizon:
       return Check::horizon;
-    case Breach::Rule::next:
+    case ProtocolViolation::Rule::next:
       return Check::next;
-    case Breach::Rule::form:
+    case ProtocolViolation::Rule::form:
       break;
   }
   return Check::answers;
 }
 
-Wiring wiring_of(const Scene& scene, const Manner& manner) {
+Wiring wiring_of(const Fixture& fixture, const TrialOptions& trial_options) {
   Wiring wiring{.hosts = 1};
-  for (std::uint32_t port = 0; port < scene.ports.outputs.ports.size(); ++port) {
-    const bool stops_run = scene.ports.outputs.ports[port].stops_run;
-    if (manner.linked || stops_run)
-      wiring.outputs.push_back({0, port, 0, {Wiring::Route{}}, stops_run ? Duration() : manner.stop_delay});
+  for (std::uint32_t port = 0; port < fixture.ports.outputs.ports.size(); ++port) {
+    const bool stops_run = fixture.ports.outputs.ports[port].stops_run;
+    if (trial_options.linked || stops_run)
+      wiring.outputs.push_back(
+          {0, port, 0, {Wiring::Route{}}, stops_run ? Duration() : trial_options.stop_delay});
   }
   return wiring;
 }
@@ -55,7 +56,7 @@ Wiring wiring_of(const Scene& scene, const Manner& manner) {
 std::vector<std::string> read_results(v1::Results results) {
   if (results.aggregates_size() != 1) throw Error("its Results do not match its Setup");
   v1::Results::Aggregate& aggregate = *results.mutable_aggregates(0);
-  read_findings(aggregate);  // It refuses what a run would.
+  read_aggregate_result(aggregate);  // It refuses what a run would.
   std::vector<std::string> texts;
   for (const v1::Statistic& statistic : aggregate.statistics()) {
     texts.push_back("the statistic {" + statistic.ShortDebugString() + "}");
@@ -69,12 +70,16 @@ std::vector<std::string> read_results(v1::Results results) {
 
 class Trial {
  public:
-  Trial(Subject& host, const Scene& shared, const Manner& own)
-      : subject(host), scene(shared), manner(own), wiring(wiring_of(scene, manner)), router(wiring, {}) {
-    record.end = scene.options.until;
+  Trial(HostUnderTest& host, const Fixture& shared, const TrialOptions& own)
+      : host(host),
+        fixture(shared),
+        trial_options(own),
+        wiring(wiring_of(fixture, trial_options)),
+        router(wiring, {}) {
+    record.end = fixture.options.until;
   }
 
-  Record run() {
+  TrialResult run() {
     set_up();
     while (true) {
       const Tag pending = std::min({next, first_input(), end()});
@@ -90,7 +95,7 @@ class Trial {
  private:
   Tag end() const { return Tag::end_of(record.end); }
   Tag tag_of_input(std::size_t index) const {
-    return index < scene.inputs.size() ? scene.inputs[index].tag : Tag::never();
+    return index < fixture.inputs.size() ? fixture.inputs[index].tag : Tag::never();
   }
   Tag first_input() const { return tag_of_input(given); }
   std::string said_next() const {
@@ -98,11 +103,11 @@ class Trial {
   }
 
   void set_up() {
-    v1::Envelope setup = scene.setup;
-    setup.mutable_setup()->set_replication(manner.replication);
-    for (const v1::Envelope answer = subject.ask(setup, v1::Envelope::kReady);
+    v1::Envelope setup = fixture.setup;
+    setup.mutable_setup()->set_replication(trial_options.replication);
+    for (const v1::Envelope answer = host.ask(setup, v1::Envelope::kReady);
          const v1::Ready::Aggregate& aggregate : answer.ready().aggregates()) {
-      if (!aggregate.mistakes().empty()) throw Refusal(aggregate.mistakes(0).what());
+      if (!aggregate.mistakes().empty()) throw ReportedFailure(aggregate.mistakes(0).what());
     }
     v1::Envelope envelope;
     v1::Connect& connect = *envelope.mutable_connect();
@@ -113,29 +118,31 @@ class Trial {
       entry.set_leaves(true);
       if (output.stop_delay) wire::write(*output.stop_delay, *entry.mutable_stop_delay());
     }
-    subject.tell(envelope);
+    host.tell(envelope);
   }
 
   Advance ample_window(Tag up_to) const {
     return {
-        .horizon = up_to, .budget_bytes = ample_bytes, .budget_seconds = scene.options.answer_seconds / 10};
+        .horizon = up_to, .budget_bytes = ample_bytes, .budget_seconds = fixture.options.answer_seconds / 10};
   }
 
   Advance plan_window(Tag pending) {
     Advance window = ample_window(end());
     const bool awkward = ++windows <= most_awkward_windows;
-    if (awkward && manner.windows == Manner::Windows::single_tags) window.horizon = pending.next_microstep();
-    if (awkward && manner.windows == Manner::Windows::uneven) {
-      const Nanoseconds width = scene.options.until.ns() / uneven_windows + 1;
+    if (awkward && trial_options.windows == TrialOptions::Windows::single_tags)
+      window.horizon = pending.next_microstep();
+    if (awkward && trial_options.windows == TrialOptions::Windows::uneven) {
+      const Nanoseconds width = fixture.options.until.ns() / uneven_windows + 1;
       window.horizon = std::min(end(), Tag(Time::from_ns((pending.time().ns() / width + 1) * width)));
     }
-    if (awkward && manner.scant_bytes) window.budget_bytes = 1;
-    if (awkward && manner.scant_time) window.budget_seconds = 1e-9;
+    if (awkward && trial_options.small_byte_budget) window.budget_bytes = 1;
+    if (awkward && trial_options.small_time_budget) window.budget_seconds = 1e-9;
     for (; first_input() < window.horizon; ++given) {
-      const MadeUpInput& input = scene.inputs[given];
+      const TestInput& input = fixture.inputs[given];
       window.inputs.add(input.tag, input.port, input.sender(), input.payload);
     }
-    if (manner.windows == Manner::Windows::uneven) window.open_horizon = std::min(first_input(), end());
+    if (trial_options.windows == TrialOptions::Windows::uneven)
+      window.open_horizon = std::min(first_input(), end());
     return window;
   }
 
@@ -143,7 +150,7 @@ class Trial {
     horizon = window.horizon;
     v1::Envelope question;
     wire::write(window, *question.mutable_advance());
-    v1::Envelope answer = subject.ask(std::move(question), v1::Envelope::kReport);
+    v1::Envelope answer = host.ask(std::move(question), v1::Envelope::kReport);
     Report report;
     try {
       wire::read(*answer.mutable_report(), report);
@@ -160,11 +167,11 @@ class Trial {
     if (report.outputs.list.empty() && report.last.value_or(last) == last) return;
     const Tag served = report.outputs.list.empty() ? *report.last : report.outputs.list.front().tag;
     if (served >= up_to) {
-      throw Fault(Check::horizon,
-                  fmt::format("served {}, which is not before its horizon, {}", show(served), show(up_to)));
+      throw CheckFailed(Check::horizon, fmt::format("served {}, which is not before its horizon, {}",
+                                                    show(served), show(up_to)));
     }
-    throw Fault(Check::next,
-                fmt::format("{}, but then served {} with no new input", said_next(), show(served)));
+    throw CheckFailed(Check::next,
+                      fmt::format("{}, but then served {} with no new input", said_next(), show(served)));
   }
 
   void give_window(Tag pending) {
@@ -173,9 +180,9 @@ class Trial {
     try {
       check_report(0, {pending, window.horizon, window.open_horizon, quiet_until, next}, report, router,
                    Unit());
-    } catch (const Breach& breach) {
-      const bool past_stop = breach.rule == Breach::Rule::horizon && manner.stop_delay;
-      throw Fault(past_stop ? Check::stops : check_of(breach.rule), breach.what());
+    } catch (const ProtocolViolation& violation) {
+      const bool past_stop = violation.rule == ProtocolViolation::Rule::horizon && trial_options.stop_delay;
+      throw CheckFailed(past_stop ? Check::stops : check_of(violation.rule), violation.what());
     }
     last = *report.last;
     next = report.next;
@@ -187,28 +194,28 @@ class Trial {
 
   static void check_budget(const std::vector<Signal>& sent) {
     if (sent.empty() || sent.front().tag == sent.back().tag) return;
-    throw Fault(Check::budgets, fmt::format("spent its budget of output at {}, but went on to {}",
-                                            show(sent.front().tag), show(sent.back().tag)));
+    throw CheckFailed(Check::budgets, fmt::format("spent its budget of output at {}, but went on to {}",
+                                                  show(sent.front().tag), show(sent.back().tag)));
   }
 
   void check_kept_inputs() {
     while (served_inputs < given && tag_of_input(served_inputs) <= last) ++served_inputs;
     if (served_inputs == given || next <= tag_of_input(served_inputs)) return;
-    throw Fault(Check::next, fmt::format("{}, although it has yet to serve its input of {}", said_next(),
-                                         show(tag_of_input(served_inputs))));
+    throw CheckFailed(Check::next, fmt::format("{}, although it has yet to serve its input of {}",
+                                               said_next(), show(tag_of_input(served_inputs))));
   }
 
   void keep(const Signals& outputs) {
     bytes_sent += outputs.bytes();
     std::string_view payloads = outputs.payloads;
     for (const Signal& signal : outputs.list) {
-      const PortInfo& port = scene.ports.outputs.ports[signal.port];
-      Record::Sent& sent = record.signals.emplace_back(Record::Sent{signal.tag, port.name});
+      const PortInfo& port = fixture.ports.outputs.ports[signal.port];
+      TrialResult::Sent& sent = record.signals.emplace_back(TrialResult::Sent{signal.tag, port.name});
       try {
         port.kind->append_json(payloads.substr(0, signal.size), Unit(), sent.value);
       } catch (const Error&) {
-        throw Fault(Check::answers, fmt::format("sent a signal on {} at {} that is no {}", quote(port.name),
-                                                show(signal.tag), port.kind->name()));
+        throw CheckFailed(Check::answers, fmt::format("sent a signal on {} at {} that is no {}",
+                                                      quote(port.name), show(signal.tag), port.kind->name()));
       }
       payloads.remove_prefix(signal.size);
       if (const std::optional<Duration>& delay = router.output(0, signal.port)->stop_delay)
@@ -217,10 +224,11 @@ class Trial {
   }
 
   void check_length() const {
-    if (interrupted()) throw Interrupted();
+    fixture.options.launch.context.throw_if_interrupted();
     const double seconds = seconds_between(started, MachineClock::now());
-    if (bytes_sent <= most_bytes && seconds <= longest_run_in_answers * scene.options.answer_seconds) return;
-    throw Obstacle(fmt::format(
+    if (bytes_sent <= most_bytes && seconds <= longest_run_in_answers * fixture.options.answer_seconds)
+      return;
+    throw NotTestable(fmt::format(
         "its run is too long to check: after {} signals it has reached {}. Give an earlier --until",
         record.signals.size(), show(last)));
   }
@@ -228,7 +236,7 @@ class Trial {
   void finish() {
     v1::Envelope question;
     wire::write(record.end, *question.mutable_finish()->mutable_end());
-    const v1::Envelope answer = subject.ask(question, v1::Envelope::kResults);
+    const v1::Envelope answer = host.ask(question, v1::Envelope::kResults);
     record.retire = answer.results().retire();
     try {
       record.results = read_results(answer.results());
@@ -237,17 +245,17 @@ class Trial {
     }
   }
 
-  Subject& subject;
-  const Scene& scene;
-  const Manner& manner;
+  HostUnderTest& host;
+  const Fixture& fixture;
+  const TrialOptions& trial_options;
   Wiring wiring;
   Router router;
-  Record record;
+  TrialResult record;
   Tag horizon;  // Of the last window.
   Tag last;
   Tag next;
   Tag quiet_until;
-  std::size_t given = 0;  // Of the scene's inputs.
+  std::size_t given = 0;  // Of the fixture's inputs.
   std::size_t served_inputs = 0;
   std::size_t bytes_sent = 0;
   int windows = 0;
@@ -256,8 +264,8 @@ class Trial {
 
 }  // namespace
 
-Record run_trial(Subject& subject, const Scene& scene, const Manner& manner) {
-  return Trial(subject, scene, manner).run();
+TrialResult run_trial(HostUnderTest& host, const Fixture& fixture, const TrialOptions& trial_options) {
+  return Trial(host, fixture, trial_options).run();
 }
 
 }  // namespace aggsim::coordinator::conform

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "coordinator/conform/record.hpp"
-#include "coordinator/conform/scene.hpp"
+#include "coordinator/conform/fixture.hpp"
+#include "coordinator/conform/trial_result.hpp"
 
 namespace aggsim::coordinator::conform {
 
 // How one trial differs from the plain one, which has a single window and all outputs linked.
-struct Manner {
+struct TrialOptions {
   enum class Windows {
     whole,
     single_tags,
@@ -14,15 +14,15 @@ struct Manner {
   };
 
   Windows windows = Windows::whole;
-  bool scant_bytes = false;
-  bool scant_time = false;
+  bool small_byte_budget = false;
+  bool small_time_budget = false;
   bool linked = true;
   std::optional<Duration> stop_delay;  // For every output.
   std::uint64_t replication = 0;
 };
 
-// Takes the subject from Setup to Results, as a coordinator would, and holds each of its reports to the
-// rules. Throws Obstacle if the run is too long to check, and what Subject throws.
-Record run_trial(Subject& subject, const Scene& scene, const Manner& manner);
+// Takes the host from Setup to Results, as a coordinator would, and holds each of its reports to the
+// rules. Throws NotTestable if the run is too long to check, and what HostUnderTest throws.
+TrialResult run_trial(HostUnderTest& host, const Fixture& fixture, const TrialOptions& trial_options);
 
 }  // namespace aggsim::coordinator::conform

@@ -7,8 +7,8 @@
 #include <array>
 #include <cctype>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/plan.hpp"
-#include "coordinator/results/columns.hpp"
 #include "proto/core/csv/cells.hpp"
 #include "proto/core/csv/header.hpp"
 #include "proto/core/csv/rows.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "coordinator/binding/run_options.hpp"
 #include "coordinator/experiment/estimates.hpp"
-#include "coordinator/run/run_options.hpp"
 
 // How much is gathered for a report, so that its size is bounded whatever the model.
 namespace aggsim::coordinator {

@@ -5,9 +5,9 @@
 #include <aggsim/value.hpp>
 #include <map>
 
-#include "coordinator/results/columns.hpp"
-#include "coordinator/run/interrupt.hpp"
-#include "coordinator/run/progress.hpp"
+#include "coordinator/common/context.hpp"
+#include "coordinator/common/progress.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -41,24 +41,25 @@ std::string first_difference(const RunResult& saved, const RunResult& again) {
 
 }  // namespace
 
-void confirm_saved_runs(const Subject& subject, RunOptions options, Session& session, SavedRuns& saved) {
+void confirm_saved_runs(const ExperimentModels& models, RunOptions options, Simulation& simulation,
+                        SavedRuns& saved) {
   options.trace_path.clear();
   options.realtime.reset();
   options.on_rows = {};
   std::vector<std::pair<std::size_t, std::uint64_t>> confirmed;
-  Progress progress;
-  for (std::size_t scenario = 0; scenario < subject.scenarios.size(); ++scenario) {
+  Progress progress(simulation.context());
+  for (std::size_t scenario = 0; scenario < models.scenarios.size(); ++scenario) {
     const std::optional<SavedRuns::Unconfirmed> run = saved.unconfirmed(scenario);
     if (!run) continue;
     if (progress.due())
       progress.working(
-          fmt::format("repeating a saved run of scenario {} of {}", scenario + 1, subject.scenarios.size()));
-    const Model& model = *subject.scenarios[scenario];
+          fmt::format("repeating a saved run of scenario {} of {}", scenario + 1, models.scenarios.size()));
+    const Model& model = *models.scenarios[scenario];
     options.replication = run->replication;
     Mistakes mistakes;
-    const std::optional<RunResult> again = session.run(model, options, mistakes);
-    if (interrupted()) throw Interrupted();
-    subject.inputs.review(scenario, 0);
+    const std::optional<RunResult> again = simulation.run(model, options, mistakes);
+    simulation.context().throw_if_interrupted();
+    models.inputs.review(scenario, 0);
     if (!again) throw Error(fmt::format("{}", fmt::join(mistakes.lines(), "\n")));
     const std::string other = first_difference(saved.read(scenario, run->replication, model), *again);
     if (!other.empty()) {
@@ -71,7 +72,7 @@ void confirm_saved_runs(const Subject& subject, RunOptions options, Session& ses
     confirmed.emplace_back(scenario, run->replication);
   }
   for (const auto& [scenario, replication] : confirmed)
-    saved.add(scenario, saved.read(scenario, replication, *subject.scenarios[scenario]));
+    saved.add(scenario, saved.read(scenario, replication, *models.scenarios[scenario]));
 }
 
 }  // namespace aggsim::coordinator

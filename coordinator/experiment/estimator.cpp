@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/results/classes.hpp"
-#include "coordinator/results/columns.hpp"
 
 namespace aggsim::coordinator {
 

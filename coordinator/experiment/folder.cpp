@@ -21,23 +21,23 @@ void check_is_empty(const fs::path& folder) {
   }
 }
 
-std::vector<std::string> record_names_of(const Subject& subject) {
+std::vector<std::string> record_names_of(const ExperimentModels& models) {
   std::vector<std::string> names;
-  for (const RecordSpec& record : subject.scenarios.front()->records) names.push_back(record.name);
+  for (const RecordSpec& record : models.scenarios.front()->records) names.push_back(record.name);
   return names;
 }
 
 }  // namespace
 
-Folder::Folder(const std::string& folder_path, const Subject& subject, bool overwrite,
+Folder::Folder(const std::string& folder_path, const ExperimentModels& models, bool overwrite,
                const std::function<void(SavedRuns&)>& confirm)
-    : path(folder_path), record_names(record_names_of(subject)) {
+    : path(folder_path), record_names(record_names_of(models)) {
   const std::string folder = "--out: the folder " + quote(folder_path);
   std::error_code missing;
   if (fs::exists(path, missing) && !fs::is_directory(path, missing))
     throw FolderRefused("--out takes a folder, and " + quote(folder_path) + " is a file");
   try {
-    open(subject, overwrite);
+    open(models, overwrite);
     confirm(*saved);
   } catch (const FolderRefused& refusal) {
     throw FolderRefused(folder + " " + refusal.what());
@@ -48,12 +48,12 @@ Folder::Folder(const std::string& folder_path, const Subject& subject, bool over
   }
 }
 
-Folder::Folder(const std::string& folder_path, const Subject& subject)
+Folder::Folder(const std::string& folder_path, const ExperimentModels& models)
     : path(folder_path),
-      record_names(record_names_of(subject)),
-      saved(std::make_unique<SavedRuns>(path / out_file::saved_runs, subject)) {
+      record_names(record_names_of(models)),
+      saved(std::make_unique<SavedRuns>(path / out_file::saved_runs, models)) {
   saved->scan();
-  open_records(subject, false);
+  open_records(models, false);
 }
 
 fs::path Folder::draft_of(const std::string& name) const { return path / fmt::format(".{}.part", name); }
@@ -66,20 +66,20 @@ std::vector<fs::path> Folder::own_files() const {
   return files;
 }
 
-void Folder::open_records(const Subject& subject, bool overwrite) {
+void Folder::open_records(const ExperimentModels& models, bool overwrite) {
   const fs::path file = path / out_file::saved_records;
   if (record_names.empty() && !fs::exists(file)) return;
   try {
-    saved_records = std::make_unique<SavedRecords>(file, subject);
+    saved_records = std::make_unique<SavedRecords>(file, models);
   } catch (const FolderRefused&) {
     if (!overwrite) throw;
     fs::remove(file);
-    saved_records = std::make_unique<SavedRecords>(file, subject);
+    saved_records = std::make_unique<SavedRecords>(file, models);
   }
   // An earlier record that the model now reads has become the user's file.
   std::vector<std::string> names = saved_records->names();
   std::erase_if(names,
-                [&](const std::string& name) { return subject.inputs.includes(path / (name + ".csv")); });
+                [&](const std::string& name) { return models.inputs.includes(path / (name + ".csv")); });
   saved_records->set_names(names);
 }
 
@@ -101,17 +101,17 @@ void Folder::claim_record_files() {
   saved_records->set_names(names);
 }
 
-void Folder::open(const Subject& subject, bool overwrite) {
+void Folder::open(const ExperimentModels& models, bool overwrite) {
   for (const fs::path& file : own_files()) {
-    if (!subject.inputs.includes(file)) continue;
+    if (!models.inputs.includes(file)) continue;
     throw FolderRefused("holds " + quote(file.filename().string()) +
                         ", which the model reads and the results would replace; name another folder");
   }
   fs::create_directories(path);
   if (!fs::exists(path / out_file::saved_runs)) check_is_empty(path);
-  saved = std::make_unique<SavedRuns>(path / out_file::saved_runs, subject);
+  saved = std::make_unique<SavedRuns>(path / out_file::saved_runs, models);
   if (overwrite) {
-    open_records(subject, true);
+    open_records(models, true);
     remove_stale_files();
     if (saved_records) saved_records->discard();
     return saved->discard();
@@ -124,7 +124,7 @@ void Folder::open(const Subject& subject, bool overwrite) {
                     "to discard them",
                     out_file::saved_runs));
   }
-  open_records(subject, false);
+  open_records(models, false);
   check_record_files();
   if (saved_records && !saved->has_identity()) saved_records->discard();
 }

@@ -14,11 +14,11 @@ class Folder {
   // Makes it if need be. Throws FolderRefused if it has other files, other results or an input, is in use, or
   // cannot be written. With `overwrite`, other results of aggsim's are discarded. Without, `confirm` is
   // called with the saved runs, and may refuse them too.
-  Folder(const std::string& folder_path, const Subject& subject, bool overwrite,
+  Folder(const std::string& folder_path, const ExperimentModels& models, bool overwrite,
          const std::function<void(SavedRuns&)>& confirm);
 
-  // Opens one that holds results of that subject, to write their tables and report again.
-  Folder(const std::string& folder_path, const Subject& subject);
+  // Opens one that holds results of that models, to write their tables and report again.
+  Folder(const std::string& folder_path, const ExperimentModels& models);
 
   SavedRuns& runs() { return *saved; }
   // Null if the model has none.
@@ -55,9 +55,9 @@ class Folder {
  private:
   std::filesystem::path draft_of(const std::string& name) const;
   std::vector<std::filesystem::path> own_files() const;
-  void open(const Subject& subject, bool overwrite);
+  void open(const ExperimentModels& models, bool overwrite);
 
-  void open_records(const Subject& subject, bool overwrite);
+  void open_records(const ExperimentModels& models, bool overwrite);
   void check_record_files() const;
 
   std::filesystem::path path;

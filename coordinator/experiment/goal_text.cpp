@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -117,8 +117,10 @@ class GoalWriter {
     for (std::size_t count = 0; count < std::min(others.size(), most_named); ++count) {
       const std::size_t at = others[count];
       const std::string reasons = reasons_of(at);
-      const char* role = standings[at].meets == Meets::no ? "Ruled out" : choice.best ? "Rival" : "Undecided";
-      text.others.push_back(fmt::format("{}: {}, where {}{}.", role, label_of(at),
+      const char* placed = standings[at].meets == Meets::no ? "Ruled out"
+                           : choice.best                    ? "Rival"
+                                                            : "Undecided";
+      text.others.push_back(fmt::format("{}: {}, where {}{}.", placed, label_of(at),
                                         state_of(at, standings[at].objective),
                                         reasons.empty() ? "" : ", but " + reasons));
     }

@@ -25,8 +25,7 @@ std::uint64_t digest_of_file(const fs::path& path) {
 }
 
 // Whether it is one of aggsim's programs or example FMUs, or a part of its Python package.
-bool is_shipped(const fs::path& path) {
-  const fs::path programs = own_folder();
+bool is_shipped(const fs::path& path, const fs::path& programs) {
   return (path.parent_path() == programs && path.filename().string().starts_with("aggsim")) ||
          path.string().starts_with((programs.parent_path() / "lib/aggsim/").string());
 }
@@ -72,7 +71,7 @@ void InputFiles::add_command(const std::vector<std::string>& command, const Mode
     add(fs::path(model.file->folder) / word.substr(start), model, !word.ends_with(".py"));
   }
   try {
-    add(find_executable(command.front()), model, false);
+    add(find_executable(command.front(), context.programs), model, false);
   } catch (const Error&) {
     // It may be on another machine. If not, the check of the model will say so.
     return;
@@ -123,7 +122,7 @@ bool InputFiles::includes(const fs::path& output) const {
   std::error_code unknown;
   const fs::path target = fs::canonical(output, unknown);
   // What a script imports cannot be seen.
-  return inodes.contains({(*stamp)[0], (*stamp)[1]}) || is_shipped(target) ||
+  return inodes.contains({(*stamp)[0], (*stamp)[1]}) || is_shipped(target, context.programs) ||
          (runs_python && target.extension() == ".py");
 }
 
@@ -140,7 +139,7 @@ std::vector<std::string> InputFiles::shipped() const {
   const std::lock_guard lock(guard);
   std::vector<std::string> names;
   for (const auto& [path, file] : files) {
-    if (file && is_shipped(file->path)) names.push_back(file->name);
+    if (file && is_shipped(file->path, context.programs)) names.push_back(file->name);
   }
   return names;
 }

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include "coordinator/common/context.hpp"
 #include "coordinator/model/model.hpp"
 
 namespace aggsim::coordinator {
@@ -21,7 +22,9 @@ struct InputChanged : Error {
 class InputFiles {
  public:
   // Without digests, a file that is written again counts as changed, whatever it then holds.
-  explicit InputFiles(bool with_digests) : keeps_digests(with_digests) {}
+  InputFiles(const EngineContext& engine, bool with_digests) : context(engine), keeps_digests(with_digests) {}
+
+  const EngineContext& engine_context() const { return context; }
 
   // For each scenario in turn: the first before any host starts, and the second when they are set up.
   void add_those_of(const Model& model);
@@ -67,6 +70,7 @@ class InputFiles {
   void add_source(const std::filesystem::path& path, const Model& model);
   void review(File& file);
 
+  const EngineContext& context;
   bool keeps_digests;
   bool runs_python = false;
   std::map<std::string, std::string> model_texts;

@@ -6,12 +6,12 @@
 #include <mutex>
 #include <thread>
 
+#include "coordinator/common/context.hpp"
 #include "coordinator/experiment/detail.hpp"
-#include "coordinator/experiment/ledger.hpp"
 #include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/progress_bar.hpp"
+#include "coordinator/experiment/replication_scheduler.hpp"
 #include "coordinator/launch/threads.hpp"
-#include "coordinator/run/interrupt.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -25,7 +25,8 @@ struct NotSaved : Error {
 };
 
 // With its records and profiles.
-RunResult read_saved(Ledger::Task task, const Model& model, std::size_t samples, Folder& folder) {
+RunResult read_saved(ReplicationScheduler::Task task, const Model& model, std::size_t samples,
+                     Folder& folder) {
   RunResult run = folder.runs().read(task.scenario, task.replication, model);
   if (task.scenario >= samples) return run;
   if (folder.records() != nullptr) folder.records()->read(task.scenario, run);
@@ -36,17 +37,20 @@ RunResult read_saved(Ledger::Task task, const Model& model, std::size_t samples,
 
 class Jobs {
  public:
-  Jobs(const Plan& asked, InputFiles& files, Folder* store, ExperimentResult& target)
+  Jobs(const Plan& asked, EngineContext engine, InputFiles& files, Folder* store, ExperimentResult& target)
       : plan(asked),
+        context(std::move(engine)),
         inputs(files),
         folder(store),
         records(store != nullptr ? store->records() : nullptr),
         result(target),
         samples(store != nullptr ? sampled_scenarios(target.scenarios) : 0),
-        ledger(asked, target, samples) {}
+        scheduler(asked, target, samples) {}
 
-  void run(Session& first, const LaunchOptions& launch) {
-    ProgressBar bar(plan.decides);
+  void run(Simulation& first) {
+    first.prepare_for_jobs();
+    const LaunchOptions launch = first.launch_options();
+    ProgressBar bar(context, plan.decides);
     {
       const std::uint64_t count = std::min(plan.jobs, plan.most_replications * result.scenarios.size());
       if (count > 1) {
@@ -57,22 +61,22 @@ class Jobs {
       threads.emplace_back([&] { work(first); });
       while (threads.size() < count) {
         threads.emplace_back([&] {
-          Session own(launch);
+          Simulation own(launch);
           work(own);
         });
       }
       watch(threads.size(), bar);
     }
     if (fault) std::rethrow_exception(fault);
-    ledger.close();
-    if (ledger.enough()) result.error.clear();
+    scheduler.close();
+    if (scheduler.enough()) result.error.clear();
     result.machine_seconds = bar.seconds();
   }
 
  private:
   struct Claim {
     std::uint64_t run;
-    Ledger::Task task;
+    ReplicationScheduler::Task task;
   };
 
   std::size_t most_hosts() const {
@@ -86,7 +90,7 @@ class Jobs {
   void watch(std::size_t count, ProgressBar& bar) {
     std::unique_lock lock(guard);
     while (!job_ended.wait_for(lock, tick, [&] { return ended == count; })) {
-      bar.show(ledger.entered(), ledger.expected(), made, failed);
+      bar.show(scheduler.entered(), scheduler.expected(), made, failed);
       if (folder == nullptr) continue;
       lock.unlock();
       folder->runs().flush_now_and_then();
@@ -94,11 +98,10 @@ class Jobs {
     }
   }
 
-  void work(Session& session) {
-    Progress::mute_this_thread();
+  void work(Simulation& simulation) {
     std::exception_ptr thrown;
     try {
-      while (const std::optional<Claim> run = claim()) obtain(*run, session);
+      while (const std::optional<Claim> run = claim()) obtain(*run, simulation);
     } catch (const InputChanged& change) {
       const std::lock_guard lock(guard);
       result.error = fmt::format(
@@ -120,23 +123,25 @@ class Jobs {
 
   std::optional<Claim> claim() {
     std::unique_lock lock(guard);
-    while (!ledger.enough() && !interrupted() && !fault && result.error.empty()) {
-      if (const std::optional<std::uint64_t> run = ledger.claim()) return Claim{*run, ledger.task_of(*run)};
+    while (!scheduler.enough() && !context.interrupted() && !fault && result.error.empty()) {
+      if (const std::optional<std::uint64_t> run = scheduler.claim())
+        return Claim{*run, scheduler.task_of(*run)};
       run_entered.wait_for(lock, tick);
     }
     return std::nullopt;
   }
 
-  void obtain(const Claim& claim, Session& session) {
+  void obtain(const Claim& claim, Simulation& simulation) {
     const auto [scenario, replication] = claim.task;
     const Model& model = result.scenarios[scenario].model;
     const bool is_saved = folder != nullptr && folder->runs().has(scenario, replication) &&
                           (records == nullptr || records->has_rows(scenario, replication));
     std::vector<Chunks> chunks;
     RunResult outcome = is_saved ? read_saved(claim.task, model, samples, *folder)
-                                 : make_on_steady_inputs(claim.task, session, chunks);
+                                 : make_on_steady_inputs(claim.task, simulation, chunks);
     // A host may die of the signal that interrupts, which is no fault of the replication.
-    if (outcome.ending == Ending::interrupted || (outcome.ending == Ending::failed && interrupted())) return;
+    if (outcome.ending == Ending::interrupted || (outcome.ending == Ending::failed && context.interrupted()))
+      return;
     if (folder != nullptr && !is_saved && outcome.ending != Ending::failed) {
       try {
         if (records != nullptr) records->add(scenario, outcome, chunks);
@@ -149,27 +154,28 @@ class Jobs {
     const std::lock_guard lock(guard);
     ++(is_saved ? result.resumed : made);
     if (outcome.ending == Ending::failed) ++failed;
-    ledger.enter(claim.run, std::move(outcome));
+    scheduler.enter(claim.run, std::move(outcome));
     run_entered.notify_all();
   }
 
-  RunResult make_on_steady_inputs(Ledger::Task task, Session& session, std::vector<Chunks>& chunks) const {
+  RunResult make_on_steady_inputs(ReplicationScheduler::Task task, Simulation& simulation,
+                                  std::vector<Chunks>& chunks) const {
     for (int attempt = 0; attempt < most_attempts; ++attempt) {
       const std::uint64_t generation = inputs.generation();
-      RunResult outcome = make(task, session, chunks);
+      RunResult outcome = make(task, simulation, chunks);
       if (inputs.review(task.scenario, generation)) return outcome;
     }
     throw InputChanged("a file that the model reads was written again and again");
   }
 
-  RunOptions options_for(Ledger::Task task) const {
+  RunOptions options_for(ReplicationScheduler::Task task) const {
     const Model& model = result.scenarios[task.scenario].model;
     if (task.scenario >= samples) return with_trends(plan.options, model);
     return task.replication == 0 ? with_series(plan.options, model, samples)
                                  : with_profiles(plan.options, model, samples);
   }
 
-  RunResult make(Ledger::Task task, Session& session, std::vector<Chunks>& chunks) const {
+  RunResult make(ReplicationScheduler::Task task, Simulation& simulation, std::vector<Chunks>& chunks) const {
     const Model& model = result.scenarios[task.scenario].model;
     RunOptions options = options_for(task);
     options.replication = task.replication;
@@ -186,7 +192,7 @@ class Jobs {
       };
     }
     Mistakes mistakes;
-    std::optional<RunResult> outcome = session.run(model, options, mistakes);
+    std::optional<RunResult> outcome = simulation.run(model, options, mistakes);
     if (!unwritten.empty()) throw NotSaved(unwritten);
     // The check found none, so something that the model needs has changed since.
     if (!outcome)
@@ -197,16 +203,17 @@ class Jobs {
   }
 
   const Plan& plan;
+  EngineContext context;
   InputFiles& inputs;
   Folder* folder;
   SavedRecords* records;
   ExperimentResult& result;
   std::size_t samples;
 
-  std::mutex guard;  // Of all that follows, and of what the ledger writes into the result.
+  std::mutex guard;  // Of all that follows, and of what the scheduler writes into the result.
   std::condition_variable run_entered;
   std::condition_variable job_ended;
-  Ledger ledger;
+  ReplicationScheduler scheduler;
   std::uint64_t made = 0;
   std::uint64_t failed = 0;
   std::size_t ended = 0;
@@ -215,33 +222,33 @@ class Jobs {
 
 }  // namespace
 
-void run_jobs(const Plan& plan, Session& session, const LaunchOptions& launch, InputFiles& inputs,
-              Folder* folder, ExperimentResult& result) {
-  Jobs(plan, inputs, folder, result).run(session, launch);
+void run_jobs(const Plan& plan, Simulation& simulation, InputFiles& inputs, Folder* folder,
+              ExperimentResult& result) {
+  Jobs(plan, simulation.context(), inputs, folder, result).run(simulation);
 }
 
-void replay_jobs(const Plan& plan, Folder& folder, ExperimentResult& result) {
+void replay_jobs(const Plan& plan, const EngineContext& context, Folder& folder, ExperimentResult& result) {
   std::vector<std::vector<FailedReplication>> failures;
   failures.reserve(result.scenarios.size());
   for (ScenarioResult& scenario : result.scenarios) failures.push_back(std::exchange(scenario.failures, {}));
   const std::size_t samples = sampled_scenarios(result.scenarios);
-  Ledger ledger(plan, result, samples);
-  while (const std::optional<std::uint64_t> run = ledger.claim()) {
-    if (interrupted()) throw Interrupted();
-    const Ledger::Task task = ledger.task_of(*run);
+  ReplicationScheduler scheduler(plan, result, samples);
+  while (const std::optional<std::uint64_t> run = scheduler.claim()) {
+    context.throw_if_interrupted();
+    const ReplicationScheduler::Task task = scheduler.task_of(*run);
     const Model& model = result.scenarios[task.scenario].model;
     const auto failure =
         std::ranges::find(failures[task.scenario], task.replication, &FailedReplication::replication);
     if (failure != failures[task.scenario].end()) {
-      ledger.enter(*run, {.replication = task.replication, .error = failure->error});
+      scheduler.enter(*run, {.replication = task.replication, .error = failure->error});
     } else if (folder.runs().has(task.scenario, task.replication)) {
       RunResult outcome = read_saved(task, model, samples, folder);
       compute_outputs(model, outcome);
       result.machine_seconds += outcome.machine_seconds;
-      ledger.enter(*run, std::move(outcome));
+      scheduler.enter(*run, std::move(outcome));
     }
   }
-  ledger.close();
+  scheduler.close();
 }
 
 }  // namespace aggsim::coordinator

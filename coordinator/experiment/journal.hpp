@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "coordinator/launch/descriptor.hpp"
+#include "coordinator/common/descriptor.hpp"
 
 namespace aggsim::coordinator {
 

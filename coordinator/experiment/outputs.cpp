@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -73,10 +73,10 @@ std::optional<double> evaluate_output(const OutputSpec& output, const StatisticI
 
 }  // namespace
 
-RunResult preview_statistics(const Model& model, const RunOptions& options, Session& session,
+RunResult preview_statistics(const Model& model, const RunOptions& options, Simulation& simulation,
                              Mistakes& mistakes) {
   RunResult preview;
-  preview.aggregates = session.preview(model, options, mistakes);
+  preview.aggregates = simulation.preview(model, options, mistakes);
   for (const OutputSpec& output : model.outputs)
     preview.outputs.push_back({"run." + output.name, {.kind = Figures::Kind::output}});
   return preview;

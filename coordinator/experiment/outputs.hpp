@@ -1,14 +1,14 @@
 #pragma once
 
 #include "coordinator/experiment/estimates.hpp"
-#include "coordinator/run/session.hpp"
+#include "coordinator/simulation/simulation.hpp"
 
 // A model's `outputs`, and the figures that they and its goal name. They are computed after a run, so saved
 // runs serve for any outputs.
 namespace aggsim::coordinator {
 
-// The statistics that the model's runs will have, with no values. Throws as Session::preview does.
-RunResult preview_statistics(const Model& model, const RunOptions& options, Session& session,
+// The statistics that the model's runs will have, with no values. Throws as Simulation::preview does.
+RunResult preview_statistics(const Model& model, const RunOptions& options, Simulation& simulation,
                              Mistakes& mistakes);
 
 // Whether `check_figures` has anything to check. Only a run waits for an attached aggregate.

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <set>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/launch/shell.hpp"
-#include "coordinator/results/columns.hpp"
 
 namespace aggsim::coordinator {
 namespace {

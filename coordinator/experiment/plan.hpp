@@ -2,9 +2,9 @@
 
 #include <string_view>
 
+#include "coordinator/binding/run_options.hpp"
 #include "coordinator/experiment/estimates.hpp"
 #include "coordinator/model/load.hpp"
-#include "coordinator/run/run_options.hpp"
 
 namespace aggsim::coordinator {
 

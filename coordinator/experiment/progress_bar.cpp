@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::coordinator {
 namespace {

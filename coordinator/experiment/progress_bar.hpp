@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "coordinator/run/progress.hpp"
+#include "coordinator/common/progress.hpp"
 
 namespace aggsim::coordinator {
 
@@ -16,7 +16,8 @@ std::string progress_text(std::uint64_t done, std::uint64_t expected, std::uint6
 // Shows that text in the progress line on a terminal, and elsewhere in a plain line now and then.
 class ProgressBar {
  public:
-  explicit ProgressBar(bool is_open_ended) : may_grow(is_open_ended) {}
+  ProgressBar(const EngineContext& context, bool is_open_ended)
+      : may_grow(is_open_ended), progress(context) {}
   void show(std::uint64_t done, std::uint64_t expected, std::uint64_t made, std::uint64_t failed);
   double seconds() const;
 

@@ -7,7 +7,7 @@
 
 #include "coordinator/experiment/mean_series.hpp"
 #include "coordinator/results/series.hpp"
-#include "coordinator/run/gather.hpp"
+#include "coordinator/simulation/collect_results.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator {
@@ -61,7 +61,7 @@ void write(const AggregateResult& aggregate, saved::Run::Aggregate& message) {
 }
 
 AggregateResult read(const saved::Run::Aggregate& message) {
-  AggregateResult aggregate = read_findings(message.found());
+  AggregateResult aggregate = read_aggregate_result(message.found());
   aggregate.name = message.name();
   aggregate.type = message.type();
   aggregate.line = message.line();

@@ -13,9 +13,9 @@ constexpr Journal::Key rows_key{0, UINT64_MAX - 1};
 
 }  // namespace
 
-SavedRecords::SavedRecords(const std::string& path, const Subject& subject) : journal(path) {
-  for (std::size_t at = 0; at < subject.scenarios.size(); ++at)
-    digests.push_back(digest_of_records(*subject.scenarios[at], subject.digests[at]));
+SavedRecords::SavedRecords(const std::string& path, const ExperimentModels& models) : journal(path) {
+  for (std::size_t at = 0; at < models.scenarios.size(); ++at)
+    digests.push_back(digest_of_records(*models.scenarios[at], models.digests[at]));
   const std::set<std::uint64_t> wanted(digests.begin(), digests.end());
   // A run's entry follows its rows, so one that is whole has them all.
   journal.scan([&](Journal::Key key, Journal::Offset offset) {

@@ -9,7 +9,7 @@ namespace aggsim::coordinator {
 // share it. Methods throw Error if the file fails.
 class SavedRecords {
  public:
-  SavedRecords(const std::string& path, const Subject& subject);
+  SavedRecords(const std::string& path, const ExperimentModels& models);
 
   // Drops all but the names.
   void discard();

@@ -4,7 +4,6 @@
 
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/experiment/saved_form.hpp"
-#include "coordinator/run/console.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -20,8 +19,8 @@ void note(std::uint64_t replication, Journal::Offset offset, std::vector<Journal
 
 }  // namespace
 
-SavedRuns::SavedRuns(const std::string& path, const Subject& subject)
-    : journal(path), wanted(identity_of(subject.unswept)), inputs(subject.inputs), digests(subject.digests) {
+SavedRuns::SavedRuns(const std::string& path, const ExperimentModels& models)
+    : journal(path), wanted(identity_of(models.unswept)), inputs(models.inputs), digests(models.digests) {
   for (const std::uint64_t digest : digests) offsets.try_emplace(digest);
   wanted.inputs = inputs.digests();
 }
@@ -50,7 +49,8 @@ void SavedRuns::load() {
     throw FolderRefused("holds the results of " + other +
                         "; name another folder, or add --overwrite to discard them");
   }
-  if (!whole) console::say("warning: some of the saved runs are damaged, and will be made again");
+  if (!whole)
+    inputs.engine_context().say("warning: some of the saved runs are damaged, and will be made again");
 }
 
 std::optional<SavedRuns::Unconfirmed> SavedRuns::unconfirmed(std::size_t scenario) const {

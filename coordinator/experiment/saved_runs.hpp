@@ -12,7 +12,7 @@
 namespace aggsim::coordinator {
 
 // What a folder's results are to be of.
-struct Subject {
+struct ExperimentModels {
   const Model& unswept;  // With no sweep applied.
   std::vector<const Model*> scenarios;
   InputFiles& inputs;
@@ -23,8 +23,8 @@ struct Subject {
 // model, so it is found again in whatever sweep it stands. Jobs may share it.
 class SavedRuns {
  public:
-  // A scenario is then named by its index in the subject.
-  SavedRuns(const std::string& path, const Subject& subject);
+  // A scenario is then named by its index in the models.
+  SavedRuns(const std::string& path, const ExperimentModels& models);
 
   // One of these three comes first. `load` throws FolderRefused if the runs are of something else, and `scan`
   // takes them as they are, and says whether all are whole.

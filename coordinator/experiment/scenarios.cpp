@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "coordinator/common/context.hpp"
+#include "coordinator/common/progress.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/outputs.hpp"
-#include "coordinator/results/columns.hpp"
-#include "coordinator/run/interrupt.hpp"
-#include "coordinator/run/progress.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -49,7 +49,7 @@ class Findings {
   std::size_t scenarios = 0;
 };
 
-void check_scenario(const Model& model, Plan& plan, Session& session, InputFiles& inputs,
+void check_scenario(const Model& model, Plan& plan, Simulation& simulation, InputFiles& inputs,
                     Mistakes& mistakes) {
   inputs.add_those_of(model);
   RunOptions options = plan.options;
@@ -57,10 +57,10 @@ void check_scenario(const Model& model, Plan& plan, Session& session, InputFiles
     inputs.add_declared(paths, model);
   };
   if (plan.precisions.empty() && !names_figures(model)) {
-    session.check(model, options, mistakes);
+    simulation.dry_run(model, options, mistakes);
     return;
   }
-  const RunResult preview = preview_statistics(model, options, session, mistakes);
+  const RunResult preview = preview_statistics(model, options, simulation, mistakes);
   if (!mistakes.empty()) return;
   check_figures(model, preview, mistakes);
   try {
@@ -108,14 +108,14 @@ void load_scenario(const Plan& plan, const std::vector<Sweep>& varied, ScenarioR
   scenario.model = load_model(plan.model_path, overrides, mistakes);
 }
 
-std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles& inputs) {
+std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Simulation& simulation, InputFiles& inputs) {
   std::vector<ScenarioResult> scenarios = list_scenarios(plan);
   const std::vector<Sweep> varied = varied_parameters(plan);
   Findings findings;
-  Progress progress;
+  Progress progress(simulation.context());
   std::size_t aggregates = 0;
   for (std::size_t i = 0; i < scenarios.size() && !findings.full(); ++i) {
-    if (interrupted()) throw Interrupted();
+    simulation.context().throw_if_interrupted();
     if (progress.due()) progress.working(fmt::format("checking scenario {} of {}", i + 1, scenarios.size()));
     Mistakes mistakes;
     ScenarioResult& scenario = scenarios[i];
@@ -127,7 +127,7 @@ std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, Inpu
                       "sweep fewer values",
                       show_count(limits::swept_aggregates)));
     }
-    check_scenario(scenario.model, plan, session, inputs, mistakes);
+    check_scenario(scenario.model, plan, simulation, inputs, mistakes);
     findings.add(mistakes, scenario.label);
   }
   findings.throw_if_any();

@@ -2,7 +2,7 @@
 
 #include "coordinator/experiment/input_files.hpp"
 #include "coordinator/experiment/plan.hpp"
-#include "coordinator/run/session.hpp"
+#include "coordinator/simulation/simulation.hpp"
 
 namespace aggsim::coordinator {
 
@@ -21,7 +21,7 @@ void resolve_precisions(Plan& plan, const RunResult& run);
 
 // Loads the model of each scenario, has its hosts check it, and finds the figure that each of the
 // plan's precisions means. Adds the files that they name to `inputs`. Throws WrongScenarios, and
-// what Session::check does.
-std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Session& session, InputFiles& inputs);
+// what Simulation::dry_run does.
+std::vector<ScenarioResult> prepare_scenarios(Plan& plan, Simulation& simulation, InputFiles& inputs);
 
 }  // namespace aggsim::coordinator

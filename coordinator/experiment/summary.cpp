@@ -7,10 +7,10 @@
 #include <map>
 #include <ranges>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/goal_text.hpp"
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/results/classes.hpp"
-#include "coordinator/results/columns.hpp"
 #include "coordinator/results/deadlock.hpp"
 
 namespace aggsim::coordinator {

@@ -46,10 +46,10 @@ bool Launcher::must_queue() {
          !(allocation && allocation->granted());
 }
 
-bool Launcher::make_room(Need need, const Process::LineSink& say) {
+bool Launcher::allocate(ResourceRequest need, const Process::LineSink& say) {
   if (options.kind != LauncherKind::slurm) return true;
   const std::lock_guard lock(guard);
-  need.processors *= options.sessions;
+  need.processors *= options.simulations;
   if (!allocation) {
     check_slurm_version(options.srun, say);
     allocation.emplace(need, options.salloc, say);

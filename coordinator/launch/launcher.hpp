@@ -17,7 +17,7 @@ struct LauncherOptions {
   std::vector<std::string> ssh;
   std::vector<std::string> salloc;
   std::vector<std::string> srun;
-  std::size_t sessions = 1;  // That will work at once, and share an allocation.
+  std::size_t simulations = 1;  // That will work at once, and share an allocation.
 };
 
 // How to get a shell on another machine, which reads its script from standard input.
@@ -29,7 +29,7 @@ struct ShellTemplate {
   bool may_queue = false;  // Then no time limit holds until it has started.
 };
 
-// The way to other machines. All the sessions of one command share it, a thread each.
+// The way to other machines. All the simulations of one command share it, a thread each.
 class Launcher {
  public:
   // While it is held, one shell may be starting.
@@ -40,16 +40,16 @@ class Launcher {
   // Whether a host with this `host` key, which may be empty, is started by way of a shell.
   bool is_remote(const std::string& machine) const;
 
-  // Whether `make_room` has yet to ask a scheduler, or to get its answer.
+  // Whether `allocate` has yet to ask a scheduler, or to get its answer.
   bool must_queue();
   // Gives true once there is somewhere to start hosts, and else waits a moment. Throws Error.
-  bool make_room(Need need, const Process::LineSink& say);
+  bool allocate(ResourceRequest need, const Process::LineSink& say);
 
   // Null if too many are starting: sshd turns connections away while ten have yet to log in.
   Turn take_turn();
   ShellTemplate shell_on(const std::string& machine, const std::string& host);
 
-  // Writes a line break to it at that interval, whatever the sessions are busy with, until it is closed.
+  // Writes a line break to it at that interval, whatever the simulations are busy with, until it is closed.
   void keep_alive(std::weak_ptr<Descriptor> lifeline, std::chrono::milliseconds interval);
 
  private:

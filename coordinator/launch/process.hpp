@@ -4,7 +4,7 @@
 #include <deque>
 #include <functional>
 
-#include "coordinator/launch/descriptor.hpp"
+#include "coordinator/common/descriptor.hpp"
 #include "coordinator/launch/spawn.hpp"
 
 namespace aggsim::coordinator {

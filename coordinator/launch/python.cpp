@@ -42,8 +42,8 @@ bool is_python_script(const std::string& path) {
   return path.ends_with(".py") && fs::is_regular_file(path, missing);
 }
 
-Command with_python(Command command) {
-  const fs::path packages = fs::path(own_folder()).parent_path() / "lib/aggsim/python";
+Command with_python(Command command, const std::string& programs) {
+  const fs::path packages = fs::path(programs).parent_path() / "lib/aggsim/python";
   const std::string inherited = take_variable(command, "PYTHONPATH");
   command.environment.push_back("PYTHONPATH=" + packages.string() +
                                 (inherited.empty() ? "" : ":" + inherited));

@@ -10,6 +10,6 @@ bool is_python_script(const std::string& path);
 // The command, made ready for a host written in Python: aggsim's package is on its PYTHONPATH, and a script
 // is handed to the interpreter on its #! line, or else to $AGGSIM_PYTHON or python3. Apply it before ssh or
 // Slurm wrap the command, so that python3 is sought on the machine where the host runs.
-Command with_python(Command command);
+Command with_python(Command command, const std::string& programs);
 
 }  // namespace aggsim::coordinator

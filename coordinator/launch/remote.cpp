@@ -55,22 +55,23 @@ std::string shell_words(Iterator first, Iterator last) {
   return text;
 }
 
-std::string script_for(const Errand& errand, const ShellTemplate& shell) {
-  const auto& [words, folder, variables] = errand.command;
+std::string script_for(const RemoteCommand& remote_command, const ShellTemplate& shell) {
+  const auto& [words, folder, variables] = remote_command.command;
   return fmt::format(script, fmt::arg("variables", shell_words(variables.begin(), variables.end())),
-                     fmt::arg("address", shell_word(errand.address)), fmt::arg("origin", shell.origin),
-                     fmt::arg("node", shell.node), fmt::arg("port", errand.port_at_origin),
-                     fmt::arg("folder", shell_word(folder)), fmt::arg("beside", shell_word(own_folder())),
+                     fmt::arg("address", shell_word(remote_command.address)),
+                     fmt::arg("origin", shell.origin), fmt::arg("node", shell.node),
+                     fmt::arg("port", remote_command.port_at_origin), fmt::arg("folder", shell_word(folder)),
+                     fmt::arg("beside", shell_word(remote_command.programs)),
                      fmt::arg("program", shell_word(words.front())),
                      fmt::arg("arguments", shell_words(words.begin() + 1, words.end())),
-                     fmt::arg("silence", errand.silence_seconds));
+                     fmt::arg("silence", remote_command.silence_seconds));
 }
 
 }  // namespace
 
-Remote::Remote(ShellTemplate way, const Errand& errand, Launcher::Turn start_turn)
+Remote::Remote(ShellTemplate way, const RemoteCommand& remote_command, Launcher::Turn start_turn)
     : shell(std::move(way)), turn(std::move(start_turn)) {
-  const std::string text = script_for(errand, shell);
+  const std::string text = script_for(remote_command, shell);
   Pipe pipe;
   const int end = pipe.writing.get();
   const auto size = static_cast<int>(text.size());

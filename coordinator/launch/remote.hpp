@@ -5,8 +5,9 @@
 namespace aggsim::coordinator {
 
 // A host to be started on another machine.
-struct Errand {
-  Command command;      // A first word without a slash is sought beside aggsim, and then on PATH there.
+struct RemoteCommand {
+  Command command;  // A first word without a slash is sought in `programs`, and then on PATH there.
+  std::string programs;
   std::string address;  // To connect to.
   // If not 0, the host connects to this port at the address that its machine sees this one by.
   std::uint16_t port_at_origin = 0;
@@ -18,7 +19,7 @@ struct Errand {
 class Remote {
  public:
   // Throws Error.
-  Remote(ShellTemplate way, const Errand& errand, Launcher::Turn start_turn);
+  Remote(ShellTemplate way, const RemoteCommand& remote_command, Launcher::Turn start_turn);
 
   // Starts ssh or srun, whose lines go to `sink`. Throws Error.
   std::unique_ptr<Process> open(pid_t group, Process::LineSink sink);

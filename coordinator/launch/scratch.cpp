@@ -18,7 +18,7 @@ constexpr std::size_t longest_parent = 80;
 
 // Its read ends when the coordinator does. It runs in the background, so every child of the coordinator is a
 // host.
-constexpr const char* janitor = R"(exec 3<&0; trap '' HUP INT TERM
+constexpr const char* cleanup_script = R"(exec 3<&0; trap '' HUP INT TERM
 { read -r _ <&3; kill -TERM 0; sleep 2; rm -rf -- "$0"; kill -KILL 0; } &)";
 
 }  // namespace
@@ -33,7 +33,7 @@ Scratch::Scratch() {
     system_failure("cannot make a folder in " + quote(parent) + " (set TMPDIR)", errno);
   try {
     Pipe pipe;
-    group_id = spawn({{"/bin/sh", "-c", janitor, path}, "/"}, {.input = pipe.reading.get()}, 0);
+    group_id = spawn({{"/bin/sh", "-c", cleanup_script, path}, "/"}, {.input = pipe.reading.get()}, 0);
     lifeline = std::move(pipe.writing);
   } catch (const Error&) {
     std::filesystem::remove(path);

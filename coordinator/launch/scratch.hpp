@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "coordinator/launch/descriptor.hpp"
+#include "coordinator/common/descriptor.hpp"
 
 namespace aggsim::coordinator {
 

@@ -77,7 +77,7 @@ void check_slurm_version(const std::vector<std::string>& srun_options, const Pro
 
 bool Allocation::surrounds_this_process() { return !environment_variable("SLURM_JOB_ID").empty(); }
 
-Allocation::Allocation(const Need& need, const std::vector<std::string>& options,
+Allocation::Allocation(const ResourceRequest& need, const std::vector<std::string>& options,
                        const Process::LineSink& say) {
   if (surrounds_this_process()) {
     if (!options.empty()) say("warning: --salloc has no effect, since aggsim already runs in a Slurm job");

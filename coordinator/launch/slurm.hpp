@@ -9,7 +9,7 @@
 namespace aggsim::coordinator {
 
 // What a run would like of a cluster.
-struct Need {
+struct ResourceRequest {
   std::size_t processors = 0;
   std::set<std::string> machines;  // Those that the model names.
 };
@@ -23,7 +23,8 @@ void check_slurm_version(const std::vector<std::string>& srun_options, const Pro
 class Allocation {
  public:
   // `options` go to salloc after its own, so they overrule them. Throws Error.
-  Allocation(const Need& need, const std::vector<std::string>& options, const Process::LineSink& say);
+  Allocation(const ResourceRequest& need, const std::vector<std::string>& options,
+             const Process::LineSink& say);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();

@@ -13,7 +13,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "coordinator/launch/descriptor.hpp"
+#include "coordinator/common/descriptor.hpp"
 #include "coordinator/launch/python.hpp"
 
 namespace aggsim::coordinator {
@@ -111,9 +111,7 @@ std::string environment_variable(const char* name, const char* otherwise) {
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
 
-std::string own_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
-
-std::string find_executable(const std::string& word) {
+std::string find_executable(const std::string& word, const std::string& programs) {
   if (word.find('/') != std::string::npos) {
     if (is_executable(word) || is_python_script(word)) return word;
     std::error_code missing;
@@ -122,7 +120,8 @@ std::string find_executable(const std::string& word) {
     if (fs::is_directory(word, missing)) throw Error("the command " + quote(word) + " is a folder");
     throw Error("the command " + quote(word) + " is not executable; allow it with chmod +x");
   }
-  if (const fs::path beside = fs::path(own_folder()) / word; is_executable(beside)) return beside;
+  if (const fs::path beside = fs::path(programs) / word; !programs.empty() && is_executable(beside))
+    return beside;
   std::istringstream folders(environment_variable("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (is_executable(fs::path(folder) / word)) return fs::absolute(fs::path(folder) / word);

@@ -34,11 +34,8 @@ std::string describe_exit(int wait_status);
 // The value of one of this process's environment variables; `otherwise` if it is unset or empty.
 std::string environment_variable(const char* name, const char* otherwise = "");
 
-// The folder of the running executable.
-std::string own_folder();
-
-// The executable that a model's `command` means: without a slash, it is sought beside aggsim and then on
+// The executable that a model's `command` means: without a slash, it is sought in `programs` and then on
 // PATH. Throws Error, with the remedy, if there is none.
-std::string find_executable(const std::string& word);
+std::string find_executable(const std::string& word, const std::string& programs);
 
 }  // namespace aggsim::coordinator

@@ -6,10 +6,10 @@
 #include <numeric>
 #include <tuple>
 
-#include "coordinator/model/census.hpp"
 #include "coordinator/model/limits.hpp"
 #include "coordinator/model/links.hpp"
 #include "coordinator/model/records.hpp"
+#include "coordinator/model/size_check.hpp"
 #include "coordinator/model/solvers.hpp"
 
 namespace aggsim::coordinator {
@@ -39,7 +39,7 @@ class Expander {
     // After a wrong count, one member still shows the mistakes in the rest.
     const std::optional<std::int64_t> count = read_count(instance, aggregate);
     made += count.value_or(1);
-    // The census may have counted less where a mistake cut it short.
+    // The size check may have counted less where a mistake cut it short.
     if (made > limits::aggregates)
       throw TooLarge{TooLarge::Of::aggregates, instance.inclusion.place(aggregate.name->line)};
     std::vector<Member> members(count.value_or(1));
@@ -135,7 +135,7 @@ void warn_of_repeats(const std::vector<LinkSpec>& links, const Model& model, Mis
 }  // namespace
 
 void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& files, Model& model) {
-  take_census(top, files);
+  check_size(top, files);
   WrittenLinks links;
   SubmodelOutputs submodels;
   const bool has_records = !top.inclusion.outline.records.empty();

@@ -8,9 +8,9 @@
 #include <charconv>
 #include <filesystem>
 
-#include "coordinator/model/census.hpp"
 #include "coordinator/model/expand.hpp"
 #include "coordinator/model/goal.hpp"
+#include "coordinator/model/size_check.hpp"
 
 namespace aggsim::coordinator {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "coordinator/model/census.hpp"
 #include "coordinator/model/limits.hpp"
+#include "coordinator/model/size_check.hpp"
 
 namespace aggsim::coordinator {
 

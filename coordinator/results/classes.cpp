@@ -6,7 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::coordinator {
 namespace {

@@ -6,7 +6,7 @@
 #include <aggsim/text.hpp>
 #include <nlohmann/json.hpp>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/results/recorded.hpp"
 
 namespace aggsim::coordinator {

@@ -4,7 +4,7 @@
 
 #include <aggsim/error.hpp>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::coordinator {
 

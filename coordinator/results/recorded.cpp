@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/results/json.hpp"
 
 namespace aggsim::coordinator {

@@ -8,7 +8,7 @@
 #include <set>
 #include <span>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::coordinator {
 namespace {

@@ -5,7 +5,7 @@
 #include <aggsim/dates.hpp>
 #include <algorithm>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/results/deadlock.hpp"
 
 namespace aggsim::coordinator {

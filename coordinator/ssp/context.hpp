@@ -8,9 +8,10 @@ namespace aggsim::coordinator::ssp {
 struct Context {
   Sources sources;
   Mistakes& mistakes;
+  std::stop_token stop;
   Mistakes warnings;
-  SizeLimit elements{10'000, "components and subsystems"};
-  SizeLimit parts{1'000'000, "connectors, connections and values"};
+  SizeLimit elements{10'000, "components and subsystems", stop};
+  SizeLimit parts{1'000'000, "connectors, connections and values", stop};
 
   // A long name or text counts as several parts.
   void count_part(const Place& place, std::size_t bytes = 0) { parts.count(place, 1 + bytes / 256); }

@@ -2,6 +2,7 @@
 
 #include <aggsim/error.hpp>
 #include <cstddef>
+#include <stop_token>
 #include <string>
 #include <utility>
 
@@ -39,13 +40,15 @@ bool attempt(Mistakes& mistakes, const Place& place, const Step& step) {
 // Files that include each other can describe far more than they hold. docs/ssp.md states each limit.
 class SizeLimit {
  public:
-  SizeLimit(std::size_t most, std::string what) : most(most), what(std::move(what)) {}
+  SizeLimit(std::size_t most, std::string what, std::stop_token stop)
+      : most(most), what(std::move(what)), stop(std::move(stop)) {}
   // Throws FatalFault, or Interrupted.
   void count(const Place& place, std::size_t amount = 1);
 
  private:
   std::size_t most;
   std::string what;
+  std::stop_token stop;
   std::size_t used = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <aggsim/text.hpp>
 
-#include "coordinator/run/output.hpp"
+#include "coordinator/common/output_file.hpp"
 #include "coordinator/ssp/data_flow.hpp"
 #include "coordinator/ssp/model_writer.hpp"
 #include "coordinator/ssp/names.hpp"
@@ -22,7 +22,7 @@ std::string model_name(const fs::path& path, const SystemStructure& structure) {
 void save(WrittenModel model, ImportedSystem& system) {
   const fs::path folder = system.folder;
   for (auto& [name, yaml] : model.models) {
-    OutputFile file(folder / name, "the imported model");
+    OutputFile file(folder / name, "the imported model", {});
     file.write(yaml.text);
     file.flush();
     system.origins[name] = std::move(yaml.origins);
@@ -41,10 +41,11 @@ bool is_system_file(const std::string& path) {
   return name.ends_with(".ssp") || name.ends_with(".ssd");
 }
 
-std::shared_ptr<const ImportedSystem> import_system(const std::string& path, Mistakes& mistakes) {
+std::shared_ptr<const ImportedSystem> import_system(const std::string& path, const std::stop_token& stop,
+                                                    Mistakes& mistakes) {
   const auto system = std::make_shared<ImportedSystem>();
   system->folder = fs::canonical(system->scratch.folder());
-  Context context{Sources(system->folder), mistakes};
+  Context context{Sources(system->folder, stop), mistakes, stop};
   SystemStructure structure;
   const Place whole_file{std::make_shared<SourceFile>(SourceFile{.path = path})};
   try {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ struct ImportedSystem : Translation {
 // Whether the path ends in .ssp or .ssd.
 bool is_system_file(const std::string& path);
 
-// Null after a mistake.
-std::shared_ptr<const ImportedSystem> import_system(const std::string& path, Mistakes& mistakes);
+// Null after a mistake. Throws Interrupted.
+std::shared_ptr<const ImportedSystem> import_system(const std::string& path, const std::stop_token& stop,
+                                                    Mistakes& mistakes);
 
 }  // namespace aggsim::coordinator::ssp

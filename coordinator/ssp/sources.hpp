@@ -42,7 +42,10 @@ class Sources {
   static constexpr const char* default_description = "SystemStructure.ssd";
 
   // Inner archives are unpacked in `scratch_folder`.
-  explicit Sources(std::filesystem::path scratch_folder) : scratch(std::move(scratch_folder)) {}
+  Sources(std::filesystem::path scratch_folder, const std::stop_token& stop)
+      : scratch(std::move(scratch_folder)),
+        unpacked(Archive::most_unpacked, "bytes of files to unpack", stop),
+        in_memory(Archive::most_in_memory, "bytes of descriptions, values and mappings", stop) {}
 
   // The description of an .ssp or .ssd file.
   Location open_top(const std::string& path);
@@ -72,8 +75,8 @@ class Sources {
   std::map<Location, Inner> inner;
   std::map<Location, XmlFile> documents;
   std::vector<std::string> original_paths;
-  SizeLimit unpacked{Archive::most_unpacked, "bytes of files to unpack"};
-  SizeLimit in_memory{Archive::most_in_memory, "bytes of descriptions, values and mappings"};
+  SizeLimit unpacked;
+  SizeLimit in_memory;
 };
 
 }  // namespace aggsim::coordinator::ssp

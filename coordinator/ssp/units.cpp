@@ -4,7 +4,7 @@
 
 #include <aggsim/text.hpp>
 
-#include "coordinator/run/units.hpp"
+#include "coordinator/binding/units.hpp"
 
 namespace aggsim::coordinator::ssp {
 

@@ -1,6 +1,6 @@
 #include "coordinator/sync/router.hpp"
 
-#include "coordinator/sync/breach.hpp"
+#include "coordinator/sync/protocol_violation.hpp"
 #include "proto/core/entity_ids.hpp"
 #include "proto/core/loans.hpp"
 
@@ -16,7 +16,8 @@ void convert_payload(const Conversion& conversion, std::string_view payload, con
     conversion.append_converted(payload, converted);
   } catch (const Error&) {
     const std::string type = conversion.of_array ? "aggsim.v1.Reals" : "aggsim.v1.Real";
-    throw Breach(Breach::Rule::form, "sent a malformed signal (it is no " + type + ")", output.sender);
+    throw ProtocolViolation(ProtocolViolation::Rule::form, "sent a malformed signal (it is no " + type + ")",
+                            output.sender);
   }
 }
 
@@ -53,8 +54,8 @@ inline std::span<const Wiring::Route> Router::routes_for(std::uint32_t output,
     const auto found = routes.find(entity_ids::rank_of(loans::loan_of_grant(payload)));
     return found != routes.end() ? all.subspan(found->second, 1) : all.first(0);
   } catch (const Error&) {
-    throw Breach(Breach::Rule::form, "sent a malformed signal (it is no aggsim.v1.LoanGrant)",
-                 outputs[output].sender);
+    throw ProtocolViolation(ProtocolViolation::Rule::form,
+                            "sent a malformed signal (it is no aggsim.v1.LoanGrant)", outputs[output].sender);
   }
 }
 

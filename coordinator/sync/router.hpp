@@ -27,7 +27,7 @@ class Router {
   }
 
   // Queues all that arrives before `end`, and adds to `reached` each host whose first input has changed.
-  // Throws Breach.
+  // Throws ProtocolViolation.
   void post(HostId host, const Signals& outputs, Tag end, std::vector<HostId>& reached);
 
   Tag first_input(HostId host) const { return mailboxes[host].first(); }

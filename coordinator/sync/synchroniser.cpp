@@ -114,7 +114,8 @@ void Synchroniser::note_stops(HostId host, const Signals& outputs) {
 
 void Synchroniser::take_report(HostId id, const Report& report) {
   Host& host = hosts[id];
-  if (!host.working) throw Breach(Breach::Rule::form, "sent a Report without an Advance");
+  if (!host.working)
+    throw ProtocolViolation(ProtocolViolation::Rule::form, "sent a Report without an Advance");
   check_report(id, host.grant, report, router, unit);
   host.working = false;
   --working_count;
@@ -125,7 +126,8 @@ void Synchroniser::take_report(HostId id, const Report& report) {
     host.kept_bytes -= host.kept.front().bytes;
   }
   if (!host.kept.empty() && report.next.is_never())
-    throw Breach(Breach::Rule::next, "gives no next tag, although it has inputs that it has not served");
+    throw ProtocolViolation(ProtocolViolation::Rule::next,
+                            "gives no next tag, although it has inputs that it has not served");
   horizons.promise_quiet(id, report.quiet_until);
   if (has_stops) note_stops(id, report.outputs);
   pass_on(id, report.outputs);
@@ -142,7 +144,7 @@ void Synchroniser::take_failure(HostId id, const std::optional<Report>& progress
       reached = std::max(reached, std::min(progress->next, limit));
       sent = &progress->outputs;
     }
-  } catch (const Breach&) {
+  } catch (const ProtocolViolation&) {
     sent = &none;  // The failure is the better account of what went wrong.
   }
   if (std::exchange(host.working, false)) --working_count;

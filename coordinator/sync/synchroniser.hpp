@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "coordinator/sync/breach.hpp"
 #include "coordinator/sync/horizons.hpp"
+#include "coordinator/sync/protocol_violation.hpp"
 #include "coordinator/sync/router.hpp"
 
 namespace aggsim::coordinator {
@@ -23,7 +23,7 @@ class Synchroniser {
 
   // Fills in a window and names its host, for as long as an idle one has work that it may do.
   std::optional<HostId> next_window(Advance& window);
-  // Throws Breach.
+  // Throws ProtocolViolation.
   void take_report(HostId host, const Report& report);
 
   // Ends the run where the host's signals end, so that the others can catch up to there. `progress` is what
@@ -44,6 +44,10 @@ class Synchroniser {
   bool stopped() const { return stop_came; }
   // Where a run that is over has ended (rule 7).
   Time end_time() const { return run_until.value_or(latest.time()); }
+  // How far the whole model has come.
+  Time time_reached() const {
+    return over() ? end_time() : std::min(global().time(), run_until.value_or(end_time()));
+  }
   // The last that any host has served.
   Time latest_time() const { return latest.time(); }
   // Whom an idle host waits for, if anyone.

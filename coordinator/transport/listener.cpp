@@ -10,7 +10,7 @@ namespace {
 // Every host may dial at once, and none dials twice.
 constexpr int backlog = 4096;
 constexpr int linger_ms = 200;
-constexpr std::size_t most_strangers = 128;
+constexpr std::size_t most_unknown_connections = 128;
 constexpr std::uint64_t most_bytes_of_stranger = 16 << 20;
 
 }  // namespace
@@ -44,8 +44,8 @@ Listener::Listener(const std::string& private_folder)
 // ZeroMQ gives each endpoint the options in force when it was bound, so the local one stays plain.
 void Listener::open_port(const TcpAddress& wanted, const wire::Vigil& vigil) {
   TcpAddress address = wanted.resolved();
-  if (!tcp_gate) tcp_gate.emplace(context);
-  tcp_gate->guard(socket);
+  if (!tcp_authenticator) tcp_authenticator.emplace(context);
+  tcp_authenticator->guard(socket);
   vigil.send_heartbeats(socket);
   socket.set(zmq::sockopt::ipv6, address.host.empty() || address.is_ipv6());
   try {
@@ -88,20 +88,20 @@ bool Listener::send(const std::string& peer, zmq::message_t frame) {
 }
 
 std::optional<int> Listener::closed() {
-  if (tcp_gate) tcp_gate->answer();
+  if (tcp_authenticator) tcp_authenticator->answer();
   while (const std::optional<wire::SocketEvent> event =
              wire::next_event(monitor, zmq::recv_flags::dontwait)) {
-    std::erase(strangers, event->value);
+    std::erase(unknown_connections, event->value);
     if (event->kind == ZMQ_EVENT_DISCONNECTED) return event->value;
-    if (tcp_gate && tcp_address.accepted(event->value)) strangers.push_back(event->value);
+    if (tcp_authenticator && tcp_address.accepted(event->value)) unknown_connections.push_back(event->value);
   }
   return std::nullopt;
 }
 
-void Listener::turn_out_strangers(std::size_t expected) {
-  std::size_t left = strangers.size();
-  std::erase_if(strangers, [&](int connection) {
-    const bool in_the_way = left-- > expected + most_strangers ||
+void Listener::close_unknown_connections(std::size_t expected) {
+  std::size_t left = unknown_connections.size();
+  std::erase_if(unknown_connections, [&](int connection) {
+    const bool in_the_way = left-- > expected + most_unknown_connections ||
                             wire::state_of_link(connection).bytes_received > most_bytes_of_stranger;
     // ZeroMQ may just have closed it, and the number gone to something else.
     if (in_the_way && tcp_address.accepted(connection)) shutdown(connection, SHUT_RDWR);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "coordinator/transport/address.hpp"
-#include "coordinator/transport/gate.hpp"
+#include "coordinator/transport/curve_authenticator.hpp"
 #include "proto/wire/channel.hpp"
 #include "proto/wire/vigil.hpp"
 
@@ -35,7 +35,9 @@ class Listener {
   // Listens on TCP as well, with new keys. Throws Error.
   void open_port(const TcpAddress& wanted, const wire::Vigil& vigil);
   // Null until then.
-  const Gate* gate() const { return tcp_gate ? &*tcp_gate : nullptr; }
+  const CurveAuthenticator* authenticator() const {
+    return tcp_authenticator ? &*tcp_authenticator : nullptr;
+  }
   // As bound: its host is numeric, or empty for every address of this machine.
   const TcpAddress& port() const { return tcp_address; }
 
@@ -47,23 +49,23 @@ class Listener {
   bool receive(Incoming& incoming);
   // False if the peer is gone.
   bool send(const std::string& peer, zmq::message_t frame);
-  // A connection that has closed. This also answers for the gate.
+  // A connection that has closed. This also answers for the authenticator.
   std::optional<int> closed();
 
-  // A TCP connection is a stranger until this is called for it.
-  void admit(int connection) { std::erase(strangers, connection); }
+  // A TCP connection counts as unknown until this is called for it.
+  void admit(int connection) { std::erase(unknown_connections, connection); }
   // Cuts off those that could use up memory or descriptors: any that has sent far more than a Hello, and
   // the oldest if there are many more than `expected`. To be called often, just after `closed`.
-  void turn_out_strangers(std::size_t expected);
+  void close_unknown_connections(std::size_t expected);
 
  private:
   std::string bound;
   zmq::context_t context;
-  std::optional<Gate> tcp_gate;
+  std::optional<CurveAuthenticator> tcp_authenticator;
   zmq::socket_t socket;
   zmq::socket_t monitor;
   TcpAddress tcp_address;
-  std::deque<int> strangers;  // The oldest first.
+  std::deque<int> unknown_connections;  // The oldest first.
 };
 
 }  // namespace aggsim::coordinator

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <vector>
 
-#include "coordinator/launch/descriptor.hpp"
+#include "coordinator/common/descriptor.hpp"
 
 namespace aggsim::coordinator {
 

@@ -1,5 +1,5 @@
+#include "coordinator/hosts/host_spec.hpp"
 #include "coordinator/launch/python.hpp"
-#include "coordinator/run/host_spec.hpp"
 #include "proto/wire/invitation.hpp"
 #include "tools/cli/command.hpp"
 
@@ -16,11 +16,11 @@ int attach(const Arguments& arguments) {
   try {
     command.environment = wire::Invitation::from_ticket(words.front()).variables();
     std::string& program = command.words.front();
-    if (!is_python_script(program)) program = find_executable(program);
+    if (!is_python_script(program)) program = find_executable(program, engine_context().programs);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
-  become(with_python(command));
+  become(with_python(command, engine_context().programs));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/outputs.hpp"
-#include "coordinator/results/columns.hpp"
-#include "coordinator/run/session.hpp"
+#include "coordinator/simulation/simulation.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
 
@@ -13,12 +13,12 @@ using namespace coordinator;
 
 int check(const Arguments& arguments) {
   const RunOptions options{.grouping = grouping_of(arguments), .describes_attributes = true};
-  Session session(launching_of(arguments));
+  Simulation simulation(launch_options_of(arguments));
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::inspect), mistakes);
-  const std::vector<std::string> warnings = session.check(model, options, mistakes);
+  const std::vector<std::string> warnings = simulation.dry_run(model, options, mistakes);
   if (mistakes.empty() && names_figures(model))
-    check_figures(model, preview_statistics(model, options, session, mistakes), mistakes);
+    check_figures(model, preview_statistics(model, options, simulation, mistakes), mistakes);
   if (!mistakes.empty()) return report_mistakes(mistakes);
   report_warnings(model.warnings);
   report_warnings(warnings);

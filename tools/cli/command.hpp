@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "tools/cli/arguments.hpp"
+#include "tools/cli/console.hpp"
 
 namespace aggsim::cli {
 

@@ -20,7 +20,7 @@ std::vector<std::string> command_of(const Arguments& arguments) {
   if (command.empty() || !arguments.words(0, SIZE_MAX, "").empty())
     throw UsageError("the command to check goes after \"--\", as in: aggsim conform -- ./pump");
   try {
-    command.front() = find_executable(command.front());
+    command.front() = find_executable(command.front(), engine_context().programs);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
@@ -52,7 +52,8 @@ int conform(const Arguments& arguments) {
   ConformOptions options{.command = command_of(arguments),
                          .type = arguments.text("type").value_or(""),
                          .params = params_of(arguments, mistakes),
-                         .attributes = arguments.all("attribute")};
+                         .attributes = arguments.all("attribute"),
+                         .launch = {engine_context()}};
   if (!mistakes.empty()) return report_mistakes(mistakes);
   for (const std::string& name : options.attributes) {
     if (!is_name(name)) throw UsageError("--attribute takes a name, not " + quote(name));

@@ -1,8 +1,8 @@
 #include <aggsim/text.hpp>
 #include <utility>
 
+#include "coordinator/hosts/describe.hpp"
 #include "coordinator/launch/spawn.hpp"
-#include "coordinator/run/catalogue.hpp"
 #include "tools/cli/command.hpp"
 
 namespace aggsim::cli {
@@ -21,12 +21,12 @@ int describe(const Arguments& arguments) {
   if (command.empty())
     command = {type.find('/') != std::string::npos ? std::exchange(type, "") : standard_host};
   try {
-    command.front() = find_executable(command.front());
+    command.front() = find_executable(command.front(), engine_context().programs);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
   try {
-    print(is_fmu ? describe_fmu(command.front(), type) : describe_types(command, type, {}));
+    print(is_fmu ? describe_fmu(command.front(), type) : describe_types(command, type, {engine_context()}));
   } catch (const UnknownType& error) {
     throw UsageError(error.what());
   }

@@ -1,5 +1,5 @@
+#include "coordinator/common/context.hpp"
 #include "coordinator/results/compare.hpp"
-#include "coordinator/run/interrupt.hpp"
 #include "tools/cli/command.hpp"
 
 namespace aggsim::cli {
@@ -9,9 +9,7 @@ using namespace coordinator;
 
 constexpr int runs_differ = 1;
 
-void stop_if_interrupted() {
-  if (interrupted()) throw Interrupted();
-}
+void stop_if_interrupted() { engine_context().throw_if_interrupted(); }
 
 int diff(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.words(0, 2, "");

@@ -10,8 +10,8 @@
 #include "coordinator/experiment/scenarios.hpp"
 #include "coordinator/experiment/summary.hpp"
 #include "coordinator/results/series.hpp"
-#include "coordinator/run/console.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/console.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/cli/out.hpp"
 
@@ -57,12 +57,14 @@ Design design_of(const Arguments& arguments, const Overrides& overrides) {
 }
 
 std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
-                                   const ExperimentResult& result, InputFiles& inputs, Session& session) {
+                                   const ExperimentResult& result, InputFiles& inputs,
+                                   Simulation& simulation) {
   const Model unswept = unswept_model(arguments, plan.overrides);
   std::vector<const Model*> models;
   models.reserve(result.scenarios.size());
   for (const ScenarioResult& scenario : result.scenarios) models.push_back(&scenario.model);
-  return open_folder(arguments, subject_of(unswept, std::move(models), inputs), plan.options, session);
+  return open_folder(arguments, experiment_models(unswept, std::move(models), inputs), plan.options,
+                     simulation);
 }
 
 int conclude_experiment(const Arguments& arguments, const ExperimentResult& result) {
@@ -138,13 +140,12 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
   plan.options = options;
   plan.jobs = jobs;
   plan.options.may_pin = options.may_pin && jobs == 1;
-  const LaunchOptions launch = launching_of(arguments);
-  Session session(launch);
+  Simulation simulation(launch_options_of(arguments));
   ExperimentResult result{.sweeps = varied_parameters(plan), .design = plan.design};
-  InputFiles inputs(true);
+  InputFiles inputs(engine_context(), true);
   inputs.protect(arguments.text("scenarios").value_or(""));
   try {
-    result.scenarios = prepare_scenarios(plan, session, inputs);
+    result.scenarios = prepare_scenarios(plan, simulation, inputs);
   } catch (const WrongScenarios& wrong) {
     console::say(wrong.what());
     return wrong_input;
@@ -157,17 +158,17 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
   check_outputs(inputs, "", mistakes);
   if (!mistakes.empty()) return report_mistakes(mistakes);
   const std::unique_ptr<Folder> folder =
-      arguments.has("out") ? folder_for(arguments, plan, result, inputs, session) : nullptr;
-  run_jobs(plan, session, launch, inputs, folder.get(), result);
-  Delivery delivery;
+      arguments.has("out") ? folder_for(arguments, plan, result, inputs, simulation) : nullptr;
+  run_jobs(plan, simulation, inputs, folder.get(), result);
+  FinalSteps final_steps;
   if (folder && std::ranges::any_of(result.scenarios, &ScenarioResult::replications))
-    delivery.attempt([&] { write_records(result, *folder); });
+    final_steps.attempt([&] { write_records(result, *folder); });
   const auto save = [&] {
     folder->write(out_file::results, results_file(result, inputs, folder->runs()));
     write_tables_and_page(result, *folder);
   };
-  return delivery.finish(folder.get(), save, arguments.has("json") ? to_json(result) : summarise(result),
-                         [&] { return conclude_experiment(arguments, result); });
+  return final_steps.finish(folder.get(), save, arguments.has("json") ? to_json(result) : summarise(result),
+                            [&] { return conclude_experiment(arguments, result); });
 }
 
 }  // namespace aggsim::cli

@@ -5,9 +5,9 @@
 
 #include <cerrno>
 
+#include "coordinator/common/context.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/launch/shell.hpp"
-#include "coordinator/results/columns.hpp"
-#include "coordinator/run/interrupt.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/model_arguments.hpp"
 
@@ -38,7 +38,7 @@ void copy_files(const ssp::ImportedSystem& system, const fs::path& folder) {
   std::vector<fs::path> made;
   try {
     for (const std::string& name : system.files) {
-      if (interrupted()) throw Interrupted();
+      engine_context().throw_if_interrupted();
       const fs::path target = folder / name;
       const std::string failure = "cannot write " + quote(target.string());
       // Only a file that this call has made may be replaced or removed.
@@ -62,7 +62,8 @@ int import_files(const Arguments& arguments) {
   if (!ssp::is_system_file(words[0]))
     throw UsageError(quote(words[0]) + " is no .ssp or .ssd file; name one");
   Mistakes mistakes;
-  const std::shared_ptr<const ssp::ImportedSystem> system = ssp::import_system(words[0], mistakes);
+  const std::shared_ptr<const ssp::ImportedSystem> system =
+      ssp::import_system(words[0], engine_context().stop, mistakes);
   if (!system) return report_mistakes(mistakes);
   const fs::path folder = words[1];
   check_room(folder, system->files);

@@ -2,6 +2,7 @@
 #include <aggsim/text.hpp>
 
 #include "coordinator/experiment/plan.hpp"
+#include "tools/cli/console.hpp"
 #include "tools/cli/model_arguments.hpp"
 
 namespace aggsim::cli {
@@ -32,14 +33,14 @@ std::vector<std::string> passed_on(const Arguments& arguments, const std::string
   return words;
 }
 
-TcpAddress listen_address(const std::string& text, std::size_t sessions) {
+TcpAddress listen_address(const std::string& text, std::size_t simulations) {
   TcpAddress address;
   try {
     address = TcpAddress::parse(text).resolved();
   } catch (const Error& error) {
     throw UsageError(std::string("--listen: ") + error.what());
   }
-  if (sessions > 1 && address.port != 0)
+  if (simulations > 1 && address.port != 0)
     throw UsageError("each of the --jobs needs a port of its own; give --listen the port 0, or use --jobs 1");
   return address;
 }
@@ -57,15 +58,15 @@ std::vector<Option> launch_options() {
           {"link-timeout", "SECONDS", "Give up on a TCP link that has been silent for so long (default 10)"}};
 }
 
-LaunchOptions launching_of(const Arguments& arguments) {
+LaunchOptions launch_options_of(const Arguments& arguments) {
   const LauncherKind kind = kind_of(arguments);
-  const std::size_t sessions = arguments.whole("jobs", 1, limits::jobs).value_or(1);
-  LaunchOptions launch;
+  const std::size_t simulations = arguments.whole("jobs", 1, limits::jobs).value_or(1);
+  LaunchOptions launch{engine_context()};
   launch.launcher = std::make_shared<Launcher>(
       LauncherOptions{kind, passed_on(arguments, "ssh", kind == LauncherKind::ssh),
                       passed_on(arguments, "salloc", kind == LauncherKind::slurm),
-                      passed_on(arguments, "srun", kind == LauncherKind::slurm), sessions});
-  if (const auto address = arguments.text("listen")) launch.listen = listen_address(*address, sessions);
+                      passed_on(arguments, "srun", kind == LauncherKind::slurm), simulations});
+  if (const auto address = arguments.text("listen")) launch.listen = listen_address(*address, simulations);
   launch.connect_seconds = arguments.positive("connect-timeout").value_or(launch.connect_seconds);
   launch.link_seconds = arguments.positive("link-timeout").value_or(launch.link_seconds);
   if (launch.link_seconds < shortest_link_timeout || launch.link_seconds > longest_link_timeout)

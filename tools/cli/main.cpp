@@ -6,20 +6,21 @@
 #include <algorithm>
 #include <csignal>
 
+#include "coordinator/common/context.hpp"
+#include "coordinator/common/output_file.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/launch/threads.hpp"
-#include "coordinator/results/columns.hpp"
-#include "coordinator/run/console.hpp"
-#include "coordinator/run/interrupt.hpp"
-#include "coordinator/run/output.hpp"
 #include "coordinator/ssp/import.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/console.hpp"
 #include "tools/cli/model_arguments.hpp"
+#include "tools/cli/signals.hpp"
 
 namespace aggsim::cli {
 namespace {
 
+using console::say;
 using coordinator::align;
-using coordinator::console::say;
 
 std::vector<Command> all_commands() {
   return {
@@ -101,8 +102,9 @@ void explain_aborts() {
 }  // namespace
 
 void print(std::string_view text) {
-  coordinator::console::show_progress("");
-  const int code = coordinator::write_all(STDOUT_FILENO, text);
+  console::show_progress("");
+  static coordinator::DescriptorWriter output(STDOUT_FILENO, signal_stop_token());
+  const int code = output.write_all(text);
   if (code == EINTR) throw coordinator::Interrupted();
   // A reader that has seen enough, as `head` has, is no error.
   if (code != 0 && code != EPIPE) coordinator::system_failure("cannot write to standard output", code);
@@ -113,7 +115,7 @@ void print(std::string_view text) {
 int main(int argc, char** argv) {
   using namespace aggsim::cli;
   fill_closed_streams();
-  aggsim::coordinator::catch_interrupts();
+  handle_signals();
   if (aggsim::coordinator::memory_is_limited()) explain_aborts();
   try {
     return dispatch({argv + 1, argv + argc});
@@ -122,7 +124,7 @@ int main(int argc, char** argv) {
   } catch (const WrongSystem& wrong) {
     return report_mistakes(wrong.mistakes);
   } catch (const std::bad_alloc&) {
-    aggsim::coordinator::write_all(STDERR_FILENO, out_of_memory);
+    aggsim::coordinator::DescriptorWriter(STDERR_FILENO, signal_stop_token()).write_all(out_of_memory);
     return run_failed;
   } catch (const std::exception& error) {
     say(std::string("aggsim: ") + error.what());

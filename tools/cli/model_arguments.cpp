@@ -2,9 +2,9 @@
 
 #include <aggsim/text.hpp>
 
-#include "coordinator/run/console.hpp"
 #include "coordinator/ssp/import.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/console.hpp"
 
 namespace aggsim::cli {
 
@@ -43,7 +43,7 @@ coordinator::Overrides prepare_model(const Arguments& arguments, Purpose purpose
   coordinator::Overrides overrides = overrides_of(arguments);
   if (!coordinator::ssp::is_system_file(model_path(arguments))) return overrides;
   coordinator::Mistakes mistakes;
-  const auto system = coordinator::ssp::import_system(model_path(arguments), mistakes);
+  const auto system = coordinator::ssp::import_system(model_path(arguments), engine_context().stop, mistakes);
   if (system && purpose == Purpose::run && !system->has_stop_time && !overrides.until)
     mistakes.add(system->experiment, "the system has no stopTime, so its run would never end; give --until");
   if (!mistakes.empty()) throw WrongSystem{mistakes};
@@ -66,12 +66,12 @@ std::vector<Option> join(std::initializer_list<std::vector<Option>> lists) {
 }
 
 int report_mistakes(const coordinator::Mistakes& mistakes) {
-  for (const std::string& line : mistakes.lines()) coordinator::console::say(line);
+  for (const std::string& line : mistakes.lines()) console::say(line);
   return wrong_input;
 }
 
 void report_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) coordinator::console::say("warning: " + warning);
+  for (const std::string& warning : warnings) console::say("warning: " + warning);
 }
 
 }  // namespace aggsim::cli

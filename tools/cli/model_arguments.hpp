@@ -1,8 +1,8 @@
 #pragma once
 
+#include "coordinator/hosts/host_spec.hpp"
 #include "coordinator/model/load.hpp"
 #include "coordinator/model/placement.hpp"
-#include "coordinator/run/host_spec.hpp"
 #include "tools/cli/arguments.hpp"
 
 // What the commands that take a model have in common.
@@ -29,7 +29,7 @@ coordinator::Grouping grouping_of(const Arguments& arguments);
 
 // How hosts are started.
 std::vector<Option> launch_options();
-coordinator::LaunchOptions launching_of(const Arguments& arguments);
+coordinator::LaunchOptions launch_options_of(const Arguments& arguments);
 
 // All of those lists, one after another.
 std::vector<Option> join(std::initializer_list<std::vector<Option>> lists);

@@ -9,7 +9,6 @@
 #include <fstream>
 
 #include "coordinator/launch/shell.hpp"
-#include "coordinator/launch/spawn.hpp"
 #include "tools/cli/command.hpp"
 
 namespace aggsim::cli {
@@ -97,7 +96,7 @@ std::vector<std::string> write_files(const fs::path& folder, const std::string& 
 
 // They name this very tree, be it built or installed, so that they need nothing on any path.
 std::vector<std::string> next_commands(bool python) {
-  const fs::path bin = coordinator::own_folder();
+  const fs::path bin = engine_context().programs;
   const std::string run = shell_word((bin / "aggsim").string()) + " run model.yaml";
   if (python) return {shell_word((bin / "aggsim-python").string()) + " test_aggregate.py", run};
   return {"cmake -B build -DCMAKE_PREFIX_PATH=" + shell_word(bin.parent_path().string()),

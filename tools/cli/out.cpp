@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/earlier_version.hpp"
 #include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/tables.hpp"
 #include "coordinator/launch/shell.hpp"
-#include "coordinator/results/columns.hpp"
 #include "coordinator/results/summary.hpp"
-#include "coordinator/run/console.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/console.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/report/report.hpp"
 
@@ -40,17 +40,18 @@ void check_outputs(const InputFiles& inputs, const std::string& trace, Mistakes&
                "--trace would overwrite the model's input " + quote(trace) + "; give the trace another name");
 }
 
-Subject subject_of(const Model& unswept, std::vector<const Model*> scenarios, InputFiles& inputs) {
-  Subject subject{unswept, std::move(scenarios), inputs};
-  for (const Model* model : subject.scenarios) subject.digests.push_back(digest_of(*model));
-  return subject;
+ExperimentModels experiment_models(const Model& unswept, std::vector<const Model*> scenarios,
+                                   InputFiles& inputs) {
+  ExperimentModels models{unswept, std::move(scenarios), inputs};
+  for (const Model* model : models.scenarios) models.digests.push_back(digest_of(*model));
+  return models;
 }
 
-std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Subject& subject,
-                                    const RunOptions& options, Session& session) {
-  const auto confirm = [&](SavedRuns& saved) { confirm_saved_runs(subject, options, session, saved); };
+std::unique_ptr<Folder> open_folder(const Arguments& arguments, const ExperimentModels& models,
+                                    const RunOptions& options, Simulation& simulation) {
+  const auto confirm = [&](SavedRuns& saved) { confirm_saved_runs(models, options, simulation, saved); };
   try {
-    return std::make_unique<Folder>(*arguments.text("out"), subject, arguments.has("overwrite"), confirm);
+    return std::make_unique<Folder>(*arguments.text("out"), models, arguments.has("overwrite"), confirm);
   } catch (const FolderRefused& refusal) {
     throw UsageError(refusal.what());
   }
@@ -75,7 +76,7 @@ void write_tables_and_page(const ExperimentResult& result, Folder& folder) {
   write_page(report::render_report(result), folder);
 }
 
-bool Delivery::attempt(const std::function<void()>& step) {
+bool FinalSteps::attempt(const std::function<void()>& step) {
   try {
     step();
     return true;
@@ -85,8 +86,8 @@ bool Delivery::attempt(const std::function<void()>& step) {
   }
 }
 
-int Delivery::finish(Folder* folder, const std::function<void()>& save_results, std::string_view text,
-                     const std::function<int()>& conclude) {
+int FinalSteps::finish(Folder* folder, const std::function<void()>& save_results, std::string_view text,
+                       const std::function<int()>& conclude) {
   const bool saved = folder != nullptr && attempt(save_results);
   attempt([&] { print(text); });
   const int status = conclude();

@@ -4,7 +4,7 @@
 
 #include "coordinator/experiment/estimates.hpp"
 #include "coordinator/experiment/folder.hpp"
-#include "coordinator/run/session.hpp"
+#include "coordinator/simulation/simulation.hpp"
 #include "tools/cli/arguments.hpp"
 
 // Where results go, for a single run and for an experiment: --out, and standard output.
@@ -17,16 +17,16 @@ void check_outputs(const coordinator::InputFiles& inputs, const std::string& tra
                    coordinator::Mistakes& mistakes);
 
 // With the digest of each scenario.
-coordinator::Subject subject_of(const coordinator::Model& unswept,
-                                std::vector<const coordinator::Model*> scenarios,
-                                coordinator::InputFiles& inputs);
+coordinator::ExperimentModels experiment_models(const coordinator::Model& unswept,
+                                                std::vector<const coordinator::Model*> scenarios,
+                                                coordinator::InputFiles& inputs);
 
 // Throws UsageError if the folder cannot take these results. It may make runs, to confirm those of another
 // version.
 std::unique_ptr<coordinator::Folder> open_folder(const Arguments& arguments,
-                                                 const coordinator::Subject& subject,
+                                                 const coordinator::ExperimentModels& models,
                                                  const coordinator::RunOptions& options,
-                                                 coordinator::Session& session);
+                                                 coordinator::Simulation& simulation);
 
 // Computes the outputs of a single run.
 void add_outputs(const coordinator::Model& model, coordinator::RunResult& run);
@@ -37,7 +37,7 @@ void write_tables_and_page(const coordinator::RunResult& run, const coordinator:
 void write_tables_and_page(const coordinator::ExperimentResult& result, coordinator::Folder& folder);
 
 // The steps at the end of a run. Each happens even if those before it fail.
-class Delivery {
+class FinalSteps {
  public:
   bool attempt(const std::function<void()>& step);
   // Saves the results if there is a folder, prints `text`, and lets `conclude` make its remarks and give the

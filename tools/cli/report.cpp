@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/jobs.hpp"
 #include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/record_tables.hpp"
 #include "coordinator/experiment/saved_results.hpp"
 #include "coordinator/experiment/scenarios.hpp"
 #include "coordinator/launch/shell.hpp"
-#include "coordinator/results/columns.hpp"
 #include "coordinator/ssp/import.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/experiment.hpp"
@@ -59,7 +59,7 @@ void rewrite_experiment(Plan& plan, const SavedResults& saved, ExperimentResult&
     }
   }
   result.precisions = plan.precisions;
-  replay_jobs(plan, folder, result);
+  replay_jobs(plan, engine_context(), folder, result);
   if (std::ranges::any_of(result.scenarios, &ScenarioResult::replications)) write_records(result, folder);
   write_tables_and_page(result, folder);
 }
@@ -76,7 +76,7 @@ void rewrite_folder(const std::string& path, const SavedResults& saved) {
                           .error = saved.error,
                           .command = saved.command};
   result.design = plan.design;
-  InputFiles inputs(false);
+  InputFiles inputs(engine_context(), false);
   std::vector<const Model*> models;
   for (ScenarioResult& scenario : result.scenarios) {
     Mistakes mistakes;
@@ -84,9 +84,9 @@ void rewrite_folder(const std::string& path, const SavedResults& saved) {
     if (!mistakes.empty()) throw Error("its model cannot be read: " + mistakes.lines().front());
     models.push_back(&scenario.model);
   }
-  Subject subject = subject_of(*models.front(), models, inputs);
-  if (saved.digests.size() == models.size()) subject.digests = saved.digests;
-  Folder folder(path, subject);
+  ExperimentModels saved_models = experiment_models(*models.front(), models, inputs);
+  if (saved.digests.size() == models.size()) saved_models.digests = saved.digests;
+  Folder folder(path, saved_models);
   folder.keep(out_file::results);
   if (asks_for_experiment(arguments)) return rewrite_experiment(plan, saved, result, folder);
   rewrite_run(*models.front(), arguments.whole("replication", 1, limits::replications).value_or(1) - 1, saved,

@@ -10,9 +10,9 @@
 #include "coordinator/results/json.hpp"
 #include "coordinator/results/series.hpp"
 #include "coordinator/results/summary.hpp"
-#include "coordinator/run/console.hpp"
-#include "coordinator/run/session.hpp"
+#include "coordinator/simulation/simulation.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/cli/console.hpp"
 #include "tools/cli/experiment.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/cli/out.hpp"
@@ -69,26 +69,26 @@ int conclude_run(const RunResult& result) {
 int run_once(const Arguments& arguments, RunOptions options) {
   options.trace_path = arguments.text("trace").value_or("");
   options.replication = arguments.whole("replication", 1, limits::replications).value_or(1) - 1;
-  Session session(launching_of(arguments));
+  Simulation simulation(launch_options_of(arguments));
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::run), mistakes);
-  InputFiles inputs(arguments.has("out"));
+  InputFiles inputs(engine_context(), arguments.has("out"));
   inputs.add_those_of(model);
   options.on_files = [&, trace = options.trace_path](const std::set<std::string>& paths, Mistakes& found) {
     inputs.add_declared(paths, model);
     check_outputs(inputs, trace, found);
   };
   if (names_figures(model)) {
-    check_figures(model, preview_statistics(model, options, session, mistakes), mistakes);
+    check_figures(model, preview_statistics(model, options, simulation, mistakes), mistakes);
     if (!mistakes.empty()) return report_mistakes(mistakes);
   }
   std::unique_ptr<Folder> folder;
   std::unique_ptr<RecordTables> records;
   if (arguments.has("out")) {
     // The folder is not touched for a model that has mistakes.
-    if (!names_figures(model)) session.check(model, options, mistakes);
+    if (!names_figures(model)) simulation.dry_run(model, options, mistakes);
     if (!mistakes.empty()) return report_mistakes(mistakes);
-    folder = open_folder(arguments, subject_of(model, {&model}, inputs), options, session);
+    folder = open_folder(arguments, experiment_models(model, {&model}, inputs), options, simulation);
     if (fs::exists(folder->path_of(out_file::estimates))) {
       report_warnings(
           {"this run's files replace those of the experiment in the folder of --out; its runs stay saved, so "
@@ -100,14 +100,14 @@ int run_once(const Arguments& arguments, RunOptions options) {
   }
   if (!options.trace_path.empty()) check_trace_path(options.trace_path, folder.get());
   options.keeps_partial_results = folder || arguments.has("json");
-  std::optional<RunResult> outcome = session.run(model, options, mistakes);
+  std::optional<RunResult> outcome = simulation.run(model, options, mistakes);
   if (!outcome) return report_mistakes(mistakes);
   RunResult& result = *outcome;
   const bool is_sound = review_inputs(inputs, result);
-  Delivery delivery;
+  FinalSteps final_steps;
   if (folder && is_sound) {
-    delivery.attempt([&] { save_run(result, *folder); });
-    delivery.attempt([&] { records->finish(result); });
+    final_steps.attempt([&] { save_run(result, *folder); });
+    final_steps.attempt([&] { records->finish(result); });
   } else if (records) {
     records->discard();
   }
@@ -120,7 +120,7 @@ int run_once(const Arguments& arguments, RunOptions options) {
     folder->write(out_file::results, results_file(result, command, inputs, folder->runs()));
     write_tables_and_page(result, model, command, *folder);
   };
-  return delivery.finish(folder.get(), save, text, [&] { return conclude_run(result); });
+  return final_steps.finish(folder.get(), save, text, [&] { return conclude_run(result); });
 }
 
 bool may_pin(const Arguments& arguments) {

@@ -1,5 +1,5 @@
 aggsim_library(report .)
-target_link_libraries(aggsim_report PUBLIC aggsim_run)
+target_link_libraries(aggsim_report PUBLIC aggsim_simulation)
 
 # page.cpp includes each of these files as a string.
 file(GLOB page_files CONFIGURE_DEPENDS page/*)

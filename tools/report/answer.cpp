@@ -7,8 +7,8 @@
 
 #include <set>
 #include <utility>
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/goal_text.hpp"
-#include "coordinator/results/columns.hpp"
 #include "coordinator/results/deadlock.hpp"
 #include "tools/report/charts.hpp"
 #include "tools/report/curve_charts.hpp"

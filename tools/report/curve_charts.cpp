@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "tools/report/charts.hpp"
 
 namespace aggsim::report {

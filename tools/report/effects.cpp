@@ -9,8 +9,8 @@
 #include <map>
 #include <numeric>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/experiment/mean.hpp"
-#include "coordinator/results/columns.hpp"
 
 namespace aggsim::report {
 namespace {

@@ -9,8 +9,8 @@
 #include <set>
 #include <tuple>
 
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/model/graph.hpp"
-#include "coordinator/results/columns.hpp"
 
 namespace aggsim::report {
 namespace {

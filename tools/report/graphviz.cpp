@@ -19,7 +19,7 @@ constexpr double page_width_in_points = 900;
 
 std::string find_dot() {
   try {
-    return find_executable("dot");
+    return find_executable("dot", "");
   } catch (const Error&) {
     throw Error("it needs the program dot. Install Graphviz (sudo apt install graphviz), and run again");
   }

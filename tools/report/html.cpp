@@ -5,7 +5,7 @@
 #include <aggsim/text.hpp>
 #include <algorithm>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::report {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "tools/report/charts.hpp"
 #include "tools/report/curve_charts.hpp"
 #include "tools/report/effects.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::report {
 namespace {

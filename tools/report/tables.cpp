@@ -6,7 +6,7 @@
 #include <functional>
 #include <map>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 
 namespace aggsim::report {
 namespace {

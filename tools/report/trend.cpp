@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include <set>
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "tools/report/effects.hpp"
 
 namespace aggsim::report {

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <cmath>
 
-#include "coordinator/results/columns.hpp"
+#include "coordinator/common/text_format.hpp"
 #include "coordinator/results/series.hpp"
 #include "tools/report/html.hpp"
 

@@ -8,8 +8,8 @@
 
 #include "coordinator/experiment/journal.hpp"
 #include "coordinator/experiment/json.hpp"
-#include "coordinator/experiment/ledger.hpp"
 #include "coordinator/experiment/progress_bar.hpp"
+#include "coordinator/experiment/replication_scheduler.hpp"
 #include "coordinator/results/csv.hpp"
 
 namespace aggsim::coordinator {
@@ -79,20 +79,20 @@ ExperimentResult run_shuffled(const Plan& plan, std::size_t scenarios, unsigned 
                               const Outcome& outcome) {
   ExperimentResult result;
   result.scenarios.resize(scenarios);
-  Ledger ledger(plan, result, 0);
+  ReplicationScheduler scheduler(plan, result, 0);
   std::mt19937 random(seed);
   std::vector<std::uint64_t> under_way;
-  while (!ledger.enough()) {
+  while (!scheduler.enough()) {
     while (under_way.size() < plan.jobs) {
-      const std::optional<std::uint64_t> run = ledger.claim();
+      const std::optional<std::uint64_t> run = scheduler.claim();
       if (!run) break;
       under_way.push_back(*run);
     }
     std::swap(under_way.at(random() % std::max<std::size_t>(under_way.size(), 1)), under_way.back());
-    ledger.enter(under_way.back(), outcome(under_way.back(), scenarios));
+    scheduler.enter(under_way.back(), outcome(under_way.back(), scenarios));
     under_way.pop_back();
   }
-  ledger.close();
+  scheduler.close();
   return result;
 }
 
@@ -137,9 +137,9 @@ TEST_CASE("jobs do not run far ahead of a slow run", "[experiment]") {
   const Plan plan{.replications = 100, .most_replications = 100, .jobs = 2};
   ExperimentResult result;
   result.scenarios.emplace_back().model.aggregates.resize(10'000);
-  Ledger ledger(plan, result, 0);
+  ReplicationScheduler scheduler(plan, result, 0);
   std::size_t claimed = 0;
-  while (ledger.claim()) ++claimed;
+  while (scheduler.claim()) ++claimed;
   CHECK(claimed == 4);
 }
 

@@ -1,1 +1,1 @@
-aggsim_test(units coordinator/units aggsim_run)
+aggsim_test(units coordinator/units aggsim_binding)

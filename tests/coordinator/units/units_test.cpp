@@ -1,4 +1,4 @@
-#include "coordinator/run/units.hpp"
+#include "coordinator/binding/units.hpp"
 
 #include <catch2/catch.hpp>
 #include <numbers>

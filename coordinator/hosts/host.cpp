@@ -1,0 +1,37 @@
+#include "coordinator/hosts/host.hpp"
+
+#include <fmt/format.h>
+
+#include <aggsim/text.hpp>
+
+namespace aggsim::coordinator {
+
+void Host::fail(const std::string& what) const {
+  HostFault fault(id, what);
+  if (process) {
+    process->read_output();
+    for (const std::string& line : process->last_lines()) {
+      if (!remote || !Remote::is_start_line(line)) fault.last_output += "\n  " + as_utf8(line);
+    }
+  }
+  throw std::move(fault);
+}
+
+void Host::fail_as_malformed(const std::string& why) const { fail("sent a malformed message (" + why + ")"); }
+
+void Host::fail_as_lost() const {
+  // The connection of a dying process closes a moment before its exit can be seen.
+  constexpr std::chrono::seconds time_to_exit{1};
+  const auto status = process ? process->wait_until(MachineClock::now() + time_to_exit) : std::nullopt;
+  if (status && remote)
+    fail(remote->describe_exit(*status) + (Remote::ran_host(*status) ? address_advice() : ""));
+  fail((status ? describe_exit(*status) : "lost its connection") + (hello ? "" : " before it connected"));
+}
+
+std::string Host::address_advice() const {
+  if (hello || !remote || !remote->has_started()) return "";
+  return fmt::format(" (it was to connect to {}; --listen HOST:PORT sets another address)",
+                     remote->address());
+}
+
+}  // namespace aggsim::coordinator

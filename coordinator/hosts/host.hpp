@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "coordinator/hosts/host_spec.hpp"
+#include "coordinator/launch/process.hpp"
+#include "coordinator/launch/remote.hpp"
+#include "coordinator/transport/poller.hpp"
+#include "proto/wire/channel.hpp"
+
+namespace aggsim::coordinator {
+
+using MachineClock = std::chrono::steady_clock;
+
+inline double seconds_between(MachineClock::time_point from, MachineClock::time_point to) {
+  return std::chrono::duration<double>(to - from).count();
+}
+
+// One host's process and connection, whether it is a child, on another machine or attached.
+struct Host {
+  HostSpec spec;
+  HostId id = 0;
+  std::string machine;
+  std::string token;
+  bool by_tcp = false;
+  std::optional<Remote> remote;
+  std::unique_ptr<Process> process;  // The host, or its ssh or srun. Null for an attached one.
+  Poller::Watch output_watch;
+  MachineClock::time_point started;
+  std::optional<v1::Hello> hello;
+  std::string peer;
+  wire::Channel channel;
+  bool retired = false;
+
+  // These throw a HostFault, with the end of its output. `what` follows its name.
+  [[noreturn]] void fail(const std::string& what) const;
+  [[noreturn]] void fail_as_malformed(const std::string& why) const;
+  // For one whose process or connection has ended.
+  [[noreturn]] void fail_as_lost() const;
+
+  // For a message about a remote host that has started and not connected. Empty for any other.
+  std::string address_advice() const;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <memory>
+#include <unordered_map>
+
+#include "coordinator/hosts/host_starter.hpp"
+#include "coordinator/hosts/pending_hosts.hpp"
+
+namespace aggsim::coordinator {
+
+// The hosts of a run, behind one interface: it carries their messages, notices their death, and leaves no
+// process behind.
+// After a HostFault it makes no further run, but once that host is retired, the others can still be asked.
+class HostSet {
+ public:
+  // `launch` must outlive it.
+  explicit HostSet(const LaunchOptions& launch);
+  ~HostSet();
+
+  // Makes host i serve specs[i], and waits for every Hello. One that already does is kept, unless it has
+  // been retired. Throws HostFault or Interrupted.
+  void launch(const std::vector<HostSpec>& specs);
+  // It may exit from now on, and the next `launch` replaces it.
+  void retire(HostId id) { retire(*hosts[id]); }
+
+  const EngineContext& context() const { return options.context; }
+  Launcher& launcher() const { return *options.launcher; }
+  // The folder and the process group of its hosts on this machine.
+  const Scratch& local_scratch() const { return scratch; }
+  std::size_t size() const { return hosts.size(); }
+  const HostSpec& spec(HostId id) const { return hosts[id]->spec; }
+  const v1::Hello& hello(HostId id) const { return *hosts[id]->hello; }
+  bool can(HostId id, v1::Capability capability) const;
+  // Where it runs, as far as is known. Empty for a child of this process.
+  const std::string& machine(HostId id) const { return hosts[id]->machine; }
+  // The longest that the network takes to any host and back.
+  std::chrono::microseconds round_trip() const;
+
+  // How its process has ended, as waitpid gives it, if it does so by then. It must have one.
+  std::optional<int> await_exit(HostId id, MachineClock::time_point deadline) {
+    return hosts[id]->process->wait_until(deadline);
+  }
+
+  void send(HostId id, v1::Envelope& envelope);
+  // The sender of the next message. It may give up before `longest` has passed, and never waits long.
+  // Throws HostFault.
+  std::optional<HostId> receive(v1::Envelope& envelope, std::chrono::milliseconds longest = longest_wait);
+
+  // Throws the HostFault for a message that is not what the protocol allows.
+  [[noreturn]] void malformed(HostId id, const std::string& why) const { hosts[id]->fail_as_malformed(why); }
+
+  static constexpr std::chrono::milliseconds longest_wait{100};
+
+ private:
+  void retire(Host& host);
+  void allocate(const std::vector<Host*>& fresh);
+  void await_hellos(std::vector<Host*> unstarted);
+  void accept_new_peer();
+  void shut_down(std::vector<std::unique_ptr<Host>> leaving);
+
+  std::optional<HostId> take_message(v1::Envelope& envelope);
+  void wait(std::chrono::milliseconds longest);
+  void note_closed_connections();
+  void note_exits();
+  void check_links();
+  void note_lost(Host& host);
+  [[noreturn]] void report_lost(Host& host, v1::Envelope& envelope);
+
+  const LaunchOptions& options;
+  Scratch scratch;
+  wire::Vigil vigil;
+  Listener listener;
+  HostStarter starter;
+  Poller poller;
+  std::vector<Poller::Watch> socket_watches;
+  std::vector<std::unique_ptr<Host>> hosts;
+  PendingHosts pending;
+  std::unordered_map<std::string, Host*> by_peer;
+  std::unordered_map<int, Host*> by_connection;
+  Listener::Incoming incoming;
+  Host* lost = nullptr;  // It is reported once its last messages have been read.
+  std::deque<std::pair<HostId, v1::Envelope>> deferred;  // Others' messages that came meanwhile.
+  MachineClock::time_point last_wait;
+  MachineClock::time_point last_sweep;
+};
+
+}  // namespace aggsim::coordinator

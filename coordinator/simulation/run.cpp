@@ -1,0 +1,102 @@
+#include "coordinator/simulation/run.hpp"
+
+#include <algorithm>
+
+#include "coordinator/binding/algebraic_loops.hpp"
+#include "coordinator/simulation/collect_results.hpp"
+
+namespace aggsim::coordinator {
+
+Run::Run(const Model& running, const Binding& bound, const RunOptions& run_options, HostSet& hosts,
+         RunResult& target)
+    : model(running),
+      binding(bound),
+      options(run_options),
+      host_set(hosts),
+      result(target),
+      faults(model, binding.deployment, host_set),
+      connected(connect_hosts(model, binding.deployment, binding.links, !options.trace_path.empty(),
+                              is_recorded(), host_set)),
+      log(model, connected, options, host_set.context().stop),
+      sync(connected.wiring, model.clock, log.sink()),
+      loop(std::in_place, model, host_set, sync, log, options) {
+  std::ranges::move(warn_of_algebraic_loops(model, binding.deployment, binding.links),
+                    std::back_inserter(result.warnings));
+  for (HostId host = 0; host < host_set.size(); ++host)
+    result.hosts.push_back({host_set.spec(host).name, host_set.machine(host)});
+}
+
+void Run::advance_to_end() {
+  try {
+    was_interrupted = !loop->run();
+  } catch (const HostFault& fault) {
+    fail(fault);
+  }
+}
+
+bool Run::finish() {
+  loop->account(result);
+  note_ending();
+  loop.reset();
+  log.finish(!was_interrupted, result);
+  try {
+    if (collect_results(model, binding.deployment, binding.links, unavailable_hosts(), host_set, result))
+      return true;
+  } catch (const HostFault& fault) {
+    throw Error(faults.describe(fault, &sync) + faults.origin_line(fault));
+  }
+  result.ending = Ending::interrupted;
+  return false;
+}
+
+void Run::note_ending() {
+  result.end = was_interrupted ? std::min(sync.time_reached(), loop->paced_time()) : sync.end_time();
+  if (was_interrupted) {
+    result.ending = Ending::interrupted;
+  } else if (sync.stopped()) {
+    result.ending = Ending::stop;
+  } else {
+    result.ending = sync.until() ? Ending::until : Ending::idle;
+    result.fell_idle = !sync.until() || (sync.global().is_never() && nothing_arrives_later());
+  }
+}
+
+// A signal that would arrive after the end is dropped when it is sent.
+bool Run::nothing_arrives_later() const {
+  return std::ranges::all_of(
+      model.links, [&](const LinkSpec& link) { return sync.latest_time() + link.delay <= sync.end_time(); });
+}
+
+std::vector<bool> Run::unavailable_hosts() const {
+  std::vector<bool> hosts(host_set.size());
+  for (HostId host = 0; host < host_set.size(); ++host)
+    hosts[host] = sync.works(host) || sync.has_failed(host);
+  return hosts;
+}
+
+// Keeps what the run had when a host failed.
+void Run::fail(HostFault fault) {
+  result.end = sync.time_reached();
+  std::string message = faults.describe(fault, &sync);
+  if (!options.keeps_partial_results) throw Error(message + faults.origin_line(fault));
+  try {
+    const std::chrono::milliseconds longest(is_recorded() ? 10'000 : 1'000);
+    if (std::optional<HostFault> earlier = loop->catch_up(fault, longest)) {
+      fault = std::move(*earlier);
+      message = faults.describe(fault, &sync);
+    }
+    result.end =
+        std::min(sync.traced_until().time(), std::max(sync.end_time(), fault.tag.value_or(Tag()).time()));
+    log.finish(false, result);
+    if (is_recorded()) result.warnings.push_back("the records end at " + model.clock.unit.show(result.end));
+  } catch (const Error& error) {
+    result.warnings.emplace_back(error.what());
+  }
+  loop->account(result);
+  message += faults.origin_line(fault);
+  collect_results(model, binding.deployment, binding.links, unavailable_hosts(), host_set, result,
+                  fault.host);
+  throw Error(message);
+}
+
+}  // namespace aggsim::coordinator

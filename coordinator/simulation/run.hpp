@@ -1,0 +1,42 @@
+#pragma once
+
+#include "coordinator/binding/bind.hpp"
+#include "coordinator/simulation/fault_reporter.hpp"
+#include "coordinator/simulation/run_loop.hpp"
+
+namespace aggsim::coordinator {
+
+// One run of a bound model, from Connect to Results. It fills in `result` as it goes. Its methods throw
+// Interrupted, or Error with the message for the user, and nothing more may be called after that.
+class Run {
+ public:
+  // Connects the hosts. All arguments must outlive it.
+  Run(const Model& running, const Binding& bound, const RunOptions& run_options, HostSet& hosts,
+      RunResult& target);
+
+  // Serves all that is left, unless a stop is requested.
+  void advance_to_end();
+  // Collects the results. False if some host did not answer, so that the hosts are fit for no further run.
+  bool finish();
+
+ private:
+  bool is_recorded() const { return options.on_rows && !model.records.empty(); }
+  std::vector<bool> unavailable_hosts() const;
+  bool nothing_arrives_later() const;
+  void note_ending();
+  [[noreturn]] void fail(HostFault fault);
+
+  const Model& model;
+  const Binding& binding;
+  const RunOptions& options;
+  HostSet& host_set;
+  RunResult& result;
+  FaultReporter faults;
+  Connected connected;
+  SignalLog log;
+  Synchroniser sync;
+  std::optional<RunLoop> loop;  // Until the run ends. With it goes any pinning to one core.
+  bool was_interrupted = false;
+};
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,115 @@
+#include "coordinator/simulation/simulation.hpp"
+
+#include <algorithm>
+
+#include "coordinator/binding/algebraic_loops.hpp"
+#include "coordinator/binding/unset_attributes.hpp"
+#include "coordinator/launch/threads.hpp"
+#include "coordinator/simulation/collect_results.hpp"
+#include "coordinator/simulation/run.hpp"
+
+namespace aggsim::coordinator {
+
+// One use of the hosts, from Setup on.
+struct Simulation::State {
+  // If anything was left half done, the next run starts with new hosts.
+  ~State() {
+    run.reset();
+    if (!hosts_are_idle) owner.host_set.reset();
+  }
+
+  // False if the model has mistakes.
+  bool set_up(WaitPolicy waiting, Mistakes& mistakes) {
+    if (model.aggregates.empty() && !mistakes.empty()) return false;
+    try {
+      reserve_descriptors(0);
+      if (!std::exchange(owner.launch.threads_reserved, true)) reserve_threads(1);
+      if (!owner.host_set) owner.host_set = std::make_unique<HostSet>(owner.launch);
+      launch_and_bind(model, options, waiting, *owner.host_set, binding, mistakes);
+    } catch (const HostFault& fault) {
+      if (mistakes.empty()) throw Error(describe(fault));
+    } catch (const Error&) {
+      if (mistakes.empty()) throw;
+    }
+    return mistakes.empty();
+  }
+
+  std::string describe(const HostFault& fault) const {
+    return FaultReporter(model, binding.deployment, *owner.host_set).describe(fault);
+  }
+
+  Simulation& owner;
+  const Model& model;
+  RunOptions options;
+  MachineClock::time_point start = MachineClock::now();
+  RunResult result{.model = model.name,
+                   .seed = model.seed,
+                   .replication = options.replication,
+                   .parameters = model.parameters,
+                   .clock = model.clock};
+  Binding binding;
+  std::optional<Run> run;
+  bool hosts_are_idle = false;
+};
+
+Simulation::Simulation(LaunchOptions launch_options) : launch(std::move(launch_options)) {}
+
+Simulation::~Simulation() = default;
+
+void Simulation::prepare_for_jobs() {
+  launch.context.reports_progress = false;
+  launch.threads_reserved = true;
+}
+
+std::vector<std::string> Simulation::dry_run(const Model& model, const RunOptions& options,
+                                             Mistakes& mistakes) {
+  State state{*this, model, options};
+  if (!state.set_up(WaitPolicy::queued, mistakes)) return {};
+  retire_single_use_hosts(*host_set);
+  state.hosts_are_idle = true;
+  auto& [deployment, links] = state.binding;
+  if (!deployment.attributes.empty()) warn_of_unset_attributes(model, deployment, links, deployment.warnings);
+  std::vector<std::string> lines = warn_of_algebraic_loops(model, deployment, links);
+  std::ranges::move(deployment.warnings.lines(), std::back_inserter(lines));
+  return lines;
+}
+
+std::vector<AggregateResult> Simulation::preview(const Model& model, const RunOptions& options,
+                                                 Mistakes& mistakes) {
+  State state{*this, model, options};
+  if (!state.set_up(WaitPolicy::queued_and_attached, mistakes)) return {};
+  const auto& [deployment, links] = state.binding;
+  state.result.link_signals.resize(model.links.size());
+  try {
+    connect_hosts(model, deployment, links, false, false, *host_set);
+    state.hosts_are_idle = collect_results(model, deployment, links, std::vector<bool>(host_set->size()),
+                                           *host_set, state.result);
+  } catch (const HostFault& fault) {
+    throw Error(state.describe(fault));
+  }
+  if (!state.hosts_are_idle) throw Interrupted();
+  return std::move(state.result.aggregates);
+}
+
+std::optional<RunResult> Simulation::run(const Model& model, const RunOptions& options, Mistakes& mistakes) {
+  State state{*this, model, options};
+  RunResult& result = state.result;
+  result.warnings = model.warnings;
+  result.link_signals.resize(model.links.size());
+  try {
+    if (!state.set_up(WaitPolicy::queued_and_attached, mistakes)) return std::nullopt;
+    state.run.emplace(model, state.binding, options, *host_set, result);
+    state.run->advance_to_end();
+    state.hosts_are_idle = state.run->finish();
+  } catch (const Interrupted&) {
+    result.ending = Ending::interrupted;
+  } catch (const Error& error) {
+    result.ending = Ending::failed;
+    result.error = error.what();
+    if (!options.keeps_partial_results) result.aggregates.clear();
+  }
+  result.machine_seconds = seconds_between(state.start, MachineClock::now());
+  return std::move(result);
+}
+
+}  // namespace aggsim::coordinator

@@ -1,0 +1,46 @@
+#include "tools/cli/signals.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <ctime>
+
+namespace aggsim::cli {
+namespace {
+
+std::atomic<std::int64_t> first_interrupt_ms = 0;
+// No callback is ever registered with it, so a signal handler may request the stop.
+std::stop_source signal_stop;
+
+void on_interrupt(int) {
+  // `timeout` and some shells signal both the process and its group, which is one request and not two.
+  constexpr std::int64_t echo_ms = 300;
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const std::int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000 + 1;
+  std::int64_t first = 0;
+  if (first_interrupt_ms.compare_exchange_strong(first, now_ms)) {
+    signal_stop.request_stop();
+  } else if (now_ms - first > echo_ms) {
+    _exit(130);
+  }
+}
+
+}  // namespace
+
+void handle_signals() {
+  struct sigaction action{};
+  action.sa_handler = &on_interrupt;
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+  // Under nohup it stays ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+  // A parent may have left it ignored, and then no child could be waited for.
+  std::signal(SIGCHLD, SIG_DFL);
+}
+
+std::stop_token signal_stop_token() { return signal_stop.get_token(); }
+
+}  // namespace aggsim::cli
