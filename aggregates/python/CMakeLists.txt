@@ -1,6 +1,7 @@
 # The package lies at the same place in a build tree as in an installed one, where aggsim finds it.
 set(packages ${PROJECT_BINARY_DIR}/lib/aggsim/python)
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py aggsim/*.py aggsim/py.typed)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py aggsim/*.py aggsim/*.pyi
+     aggsim/py.typed)
 foreach(source IN LISTS sources)
   add_custom_command(
     OUTPUT ${packages}/${source}
@@ -20,6 +21,12 @@ add_custom_command(
   DEPENDS ${protos}
   VERBATIM)
 
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernel/*.cpp)
+aggsim_python_extension(kernel ${kernel_sources})
+target_link_libraries(aggsim_python_kernel PRIVATE aggsim_c_static)
+# The package's folder then has all of aggsim that its extensions load.
+set_target_properties(aggsim_messages_shared PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${packages}/aggsim)
+
 configure_file(aggsim-python ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/aggsim-python COPYONLY)
 add_custom_target(aggsim_python ALL DEPENDS ${copies} ${messages})
-add_dependencies(aggsim_python aggsim_c)
+add_dependencies(aggsim_python aggsim_python_kernel)

@@ -1,13 +1,9 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from .times import Duration
-
-
-class Error(Exception):
-    """Something that aggsim refuses."""
+from ._kernel import Duration
+from ._kernel import Error as Error
 
 
 class ModelError(Error):

@@ -1,15 +1,15 @@
 """Events, timers and conditions."""
 from __future__ import annotations
 
+from datetime import timedelta
 from typing import Any, Callable
 
-from . import _c
-from ._c import checked, lib
-from .members import Handled, Member, bind
-from .times import AnyDuration, AnyTime, Period, Time, duration_to_c, period_to_c, time_from_c, time_to_c
+from . import _kernel
+from .members import Handled, Member
+from .times import AnyDuration, AnyTime, Duration, Period
 
 
-class Event(Handled):
+class Event(Handled, _kernel.Event):
     """Decorates a method with no arguments, as `@Event` or `@Event(priority=1)`.
 
     It stands in the calendar once at most. Within one tag, the higher priority goes first.
@@ -18,32 +18,12 @@ class Event(Handled):
     def __init__(self, handler: Callable[..., object] | None = None, *, priority: int = 0,
                  name: str | None = None) -> None:
         super().__init__(name)
-        self._priority = _c.small(priority)
+        self._priority = _kernel.small(priority)
         if handler is not None:
             self(handler)
 
-    def _declare(self, name: bytes) -> int:
-        action = self._home.action(self._bound_handler())
-        return int(lib.event(self._home.id, name, self._priority, _c.call_handler, action))
-
-    def after(self, delay: AnyDuration) -> None:
-        """Schedules it, or moves it if it is pending. With no delay it is due in the next microstep."""
-        checked(lib.after(self._id, duration_to_c(delay, self._home.id)))
-
-    def at(self, time: AnyTime) -> None:
-        checked(lib.at(self._id, time_to_c(time, self._home.id)))
-
-    def cancel(self) -> None:
-        checked(lib.cancel(self._id))
-
-    @property
-    def pending(self) -> bool:
-        return checked(lib.pending(self._id)) > 0
-
-    @property
-    def due(self) -> Time:
-        """When it was last scheduled for."""
-        return time_from_c(lib.due(self._id))
+    def _declare(self) -> int:
+        return self._declare_event(self.name, self._priority, self._bound_handler())
 
 
 class Timer(Event):
@@ -51,12 +31,14 @@ class Timer(Event):
 
     def every(self, period: Period | AnyDuration, first: AnyTime | None = None) -> None:
         """The first tick is at `first`, or else one period from now."""
-        aggregate = self._home.id
-        start = None if first is None else time_to_c(first, aggregate)
-        checked(lib.every(self._id, period_to_c(period, aggregate), start))
+        if isinstance(period, (Duration, timedelta)):
+            period = Period(self._home.duration(period))
+        elif not isinstance(period, Period):
+            period = Period(*self._home.parse_period(str(period)))
+        self._repeat(period.whole, period.fraction_of_ns, first)
 
 
-class Condition(Member):
+class Condition(Member, _kernel.Condition):
     """A test of the aggregate, which it gets as its argument and must not change.
 
     While it is true, each scan serves the events that are linked to it, so they must make it false.
@@ -66,15 +48,8 @@ class Condition(Member):
         super().__init__(name)
         self._test = test
 
-    def _declare(self, name: bytes) -> int:
-        test = self._home.keep(bind(self._test, self._home))
-        return int(lib.condition(self._home.id, name, _c.call_test, test))
-
-    def link(self, event: Event) -> None:
-        checked(lib.link(self._id, event._id))
-
-    def unlink(self, event: Event) -> None:
-        checked(lib.unlink(self._id, event._id))
+    def _declare(self) -> int:
+        return self._declare_condition(self.name, self._home.bind(self._test))
 
 
 class When(Event):
@@ -84,8 +59,8 @@ class When(Event):
         super().__init__(priority=priority, name=name)
         self._test = test
 
-    def _declare(self, name: bytes) -> int:
-        self._id = _c.handle(super()._declare(name))
-        self.condition = self._home.attach(Condition(self._test, name=self.name))
+    def _declare(self) -> int:
+        self._id = super()._declare()
+        self.condition = Condition(self._test, name=self.name)._attach_to(self._home)
         self.condition.link(self)
         return self._id

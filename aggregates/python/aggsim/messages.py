@@ -1,80 +1,9 @@
-"""How the values of each type of port cross the C interface."""
+"""How the values of each type of port are serialised."""
 from __future__ import annotations
 
-from ctypes import c_size_t, c_void_p, cast, string_at
-from typing import Any, Callable
+from typing import Any
 
-from . import _c
-from ._c import lib
-from .entity import Entity, adopt, handle_of
-
-
-class Carrier:
-    """Carries a type as the serialised message of that name."""
-
-    def __init__(self, name: str, pack: Callable[[Any], bytes], unpack: Callable[[bytes], Any],
-                 descriptors: bytes = b"") -> None:
-        self.name = name
-        self.pack = pack
-        self.unpack = unpack
-        self.descriptors = descriptors
-
-    def read(self, input: int) -> Any:
-        size = c_size_t()
-        return self.unpack(string_at(lib.read_bytes(input, size) or _c.raise_error(), size.value))
-
-    def send(self, output: int, value: Any) -> Any:
-        packed = self.pack(value)
-        return lib.send_bytes(output, packed, len(packed))
-
-    def fill(self, signal: _c.Signal, value: Any) -> None:
-        packed = self.pack(value)
-        # The pointer does not keep the bytes alive.
-        signal.packed = packed
-        signal.bytes, signal.size = cast(packed, c_void_p), len(packed)  # type: ignore[arg-type]
-
-    def value_of(self, signal: _c.Signal) -> Any:
-        return self.unpack(string_at(signal.bytes, signal.size))
-
-
-class RealCarrier(Carrier):
-    def __init__(self) -> None:
-        self.name, self.descriptors = "aggsim.v1.Real", b""
-
-    def read(self, input: int) -> Any:
-        return _c.number(lib.read_real(input))
-
-    def send(self, output: int, value: Any) -> Any:
-        return lib.send_real(output, real(value))
-
-    def fill(self, signal: _c.Signal, value: Any) -> None:
-        signal.real = real(value)
-
-    def value_of(self, signal: _c.Signal) -> Any:
-        return signal.real
-
-
-class EntityCarrier(Carrier):
-    def __init__(self) -> None:
-        self.name, self.descriptors = "aggsim.v1.Entity", b""
-
-    def read(self, input: int) -> Any:
-        return adopt(lib.read_entity(input))
-
-    def send(self, output: int, value: Any) -> Any:
-        return lib.send_entity(output, handle_of(value))
-
-    def fill(self, signal: _c.Signal, value: Any) -> None:
-        signal.entity = handle_of(value)
-
-    def value_of(self, signal: _c.Signal) -> Any:
-        return adopt(lib.copy_entity(signal.entity))
-
-
-def real(value: Any) -> float:
-    if not hasattr(value, "__float__"):
-        raise TypeError(f"a number is needed here, not {value!r}")
-    return float(value)
+from ._kernel import ENTITIES, REALS, Carrier, Entity
 
 
 def _expect(value: Any, kind: type) -> Any:
@@ -141,8 +70,8 @@ def _descriptors_of(message: Any) -> bytes:
 
 
 _STANDARD = {
-    float: RealCarrier(),
-    Entity: EntityCarrier(),
+    float: REALS,
+    Entity: ENTITIES,
     int: Carrier("aggsim.v1.Integer", _pack_integer, _unpack_integer),
     bool: Carrier("aggsim.v1.Boolean", lambda value: _field(0x08, int(_expect(value, bool))),
                   lambda packed: _split(packed)[0] != 0),

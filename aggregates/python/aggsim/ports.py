@@ -1,10 +1,10 @@
 """Ports. Each carries Entity, Real, int, bool, str, or a class that protoc wrote."""
 from __future__ import annotations
 
-from typing import Callable, Generic, TypeVar
+from collections.abc import Coroutine
+from typing import Any, Callable, Generic, TypeVar
 
-from . import _c
-from ._c import checked, encode, lib
+from . import _kernel
 from .members import Handled, Member
 from .messages import carrier_of
 from .resources import Store
@@ -23,39 +23,23 @@ class Port(Member, Generic[T]):
         self._about = about
         self._unit = unit
 
-    def _spec(self, name: bytes) -> _c.Port:
-        carrier = self._carrier
-        return _c.Port(name, encode(carrier.name), encode(self._about), encode(self._unit),
-                       carrier.descriptors, len(carrier.descriptors))
-
-    def _listen(self, make: Callable[..., int], name: bytes, on_signal: Callable[[], object]) -> int:
-        return make(self._home.id, self._spec(name), _c.call_handler, self._home.keep(on_signal))
+    def _listen(self, on_signal: Callable[[T], object], *, held: bool = False) -> int:
+        return _kernel.declare_input(self, self.name, self._carrier, self._about, self._unit, on_signal, held)
 
 
-class Output(Port[T]):
-    def _declare(self, name: bytes) -> int:
-        return int(lib.output(self._home.id, self._spec(name)))
-
-    def send(self, value: T) -> None:
-        """It arrives in the next microstep, or after the link's delay."""
-        if self._carrier.send(self._id, value) < 0:
-            _c.raise_error()
-
-    @property
-    def linked(self) -> bool:
-        """Known from on_start on."""
-        return checked(lib.linked(self._id)) > 0
+class Output(Port[T], _kernel.Output[T]):
+    def _declare(self) -> int:
+        return self._declare_output(self.name, self._carrier, self._about, self._unit)
 
 
 class Input(Port[T], Handled):
     """Decorates the method that gets each signal. If that is an `async def`, each signal starts a process."""
 
-    def _declare(self, name: bytes) -> int:
-        handler, read, adopt = self._bound_handler(), self._carrier.read, self._home.scheduler.adopt
-        return self._listen(lib.input, name, lambda: adopt(handler(read(self._id))))
+    def _declare(self) -> int:
+        return self._listen(self._bound_handler())
 
 
-class Held(Port[T], Handled):
+class Held(Port[T], Handled, _kernel.Held[T]):
     """An input that keeps its last value, which `self.NAME` gives. It has one source at most.
 
     It may decorate a method with no arguments, which is then called after each signal.
@@ -69,15 +53,14 @@ class Held(Port[T], Handled):
         self._kind = kind
         self._start = start
 
-    def _declare(self, name: bytes) -> int:
+    def _declare(self) -> int:
         handler = self._handler and self._bound_handler()
 
-        def receive() -> None:
-            self._value = self._carrier.read(self._id)
-            if handler:
-                self._home.scheduler.adopt(handler())
+        def receive(value: T) -> object:
+            self._value = value
+            return handler and handler()
 
-        self._id = _c.handle(self._listen(lib.held, name, receive))
+        self._id = self._listen(receive, held=True)
         self.start_from(self._kind() if self._start is None else self._start)
         return self._id
 
@@ -87,14 +70,10 @@ class Held(Port[T], Handled):
 
     def start_from(self, value: T) -> None:
         """For a starting value that depends on a parameter. Assigning to `self.NAME` does the same."""
-        self._carrier.fill(_c.Signal(), value)
+        self._carrier.check(value)
         self._value = value
         if self._kind is Real:
-            checked(lib.start_from(self._id, value))
-
-    def __get__(self, aggregate: object, owner: type | None = None) -> T:
-        value: T = self if aggregate is None else vars(aggregate)[self._attribute]._value
-        return value
+            self._start_real_from(value)
 
     def __set__(self, aggregate: object, value: T) -> None:
         vars(aggregate)[self._attribute].start_from(value)
@@ -103,13 +82,13 @@ class Held(Port[T], Handled):
 class Inbox(Port[T]):
     """An input that processes wait for. It keeps what comes while nobody waits, as a Store does."""
 
-    def _declare(self, name: bytes) -> int:
+    def _declare(self) -> int:
         store: Store[T] = Store(name=self.name)
-        self._store = self._home.attach(store)
-        return self._listen(lib.input, name, lambda: store.try_put(self._carrier.read(self._id)))
+        self._store = store._attach_to(self._home)
+        return self._listen(store.try_put)
 
-    async def take(self, *, timeout: AnyDuration | None = None, priority: int = 0) -> T:
-        return await self._store.take(timeout=timeout, priority=priority)
+    def take(self, *, timeout: AnyDuration | None = None, priority: int = 0) -> Coroutine[Any, Any, T]:
+        return self._store.take(timeout=timeout, priority=priority)
 
     def try_take(self) -> T | None:
         return self._store.try_take()
@@ -125,6 +104,6 @@ class MorePorts(Member):
         super().__init__(None)
         self._about = about
 
-    def _declare(self, name: bytes) -> int:
-        checked(lib.more_ports(self._home.id, encode(self._about)))
+    def _declare(self) -> int:
+        _kernel.more_ports(self._home, self._about)
         return self._home.id

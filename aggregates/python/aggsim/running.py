@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from typing import Any
 
-from ._c import TREE
+from ._tree import TREE
 from .errors import ModelError, RunError
 from .times import as_in_a_model
 

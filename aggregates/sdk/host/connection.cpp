@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "aggregates/sdk/host/blocking.hpp"
+
 namespace aggsim::host {
 namespace {
 
@@ -140,7 +142,7 @@ void Connection::send(v1::Envelope& envelope, std::string_view rest) {
 void Connection::receive(v1::Envelope& envelope) {
   zmq::message_t frame;
   try {
-    wire::uninterrupted([&] { return socket.recv(frame); });
+    run_blocking([&] { wire::uninterrupted([&] { return socket.recv(frame); }); });
     channel.open(frame, envelope);
     if (envelope.number() == 1) wire::make_room_for_windows(frame.get(ZMQ_SRCFD));
   } catch (const zmq::error_t& error) {
