@@ -4,6 +4,7 @@
   the recipes is also run, and must give results with no warning;
 - each command of a `sh` block that starts with `aggsim` or `tools/dev run` is run, and must succeed;
 - a block after `<!-- from: PATH -->` must stand in that file;
+- each line of a block after `<!-- output -->` must have been printed by the command before it;
 - each link must lead somewhere.
 """
 import os
@@ -15,7 +16,8 @@ import pytest
 from harness import BIN, CONFIGS, ROOT, aggsim, run, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^(?:<!-- from: (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^(?:<!-- (?:from: (\S+)|(output)) -->\n+)?```(\w*)\n(.*?)^```$",
+                   re.MULTILINE | re.DOTALL)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -37,9 +39,12 @@ def test_what_a_page_shows_works(page, tmp_path):
     (tmp_path / "build").symlink_to(BIN.parent)
     environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
     models = []
-    for source, language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
+    printed = []
+    for source, is_output, language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if source:
             assert squeezed(block) in squeezed((ROOT / source).read_text(encoding="utf-8")), source
+        if is_output:
+            assert [line for line in block.splitlines() if line not in printed] == []
         if named := re.match(r"# ([\w./-]+\.\w+)\n", block):
             text = block[named.end():] if language == "csv" else block
             models.append(write(tmp_path, named[1], text, executable=language == "python"))
@@ -49,6 +54,7 @@ def test_what_a_page_shows_works(page, tmp_path):
                                       env=environment, stdin=subprocess.DEVNULL, capture_output=True,
                                       text=True)
                 assert done.returncode == 0, f"{command}\n{done.stderr}"
+                printed = done.stdout.splitlines()
     for model in models:
         if model.suffix == ".yaml":
             aggsim("check", model, cwd=tmp_path)
