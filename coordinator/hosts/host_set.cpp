@@ -25,7 +25,7 @@ HostFault reported_fault(HostId id, v1::Failure& failure) {
   fault.reported = true;
   fault.aggregate = failure.aggregate();
   if (failure.has_tag()) fault.tag = wire::read(failure.tag());
-  fault.restless.assign(failure.restless().begin(), failure.restless().end());
+  fault.looping.assign(failure.restless().begin(), failure.restless().end());
   if (failure.has_sender()) fault.sender = failure.sender();
   fault.entity = failure.entity();
   fault.origin = failure.origin();
@@ -37,9 +37,9 @@ HostFault reported_fault(HostId id, v1::Failure& failure) {
 
 HostSet::HostSet(const LaunchOptions& launch)
     : options(launch),
-      vigil(launch.link_seconds),
+      liveness(launch.link_seconds),
       listener(scratch.folder()),
-      starter(options, scratch, listener, vigil) {
+      starter(options, scratch, listener, liveness) {
   socket_watches.push_back(poller.watch(listener.message_descriptor(), &listener));
   socket_watches.push_back(poller.watch(listener.event_descriptor(), &by_connection));
   note_closed_connections();
@@ -84,7 +84,7 @@ void HostSet::allocate(const std::vector<Host*>& fresh) {
   // A remote host has a pipe for its input too, which is half of what a host needs.
   reserve_descriptors(fresh.size() + (need.processors + 1) / 2);
   if (by_tcp && listener.authenticator() == nullptr) {
-    listener.open_port(options.listen.value_or(TcpAddress()), vigil);
+    listener.open_port(options.listen.value_or(TcpAddress()), liveness);
     socket_watches.push_back(poller.watch(listener.authenticator()->descriptor(), &by_connection));
     note_closed_connections();
   }
@@ -122,7 +122,7 @@ void HostSet::accept_new_peer() {
   by_connection[incoming.connection()] = host;
   by_peer[host->peer] = host;
   listener.admit(incoming.connection());
-  wire::make_room_for_windows(incoming.connection());
+  wire::enlarge_send_buffer(incoming.connection());
   if (host->spec.start != Start::attached) return;
   host->machine = incoming.origin();
   options.context.say(fmt::format("{} has been attached, from {}", quote(host->spec.name), host->machine));
@@ -135,7 +135,7 @@ void HostSet::shut_down(std::vector<std::unique_ptr<Host>> leaving) {
   for (const auto& host : leaving) {
     retire(*host);
     by_peer.erase(host->peer);
-    const bool told = host->hello && listener.send(host->peer, host->channel.seal(goodbye));
+    const bool told = host->hello && listener.send(host->peer, host->channel.encode(goodbye));
     if (!told && host->process) host->process->terminate();
   }
   std::erase_if(by_connection, [](const auto& entry) { return entry.second->retired; });
@@ -163,7 +163,7 @@ std::chrono::microseconds HostSet::round_trip() const {
 void HostSet::send(HostId id, v1::Envelope& envelope) {
   Host& host = *hosts[id];
   // It may have said why it left, so the fault waits for `receive`.
-  if (!listener.send(host.peer, host.channel.seal(envelope))) note_lost(host);
+  if (!listener.send(host.peer, host.channel.encode(envelope))) note_lost(host);
 }
 
 std::optional<HostId> HostSet::take_message(v1::Envelope& envelope) {
@@ -177,7 +177,7 @@ std::optional<HostId> HostSet::take_message(v1::Envelope& envelope) {
     std::optional<HostFault> fault;
     try {
       if (!incoming.whole) throw Error("it has more than one frame");
-      host.channel.open(incoming.frame, envelope);
+      host.channel.decode(incoming.frame, envelope);
       if (!envelope.has_failure()) return host.id;
       fault = reported_fault(host.id, *envelope.mutable_failure());
     } catch (const Error& error) {
@@ -234,12 +234,12 @@ void HostSet::wait(std::chrono::milliseconds longest) {
 void HostSet::check_links() {
   note_closed_connections();
   listener.close_unknown_connections(pending.size());
-  vigil.look();
+  liveness.tick();
   for (const auto& [connection, host] : by_connection) {
     if (!host->by_tcp || host->retired || lost != nullptr) continue;
     // An attached host may be held in a debugger, so only its machine need answer.
-    const bool silent = host->spec.start == Start::attached ? vigil.machine_is_silent(connection)
-                                                            : vigil.process_is_silent(connection);
+    const bool silent = host->spec.start == Start::attached ? liveness.machine_is_silent(connection)
+                                                            : liveness.process_is_silent(connection);
     if (!silent) continue;
     host->fail(fmt::format("has not answered for {} s (--link-timeout); its machine or the link may be down",
                            options.link_seconds));

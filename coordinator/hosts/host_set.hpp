@@ -70,7 +70,7 @@ class HostSet {
 
   const LaunchOptions& options;
   Scratch scratch;
-  wire::Vigil vigil;
+  wire::LivenessMonitor liveness;
   Listener listener;
   HostStarter starter;
   Poller poller;

@@ -11,7 +11,7 @@
 #include "coordinator/sync/wiring.hpp"
 #include "coordinator/transport/address.hpp"
 #include "proto/core/window.hpp"
-#include "proto/wire/vigil.hpp"
+#include "proto/wire/liveness_monitor.hpp"
 
 namespace aggsim::coordinator {
 
@@ -51,7 +51,7 @@ struct HostFault : Error {
   bool reported = false;
   std::string aggregate;
   std::optional<Tag> tag;
-  std::vector<std::string> restless;
+  std::vector<std::string> looping;
   std::optional<std::uint32_t> sender;  // The rank of the aggregate whose signal it could not parse.
   std::uint64_t entity = 0;             // The id of the one that it was dealing with, if any.
   std::string origin;                   // Where that came from, if it is known.

@@ -30,7 +30,7 @@ std::string ticket_name(const std::string& host, HostId id) {
 
 }  // namespace
 
-wire::Invitation HostStarter::invite(Host& host) {
+wire::ConnectionInfo HostStarter::connection_info_for(Host& host) {
   host.token = new_token();
   host.by_tcp = options.listen || host.spec.start != Start::here;
   if (!host.by_tcp) return {listener.address(), host.spec.name, host.token};
@@ -50,14 +50,14 @@ bool HostStarter::start(Host& host) {
   const HostSpec& spec = host.spec;
   Launcher::Turn turn = spec.start == Start::remote ? options.launcher->take_turn() : nullptr;
   if (spec.start == Start::remote && !turn) return false;
-  const wire::Invitation invitation = invite(host);
+  const wire::ConnectionInfo info = connection_info_for(host);
   try {
     if (spec.start == Start::attached) {
-      offer_ticket(host, invitation);
+      offer_ticket(host, info);
     } else {
       Command command = with_python({spec.command, spec.folder, spec.environment}, options.context.programs);
-      std::ranges::copy(invitation.variables(), std::back_inserter(command.environment));
-      turn ? start_remote(host, std::move(command), invitation.address, std::move(turn))
+      std::ranges::copy(info.variables(), std::back_inserter(command.environment));
+      turn ? start_remote(host, std::move(command), info.address, std::move(turn))
            : start_here(host, std::move(command));
     }
   } catch (const Error& error) {
@@ -89,19 +89,19 @@ void HostStarter::start_remote(Host& host, Command command, const std::string& a
     Remote& remote = *host.remote;
     if (remote.has_started() || !Remote::is_start_line(line)) return show_output(host, line);
     remote.note_start(line);
-    options.launcher->keep_alive(remote.lifeline(), vigil.interval());
+    options.launcher->keep_alive(remote.lifeline(), liveness.interval());
     if (host.machine.empty()) host.machine = as_utf8(remote.node());
     host.started = MachineClock::now();
   });
 }
 
-void HostStarter::offer_ticket(const Host& host, const wire::Invitation& invitation) {
+void HostStarter::offer_ticket(const Host& host, const wire::ConnectionInfo& info) {
   const std::string path = scratch.folder() + "/" + ticket_name(host.spec.name, host.id);
-  invitation.save_ticket(path);
+  info.save_ticket(path);
   options.context.say(fmt::format(
       "Waiting at {} for {} to be attached. Here, or on a machine that has a copy of the ticket, run:\n"
       "  aggsim attach {} -- COMMAND",
-      invitation.address, quote(host.spec.name), shell_word(path)));
+      info.address, quote(host.spec.name), shell_word(path)));
 }
 
 }  // namespace aggsim::coordinator

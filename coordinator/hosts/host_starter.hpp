@@ -3,7 +3,7 @@
 #include "coordinator/hosts/host.hpp"
 #include "coordinator/launch/scratch.hpp"
 #include "coordinator/transport/listener.hpp"
-#include "proto/wire/invitation.hpp"
+#include "proto/wire/connection_info.hpp"
 
 namespace aggsim::coordinator {
 
@@ -12,23 +12,23 @@ class HostStarter {
  public:
   // All four must outlive it, and it must outlive the hosts.
   HostStarter(const LaunchOptions& launch, const Scratch& folder, const Listener& socket,
-              const wire::Vigil& liveness)
-      : options(launch), scratch(folder), listener(socket), vigil(liveness) {}
+              const wire::LivenessMonitor& monitor)
+      : options(launch), scratch(folder), listener(socket), liveness(monitor) {}
 
   // False if too many remote ones are starting, so that it must be tried again. Throws HostFault.
   bool start(Host& host);
 
  private:
-  wire::Invitation invite(Host& host);
+  wire::ConnectionInfo connection_info_for(Host& host);
   void start_here(Host& host, Command command);
   void start_remote(Host& host, Command command, const std::string& address, Launcher::Turn turn);
-  void offer_ticket(const Host& host, const wire::Invitation& invitation);
+  void offer_ticket(const Host& host, const wire::ConnectionInfo& info);
   void show_output(const Host& host, std::string_view line) const;
 
   const LaunchOptions& options;
   const Scratch& scratch;
   const Listener& listener;
-  const wire::Vigil& vigil;
+  const wire::LivenessMonitor& liveness;
 };
 
 }  // namespace aggsim::coordinator

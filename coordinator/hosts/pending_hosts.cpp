@@ -15,7 +15,7 @@ Host* PendingHosts::accept(Listener& listener, const Listener::Incoming& incomin
   wire::Channel channel;
   v1::Envelope first;
   try {
-    channel.open(incoming.frame, first);
+    channel.decode(incoming.frame, first);
     if (!incoming.whole || !first.has_hello()) throw Error("it is no Hello");
   } catch (const Error&) {
     if (garbled.size() < by_name.size() && std::ranges::count(garbled, incoming.peer) == 0)
@@ -25,7 +25,7 @@ Host* PendingHosts::accept(Listener& listener, const Listener::Incoming& incomin
   const auto refuse = [&](const std::string& why) {
     v1::Envelope answer;
     answer.mutable_failure()->set_what(why);
-    listener.send(incoming.peer, wire::Channel().seal(answer));
+    listener.send(incoming.peer, wire::Channel().encode(answer));
     return nullptr;
   };
   const auto found = by_name.find(first.hello().host());

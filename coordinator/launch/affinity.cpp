@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "proto/wire/invitation.hpp"
+#include "proto/wire/connection_info.hpp"
 
 namespace aggsim::coordinator {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "coordinator/common/text_format.hpp"
 #include "proto/core/entity_ids.hpp"
-#include "proto/core/restless.hpp"
+#include "proto/core/microstep_limit.hpp"
 
 namespace aggsim::coordinator {
 
@@ -43,14 +43,14 @@ std::string FaultReporter::describe(const HostFault& fault, const Synchroniser* 
     // A host that is lost within a window cannot say how far it came.
     if (sync->works(fault.host)) when += " or later";
   }
-  if (!fault.restless.empty() && fault.tag && sync != nullptr) {
-    std::vector<std::string> names = fault.restless;
+  if (!fault.looping.empty() && fault.tag && sync != nullptr) {
+    std::vector<std::string> names = fault.looping;
     for (HostId host = 0; host < host_set.size(); ++host) {
       if (host != fault.host && keeps_firing(sync->last(host), *fault.tag))
         names.push_back(host_set.spec(host).name);
     }
     std::ranges::sort(names);
-    return "the run failed" + when + ": " + describe_restless(model.clock.max_microsteps, names);
+    return "the run failed" + when + ": " + describe_microstep_limit(model.clock.max_microsteps, names);
   }
   if (fault.reported) {
     const bool has_sender = fault.sender && *fault.sender < model.aggregates.size();

@@ -159,7 +159,7 @@ void RunLoop::take_report(HostId host, v1::Envelope& envelope) {
   if (sync.last(host).microstep_in_band() > model.clock.max_microsteps) {
     HostFault fault(host, "");
     fault.tag = sync.last(host);
-    fault.restless = {host_set.spec(host).name};
+    fault.looping = {host_set.spec(host).name};
     throw std::move(fault);
   }
   if (cores) cores->note_report(report.outputs.list.size());

@@ -42,11 +42,11 @@ Listener::Listener(const std::string& private_folder)
 }
 
 // ZeroMQ gives each endpoint the options in force when it was bound, so the local one stays plain.
-void Listener::open_port(const TcpAddress& wanted, const wire::Vigil& vigil) {
+void Listener::open_port(const TcpAddress& wanted, const wire::LivenessMonitor& liveness) {
   TcpAddress address = wanted.resolved();
   if (!tcp_authenticator) tcp_authenticator.emplace(context);
   tcp_authenticator->guard(socket);
-  vigil.send_heartbeats(socket);
+  liveness.send_heartbeats(socket);
   socket.set(zmq::sockopt::ipv6, address.host.empty() || address.is_ipv6());
   try {
     socket.bind(address.endpoint());

@@ -8,7 +8,7 @@
 #include "coordinator/transport/address.hpp"
 #include "coordinator/transport/curve_authenticator.hpp"
 #include "proto/wire/channel.hpp"
-#include "proto/wire/vigil.hpp"
+#include "proto/wire/liveness_monitor.hpp"
 
 namespace aggsim::coordinator {
 
@@ -33,7 +33,7 @@ class Listener {
   const std::string& address() const { return bound; }
 
   // Listens on TCP as well, with new keys. Throws Error.
-  void open_port(const TcpAddress& wanted, const wire::Vigil& vigil);
+  void open_port(const TcpAddress& wanted, const wire::LivenessMonitor& liveness);
   // Null until then.
   const CurveAuthenticator* authenticator() const {
     return tcp_authenticator ? &*tcp_authenticator : nullptr;

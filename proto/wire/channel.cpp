@@ -8,7 +8,7 @@
 
 namespace aggsim::wire {
 
-zmq::message_t Channel::seal(v1::Envelope& envelope, std::string_view rest) {
+zmq::message_t Channel::encode(v1::Envelope& envelope, std::string_view rest) {
   envelope.set_number(sent + 1);
   const std::size_t size = envelope.ByteSizeLong();
   if (size + rest.size() > max_message_bytes) {
@@ -21,7 +21,7 @@ zmq::message_t Channel::seal(v1::Envelope& envelope, std::string_view rest) {
   return frame;
 }
 
-void Channel::open(const zmq::message_t& frame, v1::Envelope& envelope) {
+void Channel::decode(const zmq::message_t& frame, v1::Envelope& envelope) {
   if (!envelope.ParseFromArray(frame.data(), static_cast<int>(frame.size()))) {
     throw Error("it is not an aggsim.v1.Envelope");
   }
@@ -30,7 +30,7 @@ void Channel::open(const zmq::message_t& frame, v1::Envelope& envelope) {
   }
 }
 
-void make_room_for_windows(int connection) {
+void enlarge_send_buffer(int connection) {
   constexpr int bytes = 1 << 20;
   int family = 0;
   socklen_t size = sizeof family;

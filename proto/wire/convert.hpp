@@ -31,7 +31,7 @@ Setting read(const v1::Setting& message);
 void write(const Figures& figures, v1::Statistic& message);
 Figures read(const v1::Statistic& message);
 
-// These move the block of payloads, and so leave their source fit only to be overwritten.
+// These move the payloads out of their source, which must be overwritten before it is used again.
 void write(Advance& window, v1::Advance& message);
 void read(v1::Advance& message, Advance& window);
 void write(Report& report, v1::Report& message);

@@ -1,6 +1,6 @@
 #include "coordinator/hosts/host_spec.hpp"
 #include "coordinator/launch/python.hpp"
-#include "proto/wire/invitation.hpp"
+#include "proto/wire/connection_info.hpp"
 #include "tools/cli/command.hpp"
 
 namespace aggsim::cli {
@@ -14,7 +14,7 @@ int attach(const Arguments& arguments) {
   if (words.size() > 1) throw UsageError("put \"--\" between the ticket and the command");
   if (command.words.empty()) command.words = {standard_host};
   try {
-    command.environment = wire::Invitation::from_ticket(words.front()).variables();
+    command.environment = wire::ConnectionInfo::from_ticket(words.front()).variables();
     std::string& program = command.words.front();
     if (!is_python_script(program)) program = find_executable(program, engine_context().programs);
   } catch (const Error& error) {

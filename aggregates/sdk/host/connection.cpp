@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto time_for_last_message = 200ms;
-constexpr auto time_to_wind_up = 1s;
+constexpr auto time_to_shut_down = 1s;
 constexpr int send_timeout_ms = 1000;
 
 constexpr std::size_t key_length = 40;
@@ -21,8 +21,8 @@ constexpr int beginnings = ZMQ_EVENT_CONNECTED | ZMQ_EVENT_HANDSHAKE_SUCCEEDED;
 
 bool is_tcp(const std::string& address) { return address.starts_with("tcp://"); }
 
-double link_seconds(const Invitation& invitation) {
-  const std::string& text = invitation.link_timeout;
+double link_seconds(const ConnectionInfo& info) {
+  const std::string& text = info.link_timeout;
   double seconds = 0;
   std::from_chars(text.data(), text.data() + text.size(), seconds);
   return seconds > 0 && seconds < 1e9 ? seconds : wire::default_link_seconds;
@@ -30,22 +30,22 @@ double link_seconds(const Invitation& invitation) {
 
 }  // namespace
 
-Invitation find_invitation(int argc, char** argv) {
-  Invitation invitation = Invitation::from_environment();
+ConnectionInfo find_connection_info(int argc, char** argv) {
+  ConnectionInfo info = ConnectionInfo::from_environment();
   const char* ticket = std::getenv(wire::ticket_variable);
-  if (invitation.address.empty() && ticket != nullptr && *ticket != '\0')
-    invitation = Invitation::from_ticket(ticket);
+  if (info.address.empty() && ticket != nullptr && *ticket != '\0')
+    info = ConnectionInfo::from_ticket(ticket);
   for (int i = 1; i + 1 < argc; ++i) {
-    if (std::string_view(argv[i]) == "--connect") invitation.address = argv[i + 1];
+    if (std::string_view(argv[i]) == "--connect") info.address = argv[i + 1];
   }
-  return invitation;
+  return info;
 }
 
-Connection::Connection(const Invitation& invitation)
-    : address(invitation.address),
+Connection::Connection(const ConnectionInfo& info)
+    : address(info.address),
       socket(context, zmq::socket_type::dealer),
       monitor(wire::monitor_of(context, socket, is_tcp(address) ? endings | beginnings : endings)),
-      vigil(link_seconds(invitation)) {
+      liveness(link_seconds(info)) {
   // Budgets bound what is in flight, and a second connection would be to a run that has lost our state.
   socket.set(zmq::sockopt::rcvhwm, 0);
   socket.set(zmq::sockopt::sndhwm, 0);
@@ -54,7 +54,7 @@ Connection::Connection(const Invitation& invitation)
   socket.set(zmq::sockopt::linger, send_timeout_ms);
   socket.set(zmq::sockopt::maxmsgsize, wire::max_message_bytes);
   try {
-    dial(invitation);
+    connect(info);
   } catch (const Error&) {
     wire::stop_monitor(socket);
     throw;
@@ -62,9 +62,9 @@ Connection::Connection(const Invitation& invitation)
   watchdog = std::thread([this] { watch(); });
 }
 
-void Connection::dial(const Invitation& invitation) {
+void Connection::connect(const ConnectionInfo& info) {
   try {
-    if (is_tcp(address)) secure(invitation);
+    if (is_tcp(address)) enable_curve(info);
     socket.connect(address);
   } catch (const zmq::error_t& error) {
     throw Error("cannot connect to " + quote(address) + ": " + error.what());
@@ -72,22 +72,22 @@ void Connection::dial(const Invitation& invitation) {
   if (is_tcp(address)) await_handshake();
 }
 
-void Connection::secure(const Invitation& invitation) {
-  for (const std::string& key : {invitation.server_key, invitation.public_key, invitation.secret_key}) {
+void Connection::enable_curve(const ConnectionInfo& info) {
+  for (const std::string& key : {info.server_key, info.public_key, info.secret_key}) {
     if (key.size() != key_length)
       throw Error("TCP is always encrypted, and needs the run's keys; join with aggsim attach TICKET");
   }
-  socket.set(zmq::sockopt::curve_serverkey, invitation.server_key);
-  socket.set(zmq::sockopt::curve_publickey, invitation.public_key);
-  socket.set(zmq::sockopt::curve_secretkey, invitation.secret_key);
+  socket.set(zmq::sockopt::curve_serverkey, info.server_key);
+  socket.set(zmq::sockopt::curve_publickey, info.public_key);
+  socket.set(zmq::sockopt::curve_secretkey, info.secret_key);
   socket.set(zmq::sockopt::ipv6, address.find('[') != std::string::npos);
-  vigil.send_heartbeats(socket);
-  monitor.set(zmq::sockopt::rcvtimeo, static_cast<int>(vigil.interval().count()));
+  liveness.send_heartbeats(socket);
+  monitor.set(zmq::sockopt::rcvtimeo, static_cast<int>(liveness.interval().count()));
 }
 
-// No code of the aggregate's has run yet, so no breakpoint can hold the handshake up.
+// No code of the aggregate's has run yet, so no breakpoint can delay the handshake.
 void Connection::await_handshake() {
-  for (vigil.look(); !vigil.has_waited(); vigil.look()) {
+  for (liveness.tick(); !liveness.timeout_elapsed(); liveness.tick()) {
     const std::optional<wire::SocketEvent> event = wire::next_event(monitor, zmq::recv_flags::none);
     if (!event) continue;
     if (event->kind == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) return;
@@ -117,12 +117,12 @@ bool Connection::closes_within(std::chrono::milliseconds time) {
 
 void Connection::watch() {
   while (!wire::next_event(monitor, zmq::recv_flags::none)) {
-    vigil.look();
-    if (vigil.machine_is_silent(tcp_connection)) break;
+    liveness.tick();
+    if (liveness.machine_is_silent(tcp_connection)) break;
   }
   if (closes_within(time_for_last_message)) return;
   context.shutdown();
-  if (!closes_within(time_to_wind_up)) std::_Exit(1);
+  if (!closes_within(time_to_shut_down)) std::_Exit(1);
 }
 
 void Connection::lost() const {
@@ -130,7 +130,7 @@ void Connection::lost() const {
 }
 
 void Connection::send(v1::Envelope& envelope, std::string_view rest) {
-  zmq::message_t frame = channel.seal(envelope, rest);
+  zmq::message_t frame = channel.encode(envelope, rest);
   try {
     if (wire::uninterrupted([&] { return socket.send(frame, zmq::send_flags::none); })) return;
   } catch (const zmq::error_t& error) {
@@ -143,8 +143,8 @@ void Connection::receive(v1::Envelope& envelope) {
   zmq::message_t frame;
   try {
     run_blocking([&] { wire::uninterrupted([&] { return socket.recv(frame); }); });
-    channel.open(frame, envelope);
-    if (envelope.number() == 1) wire::make_room_for_windows(frame.get(ZMQ_SRCFD));
+    channel.decode(frame, envelope);
+    if (envelope.number() == 1) wire::enlarge_send_buffer(frame.get(ZMQ_SRCFD));
   } catch (const zmq::error_t& error) {
     if (error.num() != ETERM) throw;
     lost();

@@ -14,7 +14,7 @@ void describe_type(const AggregateType& type, v1::Hello::Type& message);
 // Only what a run needs to know of it.
 void describe_type_set(const TypeSet& set, v1::Hello::TypeSet& message);
 
-// Fills in a Ready, an aggregate at a time. Like aggregates share one list of ports.
+// Fills in a Ready, an aggregate at a time. Aggregates with identical ports share one list.
 class ReadyWriter {
  public:
   ReadyWriter(v1::Ready& target, bool with_attributes) : ready(target), attributes_wanted(with_attributes) {}

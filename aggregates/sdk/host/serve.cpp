@@ -14,13 +14,13 @@ namespace {
 
 class Host {
  public:
-  Host(const host::Invitation& invitation, const std::vector<AggregateType>& served,
+  Host(const host::ConnectionInfo& info, const std::vector<AggregateType>& served,
        const std::vector<TypeSet>& further)
-      : types(served), sets(further), connection(invitation) {
+      : types(served), sets(further), connection(info) {
     v1::Hello& hello = *outgoing.mutable_hello();
     hello.set_version(wire::protocol_version);
-    hello.set_host(as_utf8(invitation.host));
-    hello.set_token(as_utf8(invitation.token));
+    hello.set_host(as_utf8(info.host));
+    hello.set_token(as_utf8(info.token));
     for (const auto can :
          {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS, v1::ARRAY_UNITS})
       hello.add_capabilities(can);
@@ -117,7 +117,7 @@ class Host {
     }
     wire::write(report, *outgoing.mutable_report());
     connection.send(outgoing);
-    // Its room serves the next window.
+    // Reuse the buffer.
     if (outgoing.report().has_outputs()) {
       report.outputs.payloads.swap(*outgoing.mutable_report()->mutable_outputs()->mutable_payloads());
     }
@@ -172,11 +172,11 @@ int serve(int argc, char** argv, const std::vector<AggregateType>& types) {
 int serve(int argc, char** argv, const std::vector<AggregateType>& types, const std::vector<TypeSet>& sets) {
   const std::string program = argc > 0 ? argv[0] : "this program";
   try {
-    const host::Invitation invitation = host::find_invitation(argc, argv);
-    if (!invitation.address.empty()) {
+    const host::ConnectionInfo info = host::find_connection_info(argc, argv);
+    if (!info.address.empty()) {
       // Its output goes to a pipe, where whole lines should appear as they are printed.
       std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-      return Host(invitation, types, sets).run();
+      return Host(info, types, sets).run();
     }
     fmt::print(stderr,
                "{0} serves aggregates to a run of aggsim, which starts it.\n"

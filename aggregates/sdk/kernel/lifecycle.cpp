@@ -4,7 +4,7 @@
 
 #include "aggregates/sdk/kernel/kernel.hpp"
 #include "proto/core/entity_ids.hpp"
-#include "proto/core/restless.hpp"
+#include "proto/core/microstep_limit.hpp"
 
 namespace aggsim::kernel {
 
@@ -157,7 +157,7 @@ void Kernel::too_many_microsteps(Tag tag) const {
   for (const auto& node : all_nodes) {
     if (keeps_firing(node->aggregate->tag(), tag) || node->next() == tag) looping.push_back(node->name);
   }
-  RunError error(describe_restless(settings.clock.max_microsteps, looping), "", tag);
+  RunError error(describe_microstep_limit(settings.clock.max_microsteps, looping), "", tag);
   error.looping = std::move(looping);
   throw std::move(error);
 }

@@ -24,7 +24,7 @@ inline constexpr const char* ticket_variable = "AGGSIM_TICKET";
 inline constexpr const char* scratch_variable = "AGGSIM_SCRATCH";
 
 // Where a host connects, and as whom: the values of those variables.
-struct Invitation {
+struct ConnectionInfo {
   std::string address;  // Empty if this process was not started for a run.
   std::string host;
   std::string token;
@@ -33,9 +33,9 @@ struct Invitation {
   std::string secret_key;
   std::string link_timeout;
 
-  static Invitation from_environment();
-  // Throws Error, with the remedy, for a file that is no ticket.
-  static Invitation from_ticket(const std::string& path);
+  static ConnectionInfo from_environment();
+  // Throws Error, with the remedy, for a file that is not a ticket.
+  static ConnectionInfo from_ticket(const std::string& path);
 
   // "NAME=value" for each variable, empty ones too, so that none is inherited from another run.
   std::vector<std::string> variables() const;

@@ -1,4 +1,4 @@
-#include "proto/wire/vigil.hpp"
+#include "proto/wire/liveness_monitor.hpp"
 
 #include <linux/tcp.h>
 #include <netinet/in.h>
@@ -22,30 +22,30 @@ LinkState state_of_link(int connection) {
           .bytes_received = info.tcpi_bytes_received};
 }
 
-Vigil::Vigil(double seconds) : limit(static_cast<std::int64_t>(1000 * seconds)) {}
+LivenessMonitor::LivenessMonitor(double seconds) : limit(static_cast<std::int64_t>(1000 * seconds)) {}
 
-std::chrono::milliseconds Vigil::interval() const { return std::clamp(limit / 10, 100ms, 1000ms); }
+std::chrono::milliseconds LivenessMonitor::interval() const { return std::clamp(limit / 10, 100ms, 1000ms); }
 
-void Vigil::send_heartbeats(zmq::socket_t& socket) const {
+void LivenessMonitor::send_heartbeats(zmq::socket_t& socket) const {
   socket.set(zmq::sockopt::heartbeat_ivl, static_cast<int>(interval().count()));
   socket.set(zmq::sockopt::heartbeat_timeout, 0);
 }
 
-void Vigil::look() {
+void LivenessMonitor::tick() {
   const auto now = std::chrono::steady_clock::now();
-  if (now - last_look > limit / 2) awake_since = now;
-  last_look = now;
+  if (now - last_tick > limit / 2) awake_since = now;
+  last_tick = now;
 }
 
-bool Vigil::process_is_silent(int connection) const {
-  if (!has_waited()) return false;
+bool LivenessMonitor::process_is_silent(int connection) const {
+  if (!timeout_elapsed()) return false;
   const LinkState link = state_of_link(connection);
-  // A heartbeat waits behind a long message, so the steady taking of that counts as an answer.
+  // A heartbeat queues behind a long message, so TCP acknowledgements of that message count as an answer.
   return link.since_data > limit && (link.since_acknowledgement > limit || !link.owes_acknowledgement);
 }
 
-bool Vigil::machine_is_silent(int connection) const {
-  if (!has_waited()) return false;
+bool LivenessMonitor::machine_is_silent(int connection) const {
+  if (!timeout_elapsed()) return false;
   const LinkState link = state_of_link(connection);
   return link.owes_acknowledgement && std::min(link.since_data, link.since_acknowledgement) > limit;
 }

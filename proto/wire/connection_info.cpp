@@ -1,4 +1,4 @@
-#include "proto/wire/invitation.hpp"
+#include "proto/wire/connection_info.hpp"
 
 #include <aggsim/error.hpp>
 #include <aggsim/text.hpp>
@@ -15,16 +15,16 @@ constexpr std::size_t longest_ticket = 1 << 20;
 
 struct Field {
   const char* variable;
-  std::string Invitation::* value;
+  std::string ConnectionInfo::* value;
 };
 
-constexpr std::array fields{Field{address_variable, &Invitation::address},
-                            Field{host_variable, &Invitation::host},
-                            Field{token_variable, &Invitation::token},
-                            Field{server_key_variable, &Invitation::server_key},
-                            Field{public_key_variable, &Invitation::public_key},
-                            Field{secret_key_variable, &Invitation::secret_key},
-                            Field{link_timeout_variable, &Invitation::link_timeout}};
+constexpr std::array fields{Field{address_variable, &ConnectionInfo::address},
+                            Field{host_variable, &ConnectionInfo::host},
+                            Field{token_variable, &ConnectionInfo::token},
+                            Field{server_key_variable, &ConnectionInfo::server_key},
+                            Field{public_key_variable, &ConnectionInfo::public_key},
+                            Field{secret_key_variable, &ConnectionInfo::secret_key},
+                            Field{link_timeout_variable, &ConnectionInfo::link_timeout}};
 
 std::string read_ticket(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -41,40 +41,40 @@ std::string read_ticket(const std::string& path) {
 
 }  // namespace
 
-Invitation Invitation::from_environment() {
-  Invitation invitation;
+ConnectionInfo ConnectionInfo::from_environment() {
+  ConnectionInfo info;
   for (const Field& field : fields) {
-    if (const char* value = std::getenv(field.variable)) invitation.*field.value = value;
+    if (const char* value = std::getenv(field.variable)) info.*field.value = value;
   }
-  return invitation;
+  return info;
 }
 
-Invitation Invitation::from_ticket(const std::string& path) {
-  Invitation invitation;
+ConnectionInfo ConnectionInfo::from_ticket(const std::string& path) {
+  ConnectionInfo info;
   std::istringstream lines(read_ticket(path));
   for (std::string line; std::getline(lines, line);) {
     const std::size_t equals = line.find('=');
     for (const Field& field : fields) {
       if (equals != std::string::npos && trim(line.substr(0, equals)) == field.variable)
-        invitation.*field.value = trim(line.substr(equals + 1));
+        info.*field.value = trim(line.substr(equals + 1));
     }
   }
   for (const Field& field : fields) {
-    if (!(invitation.*field.value).empty()) continue;
+    if (!(info.*field.value).empty()) continue;
     throw Error(quote(path) + " is not a whole ticket: it has no " + field.variable +
                 "; use the file that the waiting run names");
   }
-  return invitation;
+  return info;
 }
 
-std::vector<std::string> Invitation::variables() const {
+std::vector<std::string> ConnectionInfo::variables() const {
   std::vector<std::string> all;
   all.reserve(fields.size());
   for (const Field& field : fields) all.push_back(field.variable + ("=" + this->*field.value));
   return all;
 }
 
-void Invitation::save_ticket(const std::string& path) const {
+void ConnectionInfo::save_ticket(const std::string& path) const {
   namespace fs = std::filesystem;
   std::ofstream file(path);
   if (file) fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
