@@ -42,8 +42,8 @@ class AlgebraicLoop::Newton {
     has_passed = false;
     first.clear();
     for (const double* value : unknowns) first.push_back(std::isfinite(*value) ? *value : 0);
-    // The last Jacobian nearly always serves. Where a new one is singular, or the guess gives no value,
-    // others are tried.
+    // The previous Jacobian is nearly always good enough. If a new one is singular, or the guess cannot be
+    // evaluated, other guesses are tried.
     if (has_jacobian && try_from(0, true)) return true;
     has_jacobian = false;
     return std::ranges::any_of(std::array{0.0, 1.0, -1.0, 100.0},
@@ -52,7 +52,7 @@ class AlgebraicLoop::Newton {
 
   // Whether the first guess of the last solution solved the loop exactly, and another value does too.
   bool has_other_solution() {
-    // Trying costs passes, so it is done ever more seldom.
+    // Probing costs evaluations, so back off exponentially.
     if (first_residual != 0 || !std::has_single_bit(++exact_guesses)) return false;
     const std::vector<double> solution = last;
     bool found = false;
@@ -69,11 +69,11 @@ class AlgebraicLoop::Newton {
     return found;
   }
 
-  // Why a pass gave no value, if none did.
+  // If no pass could be evaluated, the last exception.
   std::exception_ptr cause() const { return has_passed ? nullptr : callback.unsolved; }
 
  private:
-  // The rounding of a high gain, or an FMU's own tolerance, can keep the residual above what is aimed for.
+  // Rounding errors under a high gain, or an FMU's own tolerance, can keep the residual above its target.
   static constexpr double acceptable = 1e-8;
 
   bool try_from(double shift, bool keeps_jacobian) {
@@ -94,7 +94,7 @@ class AlgebraicLoop::Newton {
       callback.throw_if_fatal();
       return false;
     }
-    // Measured only against a value that has run away, the residual of x = x + 1 would pass too.
+    // Relative to a diverged value alone, even the residual of x = x + 1 would look small.
     const bool has_shrunk = last_residual <= 1e-6 * first_residual;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const double size = 1 / elements_of(scale.get())[i] + (has_shrunk ? std::fabs(values[i]) : 0);
@@ -158,7 +158,8 @@ AlgebraicLoop::AlgebraicLoop(Network& its_network, const std::vector<double*>& t
 
 AlgebraicLoop::~AlgebraicLoop() = default;
 
-// Discrete values are held while the others are solved for, and then take what that gives, until they stay.
+// A fixed-point iteration: hold the discrete values, solve for the continuous ones, and repeat until the
+// discrete values no longer change.
 void AlgebraicLoop::solve(const std::function<void()>& pass) {
   constexpr int most_rounds = 100;
   std::vector<double> held(discrete.size());
@@ -171,7 +172,7 @@ void AlgebraicLoop::solve(const std::function<void()>& pass) {
     std::ranges::transform(discrete, held.begin(), value_at);
     if (!newton) pass();
     if (newton && !newton->solve(pass_with_held)) break;
-    if (newton && may_be_probed && newton->has_other_solution()) warn_of_memory();
+    if (newton && may_be_probed && newton->has_other_solution()) warn_of_other_solutions();
     if (std::ranges::equal(discrete, held, {}, value_at)) return;
     ++network.iterations;
   }
@@ -185,7 +186,7 @@ std::string AlgebraicLoop::describe() const {
   return "the algebraic loop through " + list_names(names);
 }
 
-void AlgebraicLoop::warn_of_memory() {
+void AlgebraicLoop::warn_of_other_solutions() {
   may_be_probed = false;
   members.front()->owner.warn(
       describe() +

@@ -22,12 +22,12 @@ class AlgebraicLoop {
   class Newton;
 
   std::string describe() const;
-  void warn_of_memory();
+  void warn_of_other_solutions();
   [[noreturn]] void fail() const;
 
   Network& network;
   std::vector<Member*> members;
-  bool may_be_probed;  // For other solutions.
+  bool may_be_probed;  // Whether to test for other solutions.
   std::vector<double*> discrete;
   std::unique_ptr<Newton> newton;  // Null if all torn values are discrete.
 };

@@ -8,8 +8,8 @@
 namespace aggsim::solver {
 namespace {
 
-// A member's own, or else so far below the solver's that it does not disturb the estimate of the coupling's
-// error.
+// The member's own tolerance, or else one small enough beside the solver's not to distort the estimate of the
+// coupling error.
 double tolerance_of(const Member& member, std::optional<double> of_solver) {
   const double usual = member.stiff ? 1e-10 : 1e-13;
   return member.tolerance.value_or(std::max(usual, of_solver.value_or(0) / 100));
@@ -37,12 +37,12 @@ Continuous::Continuous(Network& its_network, Period its_period, std::optional<do
   std::vector<Member*> with_events;
   for (Member* member : network.members) {
     if (dynamic_cast<Stepper*>(member) != nullptr) continue;
-    if (!member->only_watches) changers.push_back(member);
+    if (!member->only_watches) mutating_members.push_back(member);
     if (member->has_events) with_events.push_back(member);
     if (member->completes_steps) completing.push_back(member);
     const std::size_t count = member->first_states.size();
     if (count > 0) equations.blocks.push_back({member, equations.relative.size(), count});
-    // The default of the explicit method is more than the stiff one can give.
+    // The stiff method cannot reach the explicit method's default tolerance.
     const double relative =
         std::max(tolerance_of(*member, tolerance), stiff && !member->tolerance ? 1e-10 : 0);
     for (std::size_t i = 0; i < count; ++i) {
@@ -64,7 +64,7 @@ Continuous::Continuous(Network& its_network, Period its_period, std::optional<do
     method = (stiff ? make_stiff_method : make_explicit_method)(network, equations);
 }
 
-std::optional<Time> Continuous::next_event() const { return next_event_of(changers); }
+std::optional<Time> Continuous::next_event() const { return next_event_of(mutating_members); }
 
 void Continuous::load(const Moment& moment) {
   if (interpolate) interpolate(moment);
@@ -103,7 +103,7 @@ void Continuous::fail_in(std::size_t state, std::string_view what) {
       network.use(*block.member).describe_state(state - block.first), what, network.unit.show(reached)));
 }
 
-// Gives the last whole nanosecond that it has passed.
+// Takes one step of the integrator, and returns its end, rounded down to a nanosecond.
 Time Continuous::take_step(Time end) {
   if (reached - counted_from >= period.whole()) {
     counted_from = reached;
@@ -142,19 +142,19 @@ bool Continuous::complete_step(Time time) {
 
 std::optional<Time> Continuous::advance(Time from, Time end, CrossingSearch* search) {
   const bool goes_on =
-      method && method->keeps_history() && !network.disturbed && !interpolate && reached == from;
+      method && method->keeps_history() && !network.needs_restart && !interpolate && reached == from;
   reached = from;
   if (method && !goes_on) {
     origin = {from, network.unit};
     method->restart(origin.now);
   }
   // Until the end is reached, the method may be ahead of the states.
-  network.disturbed = true;
+  network.needs_restart = true;
   while (reached < end) {
     const Time next = method ? take_step(end) : end;
     if (next <= reached) continue;
     if (search != nullptr && search->has_members()) {
-      // Conditions are tested 8 times in a period, or 32 where no state says how fast they change.
+      // Conditions are tested 8 times in a period, or 32 times if there are no states to limit the step.
       const double share = to_double((next - reached).ns()) / to_double(period.whole().ns());
       const auto points = static_cast<int>(std::clamp(std::ceil((method ? 8 : 32) * share), 2.0, 32.0));
       if (const std::optional<Time> crossing = search->find(reached, next, points, reached == last_event)) {
@@ -166,7 +166,7 @@ std::optional<Time> Continuous::advance(Time from, Time end, CrossingSearch* sea
     if (!completing.empty() && complete_step(next) && search != nullptr) return next;
   }
   if (method) method->move_to(std::numeric_limits<double>::infinity());
-  network.disturbed = false;
+  network.needs_restart = false;
   return std::nullopt;
 }
 
@@ -180,7 +180,7 @@ std::optional<Time> Continuous::integrate(Time end, Events events) {
     if (time == end) return std::nullopt;
     interpolate({time, network.unit});
     evaluate(time);
-    react(time, changers);
+    react(time, mutating_members);
   }
 }
 
@@ -198,7 +198,7 @@ void Continuous::react(Time time, const std::vector<Member*>& reacting) {
       if (reaction != Reaction::none && !member->only_watches) changed = member;
     }
     if (changed == nullptr) return;
-    network.disturbed = network.state.has_corner = true;
+    network.needs_restart = network.state.has_kink = true;
     if (round == most_rounds) {
       network.active = changed;
       throw Error(fmt::format("its events have set one another off {} times at one time", most_rounds));

@@ -6,7 +6,7 @@
 
 namespace aggsim::solver {
 
-// The members that are no steppers, as one system of differential and algebraic equations.
+// The members that are not Steppers, as one system of differential and algebraic equations.
 class Continuous {
  public:
   // What a step does about the events within it.
@@ -18,21 +18,21 @@ class Continuous {
 
   // Brings their outputs up to date.
   void evaluate(Time time) { outputs.run({time, network.unit}); }
-  // Integrates from the network's time to `end`, or gives the time of the event at which it stopped. That
-  // leaves the states there, and no value up to date.
+  // Integrates from the network's time to `end`. If it stops at an event, it returns that time. Either way
+  // only the states are updated, not the outputs.
   std::optional<Time> integrate(Time end, Events events);
-  // Has those members react until none has anything left to do. The values must be up to date, and are so
-  // again.
+  // Event iteration: calls `react` on those members until none changes anything. The outputs must be up to
+  // date before, and are up to date afterwards.
   void react(Time time, const std::vector<Member*>& reacting);
 
-  // Of the members that change values when they react.
+  // The earliest time event of `mutating_members`.
   std::optional<Time> next_event() const;
 
-  // Gives the outputs of steppers their values at a moment within their steps.
+  // Interpolates the outputs of steppers at a moment within their steps.
   std::function<void(const Moment&)> interpolate;
-  std::vector<Member*> changers;  // Those that change values when they react.
-  bool had_event = false;         // Since it was last cleared.
-  Time reached;                   // How far it has come, for the message of a failure.
+  std::vector<Member*> mutating_members;  // Those that change values when they react.
+  bool had_event = false;                 // Since it was last cleared.
+  Time reached;                           // The time reached, for error messages.
 
  private:
   void load(const Moment& moment);
@@ -53,13 +53,13 @@ class Continuous {
   std::optional<CrossingSearch> all_crossings;
   std::optional<CrossingSearch> changing_crossings;
   std::vector<Member*> completing;
-  Moment origin;  // Of the method's time.
+  Moment origin;  // The model time at which the method's own time is 0.
   Time last_event;
   Time counted_from;
-  std::uint64_t steps = 0;  // Since then.
+  std::uint64_t steps = 0;  // Since `counted_from`.
 };
 
-// The earliest.
+// The earliest time event of those members.
 std::optional<Time> next_event_of(const std::vector<Member*>& members);
 
 }  // namespace aggsim::solver

@@ -4,9 +4,8 @@
 
 namespace aggsim::solver {
 
-// One communication step of a system with steppers (Gauss-Seidel). Each member is given the straight line
-// between the values of its inputs at the two ends of the step. A source that has yet to step is
-// extrapolated.
+// One communication step of a system with steppers (Gauss-Seidel). Each member's inputs are interpolated
+// linearly between their values at the two ends of the step. A source that has yet to step is extrapolated.
 class Coupling {
  public:
   using Events = Continuous::Events;
@@ -16,22 +15,22 @@ class Coupling {
   // Once the members have left initialisation, with the inputs that each then had.
   void start(std::vector<std::vector<double>> inputs);
 
-  // Gives the time of the first event, if it stopped for one. The state is then good only for restoring,
-  // unless events are handled: an early return then ends the step for all.
+  // Returns the time of the first event, if it stopped at one. With Events::stop the state must then be
+  // restored. With Events::handle, an early return ends the step for all members.
   std::optional<Time> step(Time end, Events events);
   // An estimate of the last step's error, from how far its values lay from the extrapolated ones.
   double deviation() const { return last_deviation; }
-  // Whether a state depends on that one of the values.
+  // Whether a state depends on the value in that slot.
   bool is_integrated(std::size_t slot) const { return weights[slot] > 0; }
 
-  // After inputs have come or members have reacted. `before` has the values from before that.
+  // After inputs have come or members have reacted. `before` has the earlier values.
   void note_jumps(const std::vector<double>& before);
   // Whether a condition of the member reads a value that shows its jump only after the next step.
   bool waits_for_jump(const Member& member) const;
 
  private:
-  // What a task of the schedule is.
-  struct Job {
+  // What a task of the schedule advances or evaluates.
+  struct TaskTarget {
     std::optional<std::uint32_t> stepper;
     const Network::Part* part = nullptr;  // If neither, it is the integration.
   };
@@ -55,11 +54,11 @@ class Coupling {
   Continuous& continuous;
   Period period;
   std::optional<Time> until;
-  std::vector<Job> jobs;
-  std::vector<Member*> others;  // The members that are no steppers.
+  std::vector<TaskTarget> targets;
+  std::vector<Member*> others;  // The members that are not Steppers.
   Schedule schedule;
   Digraph followers;            // For each part, those that depend on it.
-  std::vector<double> weights;  // For each value, what its deviation says of the error.
+  std::vector<double> weights;  // For each value, the factor from its deviation to its error.
   std::vector<double> at_start;
   std::vector<double> kept;
   std::vector<double> first_inputs;

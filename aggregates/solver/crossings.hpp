@@ -13,7 +13,7 @@ class CrossingSearch {
   CrossingSearch(Network& its_network, std::vector<Member*> with_events, std::function<void(Time)> move);
 
   bool has_members() const { return !members.empty(); }
-  // Looks at that many evenly spaced times after `from`, and between them wherever a condition comes close to
+  // Tests that many evenly spaced times after `from`, and between them wherever a condition comes close to
   // changing. `after_event` adds times very near `from`, where a condition may change twice in a short while.
   std::optional<Time> find(Time from, Time to, int points, bool after_event);
 

@@ -6,8 +6,8 @@
 
 namespace aggsim::solver {
 
-// Between two calls the system is at the aggregate's last time, or ahead at the next event or sample. An
-// input that comes before that restores it. All of this follows from tags alone, and never from where a
+// Between calls, the system is either at the aggregate's last served time, or ahead at the next event or
+// sample. An earlier input rolls it back to the saved state. This depends only on tags, never on where a
 // window ended.
 class Driver::Run {
  public:
@@ -57,20 +57,21 @@ class Driver::Run {
     is_ahead = false;
     has_event = system.settle(false, !has_inputs) || has_event;
     send(true);
-    // Looking ahead now would be in vain if an input follows, and a watch must not see half of an instant's.
+    // Looking ahead now would be wasted if an input follows, and a watch must not see only some of an
+    // instant's inputs.
     if (has_inputs && system.has_events && !has_stopped) return driver.late.at_end_of_instant();
     plan();
   }
 
   void serve_late() {
     if (!is_running) return options.starts_last ? send_first_values() : leave_initialisation();
-    const bool has_news = network.read_inputs();
-    if (!has_news && driver.wake.pending()) return;
+    const bool has_new_inputs = network.read_inputs();
+    if (!has_new_inputs && driver.wake.pending()) return;
     if (is_ahead && owner.now() > settled_at && (network.steppers.empty() || options.tolerance))
-      sight =
+      lookahead_limit =
           std::max(2 * (owner.now() - settled_at), Duration::from_ns(options.period.whole().ns() / 1000 + 1));
     reach_now();
-    has_event = system.settle(has_news, true) || has_event;
+    has_event = system.settle(has_new_inputs, true) || has_event;
     if (owner.now() == Time()) {
       follow_late_first_inputs();
     } else if (system.has_events) {
@@ -101,7 +102,7 @@ class Driver::Run {
     bool is_due = false;
   };
 
-  // Of first outputs: a loop through two solvers must not go on for ever.
+  // Limits how often the initial outputs are sent again, so that a loop through two solvers ends.
   static constexpr int most_rounds = 100;
 
   void send_first_values() {
@@ -109,12 +110,12 @@ class Driver::Run {
     try {
       system.solve_initial_values();
     } catch (const Unsolved&) {
-      return;  // An input may yet mend it. If not, leaving initialisation fails in the same way.
+      return;  // A later input may make it solvable. If not, leaving initialisation fails in the same way.
     }
     if (++late_rounds <= most_rounds) send_changes();
   }
 
-  // For time 0.
+  // At time 0: sends the outputs that have changed.
   void send_changes() {
     const std::vector<double>& values = network.state.values;
     for (Member* member : network.members) {
@@ -201,12 +202,14 @@ class Driver::Run {
       owner.quiet_until(next == now ? owner.tag() : Tag(next));
   }
 
-  // Gives the time of the next event, or of a failure, which counts only once the clock is there.
+  // Integrates ahead of the clock. Returns the time of the next event, or of a failure, which is raised only
+  // when the clock reaches it.
   Time look_ahead(Time limit) {
-    // Where inputs come often, most of a whole period's work would be thrown away at each.
-    if (sight) {
-      limit = std::min(limit, owner.now() + *sight);
-      sight = *sight < options.period.whole() ? std::optional(2 * *sight) : std::nullopt;
+    // Where inputs come often, most of a whole period's work would be rolled back at each one.
+    if (lookahead_limit) {
+      limit = std::min(limit, owner.now() + *lookahead_limit);
+      lookahead_limit =
+          *lookahead_limit < options.period.whole() ? std::optional(2 * *lookahead_limit) : std::nullopt;
     }
     if (has_inputs) network.save(Saved::present);
     is_ahead = true;
@@ -231,11 +234,11 @@ class Driver::Run {
   std::optional<std::vector<double>> first_sent;
   int late_rounds = 0;
   bool is_running = false;
-  bool has_event = false;  // That has not been sent yet.
+  bool has_event = false;  // An event's outputs have not been sent yet.
   bool has_stopped = false;
   Time settled_at;
   bool is_ahead = false;
-  std::optional<Duration> sight;  // How far to look ahead, if less than a period.
+  std::optional<Duration> lookahead_limit;  // How far to look ahead, if less than a period.
   std::exception_ptr failure;
   const Member* failed_in = nullptr;
   Time failed_at;

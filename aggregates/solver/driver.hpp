@@ -10,8 +10,8 @@ namespace aggsim::solver {
 
 class System;
 
-// What a system has done since the last such report.
-struct Work {
+// What a system has done since the previous call of Options::report.
+struct WorkCounts {
   std::uint64_t steps;
   std::uint64_t rejected;
   std::uint64_t iterations;
@@ -31,7 +31,7 @@ class Driver {
     // These two are for a solver. Without them, the first outputs leave at once and again as inputs change
     // them.
     std::function<void(Aggregate&)> update_clock;
-    std::function<void(const Work&)> report;
+    std::function<void(const WorkCounts&)> report;
   };
 
   // Inputs take effect in that band of their instant.

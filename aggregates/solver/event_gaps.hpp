@@ -7,7 +7,8 @@
 
 namespace aggsim::solver {
 
-// Tells from the times of one event that it piles up, so that a run would never get past some time.
+// Detects Zeno behaviour and chattering from the times of one event. Either would keep a run from getting
+// past some time.
 class EventGaps {
  public:
   void note(Time time) {
@@ -20,8 +21,8 @@ class EventGaps {
 
   // Zeno behaviour: ten ever shorter gaps, the last under 1e-6 of the period.
   bool pile_up(Period period) const { return shrinking >= 10 && gap < least(period); }
-  // The gaps shrank too fast for there to be ten, and were lost in the nanosecond to which an event is
-  // located: its reset, which used to turn the condition false at once, has not done so.
+  // Zeno behaviour too, with gaps that fell below the 1 ns resolution before there were ten: the event's
+  // reset used to make its condition false at once, and no longer does.
   bool have_vanished(Time time, Period period) const {
     return shrinking >= 2 && held < 1e5 && to_double((time - last).ns()) > gap &&
            gap * (gap / previous) * (gap / previous) < least(period);

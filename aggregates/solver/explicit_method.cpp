@@ -25,7 +25,8 @@ class DormandPrince final : public Method {
   bool keeps_history() const override { return false; }
 
   double step(double stop) override {
-    // Where a rate jumps, no step meets the tolerance; one too short to show in the time is taken as it is.
+    // Where a rate is discontinuous no step meets the tolerance, so a step too short to change the time is
+    // accepted.
     constexpr int most_inexact = 1000;
     const double shortest = 4 * std::numeric_limits<double>::epsilon() * (origin + stop);
     double& size = network.state.integration_step;
@@ -36,7 +37,7 @@ class DormandPrince final : public Method {
       const bool is_last = tried == stop - t;
       const auto [state, error] = attempt(tried, tried <= shortest);
       const double proposed = tried * std::clamp(0.9 * std::pow(error + 1e-10, -0.2), 0.2, 5.0);
-      // A step that `stop` cut short says nothing against a longer one.
+      // A step that `stop` truncated is no reason to reduce the step size.
       size = error <= 1 && is_last && std::isfinite(size) ? std::max(size, proposed) : proposed;
       if (error > 1 && tried > shortest) continue;
       inexact = error > 1 ? inexact + 1 : 0;
@@ -58,7 +59,7 @@ class DormandPrince final : public Method {
  private:
   using Values = std::vector<double>;
 
-  // The state with the greatest error, and that as a part of its tolerance.
+  // The state with the greatest error, and that as a fraction of its tolerance.
   std::pair<std::size_t, double> attempt(double length, bool is_shortest) {
     constexpr double infinite = std::numeric_limits<double>::infinity();
     const auto system = [&](const Values& at, Values& dxdt, double time) {
@@ -87,7 +88,7 @@ class DormandPrince final : public Method {
   double t = 0;
   double old_t = 0;
   Values x, slope, old_x, old_slope, errors;
-  int inexact = 0;  // Steps in a row.
+  int inexact = 0;  // Consecutive steps accepted above the tolerance.
 };
 
 }  // namespace

@@ -43,10 +43,10 @@ struct Variable {
 struct OutputGroup {
   std::vector<std::uint32_t> outputs;
   std::vector<std::uint32_t> inputs;
-  std::vector<std::uint32_t> initial_inputs;  // Further ones, during initialisation.
+  std::vector<std::uint32_t> initial_inputs;  // Further dependencies, during initialisation only.
 };
 
-// Of an output that has nothing to send yet. An input keeps its starting value meanwhile.
+// The value of an output that has nothing to send yet. An input keeps its starting value meanwhile.
 inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
 // Passes one value from an output to an input.
@@ -73,7 +73,7 @@ class Member {
  public:
   struct Start {
     Period period;
-    bool goes_back;  // Its time may be set back to the last at which `react` was called.
+    bool goes_back;  // It may be rolled back, as far as the last call of `react`.
   };
 
   explicit Member(Aggregate& aggregate) : owner(aggregate) {}
@@ -81,7 +81,7 @@ class Member {
   Member& operator=(const Member&) = delete;
   virtual ~Member() = default;
 
-  // In this order: each of the next three once, with `evaluate` allowed after the second.
+  // The next three are called once each, in this order. `evaluate` may be called after the second.
   // The links are known. After it, `inputs`, `outputs` and `groups` must be complete.
   virtual void on_linked() {}
   // Gives `u`, `first_states` and `conditions` their sizes and starting values.
@@ -89,29 +89,30 @@ class Member {
   // The inputs have their first values. It may change `x`.
   virtual void leave_initialisation() {}
 
-  // Of an input from outside the solver: writes its values, unless it has had no signal since the last call.
+  // For an input from outside the solver: writes its values, unless it has had no signal since the last call.
   virtual void read_input(std::size_t input, double* values) {
     *values = *static_cast<const InputPort*>(inputs[input].port)->held_real();
   }
 
-  // These four see `x` and `u`, and must change nothing that a later call shows.
+  // These four read `x` and `u`, and must have no side effect that a later call can observe.
   virtual void evaluate(std::size_t group, const Moment& moment) = 0;
-  // Per clock unit.
+  // The derivatives of `x`, per clock unit.
   virtual void rates(const Moment&, double*) {}
-  // Whether `react` would find something to do. It gives each condition's distance from changing, as a hint.
+  // Whether `react` would find something to do. As a hint, it writes each condition's distance from changing
+  // (its event indicator).
   virtual bool test(const Moment&, double*) { return false; }
-  // "the state \"h\"".
+  // For error messages, such as: the state "h".
   virtual std::string describe_state(std::size_t) const { return "a state"; }
 
   // After an accepted step of the integrator. True if it wants to react there.
   virtual bool complete_step(const Moment&) { return false; }
-  // Handles the events of that time. The solver never goes back to before it.
+  // Handles the events of that time. The solver never rolls back past this call.
   virtual Reaction react(Time) { return Reaction::none; }
   virtual std::optional<Time> next_event() const { return std::nullopt; }
   // It has asked to stop the run.
   virtual bool has_stopped() const { return false; }
 
-  // Of all that it changes between two calls of `react`, apart from `x` and `y`.
+  // These cover everything that it changes between two calls of `react`, apart from `x` and `y`.
   virtual void save(Saved) {}
   virtual void restore(Saved) {}
 
@@ -132,7 +133,7 @@ class Member {
   std::optional<double> tolerance;
   bool stiff = false;
   bool restores = true;
-  bool has_events = false;    // At times that it cannot tell beforehand.
+  bool has_events = false;    // State events, whose times are not known in advance.
   bool only_watches = false;  // Its events change no value.
   bool completes_steps = false;
   bool takes_any_input = true;  // A value out of range does no lasting harm.

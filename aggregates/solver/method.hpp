@@ -16,9 +16,10 @@ struct Equations {
     std::size_t count;
   };
 
-  // Throws Unsolved where there are none.
+  // Throws Unsolved if the derivatives cannot be evaluated.
   std::function<void(const double* x, double t, double* dxdt)> rates;
-  // Those of one block, with its states at `x`, and its inputs as the last call of `rates` left them.
+  // The derivatives of one block, with its states at `x`, and its inputs as the last call of `rates` left
+  // them.
   std::function<void(const Block& block, const double* x, double t, double* dxdt)> block_rates;
   std::vector<Block> blocks;
   // Each step's error in a state is to stay within relative * |state| + absolute.
@@ -36,7 +37,7 @@ class Method {
   virtual ~Method() = default;
   // From Network::state, at that model time in clock units.
   virtual void restart(double now) = 0;
-  // Whether going on from the last step is better than a restart.
+  // Whether it is a multistep method, for which continuing is cheaper than restarting.
   virtual bool keeps_history() const = 0;
   // One accepted step, which does not pass `stop`. Gives its end. Throws StepTooShort or Unsolved.
   virtual double step(double stop) = 0;

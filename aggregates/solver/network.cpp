@@ -56,7 +56,7 @@ void Network::initialise(const Member::Start& start) {
   for (Member* member : members) use(*member).initialise(start);
   lay_out();
   connect();
-  for (Outside& one : outside) {
+  for (ExternalInput& one : outside) {
     const Variable& input = one.member->inputs[one.input];
     one.values.assign(one.member->u.begin() + input.first, one.member->u.begin() + input.first + input.count);
   }
@@ -139,7 +139,7 @@ bool Network::read_inputs() {
 void Network::apply_inputs() {
   for (const auto& [member, input, values] : outside)
     std::ranges::copy(values, member->u.begin() + member->inputs[input].first);
-  disturbed = true;
+  needs_restart = true;
 }
 
 void Network::save(Saved which) {
@@ -151,7 +151,7 @@ void Network::save(Saved which) {
 void Network::restore(Saved which) {
   state = saved.at(static_cast<std::size_t>(which));
   for (Member* member : members) use(*member).restore(which);
-  disturbed = true;
+  needs_restart = true;
 }
 
 }  // namespace aggsim::solver

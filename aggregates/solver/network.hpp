@@ -11,14 +11,14 @@ namespace aggsim::solver {
 struct Counts {
   std::uint64_t steps = 0;
   std::uint64_t rejected = 0;
-  double error = 0;  // The greatest estimate for one step, as a part of |value| + nominal.
+  double error = 0;  // The greatest estimate for one step, as a fraction of |value| + nominal.
 };
 
-// Where a member with its own method of integration stands.
-struct Track {
+// How far one Stepper has advanced.
+struct StepperState {
   Time time;                         // Its own, which may be behind or ahead of the solver's.
-  std::vector<double> first_inputs;  // At that time.
-  std::vector<double> inputs;        // At the solver's.
+  std::vector<double> first_inputs;  // Its inputs at `time`.
+  std::vector<double> inputs;        // Its inputs at the solver's time.
 };
 
 // All that a step changes outside the members.
@@ -31,11 +31,11 @@ struct State {
   // The rest is for co-simulation. At a member's own time, each of its values is `base`, and has that slope.
   std::vector<double> base;
   std::vector<double> slopes;  // Per nanosecond.
-  std::vector<Track> tracks;
+  std::vector<StepperState> stepper_states;
   // Parts of steppers with an input that has jumped, which shows only after their next step.
   std::vector<std::uint32_t> jumped;
-  std::vector<bool> stale;  // For each part: it is one of those, or follows one. Empty if none is.
-  bool has_corner = false;  // A member has just reacted, so the slopes of those without steps may change.
+  std::vector<bool> stale;  // Whether each part is in `jumped`, or downstream of one. Empty if none is.
+  bool has_kink = false;    // A member has just reacted, so the slopes of non-steppers may be discontinuous.
   Duration last_step;
   Duration next_step;
 };
@@ -79,7 +79,7 @@ class Network {
     member.gather();
     return use(member).test({state.time, unit}, distances.data());
   }
-  // Notes whom an exception is about.
+  // Records the member that an exception would be attributed to.
   template <class Kind>
   Kind& use(Kind& member) {
     active = &member;
@@ -98,14 +98,14 @@ class Network {
   std::vector<Part> parts;
   std::vector<Slot> slots;
   State state;
-  bool disturbed = true;  // The states or their rates have jumped since the last step of the integrator.
+  bool needs_restart = true;  // The states or their rates have jumped since the last step of the integrator.
   const Member* active = nullptr;
   Counts integration;
   Counts coupling;
   std::uint64_t iterations = 0;
 
  private:
-  struct Outside {
+  struct ExternalInput {
     Member* member;
     std::uint32_t input;
     std::vector<double> values;
@@ -115,12 +115,12 @@ class Network {
   void connect();
 
   std::vector<Solver::Link> links;
-  std::vector<Outside> outside;
+  std::vector<ExternalInput> outside;
   std::array<State, 2> saved;
   std::vector<double> distances;  // Written by would_react, and never read.
 };
 
-// By bits, so that NaN is itself.
+// Compares bitwise, so that NaN equals itself.
 bool same_values(const double* a, const double* b, std::size_t count);
 
 }  // namespace aggsim::solver

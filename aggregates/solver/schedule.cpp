@@ -14,17 +14,17 @@ using Indices = std::vector<std::uint32_t>;
 constexpr std::uint32_t no_task = UINT32_MAX;
 
 // The strong components of `needed`, each after those that it needs, and otherwise as far as possible in the
-// order of `wished`, which includes `needed`.
-std::vector<Indices> order_components(const Digraph& needed, const Digraph& wished) {
+// order of `preferred`, which includes `needed`.
+std::vector<Indices> order_components(const Digraph& needed, const Digraph& preferred) {
   const Indices component_of = strong_components(needed);
-  const Indices region_of = strong_components(wished);
+  const Indices region_of = strong_components(preferred);
   using Key = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
   std::vector<Key> keys(needed.size());
   std::vector<Indices> components(needed.size());
   Indices region_place(needed.size(), no_task);
   Indices waits(needed.size());
   std::uint32_t place = 0;
-  for (const std::uint32_t vertex : flow_order(wished)) {
+  for (const std::uint32_t vertex : flow_order(preferred)) {
     const std::uint32_t component = component_of[vertex];
     std::uint32_t& region = region_place[region_of[vertex]];
     region = std::min(region, ++place);
@@ -51,8 +51,8 @@ std::vector<Indices> order_components(const Digraph& needed, const Digraph& wish
   return ordered;
 }
 
-// Starting at the task with the most edges tears few values: one where many houses share a price. A task with
-// several parts comes first, since some of them may not lie on the loop at all.
+// Starting at the task with the most edges keeps the number of torn values low: a hub with many dependants
+// needs only one. A task with several parts comes first, since some of them may not lie on the loop at all.
 void order_loop(Indices& loop, const std::vector<Task>& tasks, const Digraph& needed) {
   std::ranges::sort(loop);
   std::ranges::stable_sort(loop, std::greater(), [&](std::uint32_t task) {
@@ -85,13 +85,13 @@ Schedule::Schedule(Network& network, const std::vector<Task>& tasks) {
     }
     for (const std::uint32_t earlier : tasks[task].after) needed[earlier].push_back(task);
   }
-  Digraph wished = needed;
+  Digraph preferred = needed;
   for (std::uint32_t task = 0; task < tasks.size(); ++task) {
-    for (const std::uint32_t earlier : tasks[task].wishes) wished[earlier].push_back(task);
+    for (const std::uint32_t earlier : tasks[task].preferably_after) preferred[earlier].push_back(task);
   }
 
   std::vector<bool> done(tasks.size());
-  for (Indices& component : order_components(needed, wished)) {
+  for (Indices& component : order_components(needed, preferred)) {
     if (component.size() > 1) order_loop(component, tasks, needed);
     std::set<double*> torn;
     for (const std::uint32_t task : component) {
@@ -122,7 +122,7 @@ Evaluation::Evaluation(Network& its_network, Of wanted)
 std::vector<Task> Evaluation::choose(Of wanted) {
   std::vector<bool> chosen(network.parts.size(), true);
   if (wanted == Of::rates_and_conditions) {
-    // One further vertex stands for the members that have any.
+    // One extra vertex stands for all members that have states or events.
     const auto readers = static_cast<std::uint32_t>(network.parts.size());
     Digraph sources(readers + 1);
     for (std::uint32_t part = 0; part < readers; ++part) {

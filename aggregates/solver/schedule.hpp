@@ -5,16 +5,16 @@
 
 namespace aggsim::solver {
 
-// An order of tasks in which each follows those whose values it needs, and the loops where there is none.
+// Tasks in dependency order, with each algebraic loop as one block (block lower triangular form).
 class Schedule {
  public:
   struct Task {
     Member* member = nullptr;
     std::vector<std::uint32_t> parts;  // Those that it computes.
     std::vector<Wire> needs;
-    std::vector<std::uint32_t> after;   // Tasks that must come first, apart from the sources of `needs`.
-    std::vector<std::uint32_t> wishes;  // Tasks that come first unless that would make a loop.
-    bool repeats = true;                // If not, a loop through it is passed once and not solved.
+    std::vector<std::uint32_t> after;  // Tasks that must come first, apart from the sources of `needs`.
+    std::vector<std::uint32_t> preferably_after;  // Tasks that come first unless that would make a loop.
+    bool repeats = true;                          // If not, a loop through it is passed once and not solved.
   };
   // One task, or those of a loop.
   struct Block {
@@ -33,7 +33,7 @@ class Evaluation {
  public:
   enum class Of { initial_values, outputs, rates_and_conditions };
 
-  // Only initial values include those of steppers.
+  // The outputs of steppers are computed only for Of::initial_values.
   Evaluation(Network& its_network, Of wanted);
 
   void run(const Moment& moment);

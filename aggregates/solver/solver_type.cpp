@@ -103,10 +103,10 @@ class StandardSolver : public Solver {
                   .tolerance = tolerance(),
                   .starts_last = starts_last(),
                   .update_clock = [this](Aggregate& member) { update_clock_of(member); },
-                  .report = [this](const Work& work) { count(work); }});
+                  .report = [this](const WorkCounts& work) { count(work); }});
   }
 
-  void count(const Work& work) {
+  void count(const WorkCounts& work) {
     steps.add(work.steps);
     rejected.add(work.rejected);
     iterations.add(work.iterations);

@@ -15,7 +15,7 @@ StepControl::StepControl(Network& its_network, Coupling& its_coupling, Period it
     if (member->has_events)
       (stepper != nullptr && stepper->returns_early ? returning_early : with_events).push_back(member);
   }
-  // A first step of a whole period could meet an oscillation at the same phase three times.
+  // A first step of a whole period could sample an oscillation at the same phase each time (aliasing).
   network.state.next_step = Duration::from_ns(period.whole().ns() / 100 + 2);
 }
 
@@ -23,8 +23,8 @@ bool StepControl::has_event(const std::vector<Member*>& members) {
   return std::ranges::any_of(members, [&](Member* member) { return network.would_react(*member); });
 }
 
-// With a tolerance it is made of two halves. Gives the time of an event that may lie before `end`, as far as
-// the step can tell it.
+// A trial step, made of two half steps if there is a tolerance. If an event lies before `end`, returns the
+// best estimate of its time.
 std::optional<Time> StepControl::trial(Time end, Events events) {
   const Time middle = Time::from_ns((network.state.time.ns() + end.ns()) / 2);
   for (const Time stop : {wanted_tolerance ? middle : end, end}) {
@@ -39,7 +39,7 @@ std::optional<Time> StepControl::trial(Time end, Events events) {
 // Steps to `end`, or to the first event, whose time it then gives. The state before must have been saved.
 std::optional<Time> StepControl::locate(Time end, Events events) {
   constexpr Duration nanosecond = Duration::from_ns(1);
-  // The time that a step tells is often exact. Where it is not, only bisection is sure to end soon.
+  // A trial's estimate is often exact, so it is tried first. After that, bisection guarantees convergence.
   constexpr int guided_trials = 3;
   Time without = network.state.time;
   std::optional<Time> guess = trial(end, events);
@@ -58,7 +58,7 @@ std::optional<Time> StepControl::locate(Time end, Events events) {
   return end;
 }
 
-// As a part of what is allowed. It notes the member that has the greatest.
+// The greatest error, as a fraction of what is allowed. Makes its member the network's active one.
 double StepControl::error_against_coarse(double tolerance, Duration length) {
   // A discrete value has changed somewhere in the step, but shows that only at its end.
   const double late_share = to_double(length.ns() - 2 * shortest) / to_double(period.whole().ns());
@@ -111,7 +111,7 @@ bool StepControl::controlled_step(Time limit, Events events, double tolerance) {
     const Duration proposed =
         Duration::nearest(std::max(to_double((end - start).ns()) * factor, double{shortest}));
     if (error <= 1) {
-      // A step that was cut short says nothing against a longer one.
+      // A truncated step is no reason to reduce the step size.
       network.state.next_step =
           std::min(factor >= 1 ? std::max(size, proposed) : proposed, 2 * period.whole());
       network.coupling.error = std::max(network.coupling.error, error * tolerance);

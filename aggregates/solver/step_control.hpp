@@ -29,12 +29,12 @@ class StepControl {
   Coupling& coupling;
   Period period;
   std::optional<double> wanted_tolerance;
-  std::vector<Member*> returning_early;  // These tell the times of their events.
-  std::vector<Member*> with_events;      // Theirs must be searched for.
+  std::vector<Member*> returning_early;  // These report the times of their events.
+  std::vector<Member*> with_events;      // The events of these must be located by search.
   std::vector<double> at_start;
   std::vector<double> coarse;
   Time counted_from;
-  std::uint64_t steps = 0;  // Since then.
+  std::uint64_t steps = 0;  // Since `counted_from`.
 };
 
 }  // namespace aggsim::solver

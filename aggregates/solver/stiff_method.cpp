@@ -88,7 +88,7 @@ class Bdf final : public Method {
     CVodeInit(memory.get(), &rates, 0, x.get());
     CVodeSetUserData(memory.get(), this);
     CVodeWFtolerances(memory.get(), &weights);
-    // A rate that jumps needs many.
+    // A discontinuous rate causes many failed error tests.
     CVodeSetMaxErrTestFails(memory.get(), 50);
     CVodeSetMaxConvFails(memory.get(), 50);
     choose_linear_solver();
@@ -110,7 +110,7 @@ class Bdf final : public Method {
     CVodeSetStopTime(memory.get(), stop);
     const int status = CVode(memory.get(), stop, x.get(), &t, CV_ONE_STEP);
     callback.throw_if_fatal();
-    // What is left is lost in the rounding of the time.
+    // The remaining interval is below the resolution of the time.
     if (status == CV_TOO_CLOSE) return t = stop;
     const std::size_t worst = note_error();
     stalled = t > old_t ? 0 : stalled + 1;

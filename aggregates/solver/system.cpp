@@ -22,7 +22,8 @@ System::System(std::vector<Member*> members, std::vector<Solver::Link> links, Un
   events = !has_events ? ignore : (can_locate(network.members) ? stop : handle);
   looks_ahead = events == stop || (!network.has_outside_inputs() &&
                                    std::ranges::any_of(network.steppers, &Stepper::returns_early));
-  for (Member* member : network.members) (member->only_watches ? watchers : changers).push_back(member);
+  for (Member* member : network.members)
+    (member->only_watches ? watchers : mutating_members).push_back(member);
 }
 
 void System::initialise(Period period) {
@@ -69,7 +70,7 @@ void System::advance(Time limit) {
     network.state.time = continuous->integrate(limit, events).value_or(limit);
     return continuous->evaluate(time());
   }
-  if (passes_jump) {
+  if (propagates_jump) {
     ++network.coupling.steps;
     coupling->step(limit, Continuous::Events::ignore);
   }
@@ -77,12 +78,13 @@ void System::advance(Time limit) {
 }
 
 bool System::has_state_event() {
-  return std::ranges::any_of(
-      changers, [&](Member* member) { return member->conditions > 0 && network.would_react(*member); });
+  return std::ranges::any_of(mutating_members, [&](Member* member) {
+    return member->conditions > 0 && network.would_react(*member);
+  });
 }
 
 bool System::settle(bool with_inputs, bool with_watches) {
-  // A reset must not hide from a watch the crossing that has caused it.
+  // Watches go first, or an event's reset could hide the crossing that caused it.
   if (std::exchange(has_advanced, false) && !watchers.empty() && has_state_event())
     continuous->react(time(), watchers);
   if (coupling) before = network.state.values;
@@ -90,7 +92,7 @@ bool System::settle(bool with_inputs, bool with_watches) {
     network.apply_inputs();
     continuous->evaluate(time());
   }
-  passes_jump = false;
+  propagates_jump = false;
   const auto react = [&](const std::vector<Member*>& members) {
     if (!coupling) return continuous->react(time(), members);
     coupling->note_jumps(before);
@@ -99,19 +101,19 @@ bool System::settle(bool with_inputs, bool with_watches) {
     std::ranges::copy_if(members, std::back_inserter(ready), [&](const Member* member) {
       return member->conditions == 0 || !coupling->waits_for_jump(*member);
     });
-    passes_jump = passes_jump || ready.size() < members.size();
+    propagates_jump = propagates_jump || ready.size() < members.size();
     continuous->react(time(), ready);
   };
-  react(changers);
-  // This also notes the jumps that those have made.
+  react(mutating_members);
+  // Even with no watches, this records the jumps that the reactions above have caused.
   static const std::vector<Member*> none;
   react(with_watches ? watchers : none);
   return std::exchange(continuous->had_event, false);
 }
 
 std::optional<Time> System::next_event() const {
-  // An FMU's time is a double, in which a nanosecond is lost after some months.
-  if (passes_jump) return time() + Duration::from_ns(1 + (time().ns() >> 50));
+  // An FMU's time is a double, which cannot resolve a nanosecond after some months.
+  if (propagates_jump) return time() + Duration::from_ns(1 + (time().ns() >> 50));
   return next_event_of(network.members);
 }
 

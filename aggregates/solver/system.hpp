@@ -12,13 +12,13 @@ class System {
  public:
   System(std::vector<Member*> members, std::vector<Solver::Link> links, Unit unit);
 
-  // In this order. The second may be repeated, with new inputs.
+  // Call these in this order. The second may be repeated, with new inputs.
   void initialise(Period period);
   void solve_initial_values();
   void leave_initialisation(Period period, std::optional<double> tolerance, std::optional<Time> until);
 
   Time time() const { return network.state.time; }
-  // How far it had come, if `advance` has thrown.
+  // The time that it had reached, if `advance` has thrown.
   Time reached() const { return std::max(time(), continuous && !coupling ? continuous->reached : Time()); }
   // Goes on to `limit`, or to the first event.
   void advance(Time limit);
@@ -28,7 +28,7 @@ class System {
   std::optional<Time> next_event() const;
 
   Network network;
-  bool has_events;   // At times that are not known beforehand.
+  bool has_events;   // State events, whose times are not known in advance.
   bool looks_ahead;  // It finds their times by advancing ahead of the clock.
 
  private:
@@ -39,12 +39,13 @@ class System {
   std::unique_ptr<Continuous> continuous;
   std::unique_ptr<Coupling> coupling;  // These two are null if there is no stepper.
   std::unique_ptr<StepControl> control;
-  std::vector<Member*> changers;
+  std::vector<Member*> mutating_members;
   std::vector<Member*> watchers;
   std::vector<Member*> ready;
   std::vector<double> before;
   bool has_advanced = false;  // Since it last settled.
-  bool passes_jump = false;   // The next step is as short as can be, since a condition waits for it.
+  bool propagates_jump =
+      false;  // The next step is minimal, because a condition waits for a jump to pass a stepper.
 };
 
 }  // namespace aggsim::solver

@@ -51,8 +51,8 @@ Answer about_deadlock(const Deadlock& deadlock, Unit unit) {
           deadlock_members(deadlock, unit)};
 }
 
-// Puts the experiment's deadlocks, if it had any, before all but the scenario that its goal has chosen.
-Answer led_by_deadlocks(Answer answer, const ExperimentResult& experiment) {
+// Makes any deadlocks of the experiment the headline, unless its goal has chosen a scenario.
+Answer with_deadlocks_first(Answer answer, const ExperimentResult& experiment) {
   const std::vector<ScenarioResult>& all = experiment.scenarios;
   const auto first = std::ranges::find_if(all, [](const ScenarioResult& one) { return one.deadlocked > 0; });
   if (first == all.end() || !first->first_deadlock) return answer;
@@ -79,20 +79,22 @@ Answer led_by_deadlocks(Answer answer, const ExperimentResult& experiment) {
 
 std::string details_of(const Sample& sample, const Load& load) {
   std::string text;
-  if (const Measure* wait = sample.find(load.place + ".wait"); wait != nullptr && wait->figures->max > 0) {
+  if (const RunStatistic* wait = sample.find(load.place + ".wait");
+      wait != nullptr && wait->figures->max > 0) {
     const Scale scale = sample.scale_of(*wait);
     text += fmt::format("Of {}, 95% took at most {}, and the longest took {}. ",
                         count_of(wait->figures->count, "wait"), scale.show(wait->figures->p95),
                         scale.show(wait->figures->max));
   }
-  if (const Measure* length = sample.find(load.place + ".length");
+  if (const RunStatistic* length = sample.find(load.place + ".length");
       length != nullptr && length->figures->max > 0) {
     text += fmt::format("The queue held {} on average, and {} at most. ", rounded(length->figures->mean),
                         rounded(length->figures->max));
   }
   for (const auto& [name, fate] :
        {std::pair(".rejected", "found the queue full"), {".abandoned", "gave up waiting"}}) {
-    if (const Measure* lost = sample.find(load.place + name); lost != nullptr && lost->figures->count > 0) {
+    if (const RunStatistic* lost = sample.find(load.place + name);
+        lost != nullptr && lost->figures->count > 0) {
       text += fmt::format("{} {}. ", show_count(lost->figures->count), fate);
     }
   }
@@ -110,7 +112,7 @@ std::string busy_clause(const Sample& sample) {
 Answer about_load(const Sample& sample) {
   const Load& load = sample.loads.front();
   std::string headline = busy_clause(sample);
-  if (const Measure* wait = sample.find(load.place + ".wait");
+  if (const RunStatistic* wait = sample.find(load.place + ".wait");
       wait != nullptr && load.wait && (load.wait > 0 || load.waiting.value_or(0) == 0)) {
     headline += load.wait == 0 ? ", and nothing waits there"
                                : ", and the mean wait there is " + sample.scale_of(*wait).show(load.wait);
@@ -121,7 +123,7 @@ Answer about_load(const Sample& sample) {
 }
 
 Answer about_first_statistic(const Sample& sample) {
-  auto lead = std::ranges::find_if(sample.measures, [](const Measure& one) {
+  auto lead = std::ranges::find_if(sample.measures, [](const RunStatistic& one) {
     return one.figures->mean.has_value() && !one.aggregate->is_solver();
   });
   if (lead == sample.measures.end()) lead = sample.measures.begin();
@@ -157,7 +159,7 @@ Answer about_one_scenario(const Curve& lead, const ScenarioResult& scenario) {
   return answer;
 }
 
-// Those that make no clear difference to any of the curves.
+// The parameters that have no significant effect on any of the curves.
 std::vector<std::size_t> without_any_effect(const Comparison& comparison, const std::vector<Curve>& curves) {
   std::vector<std::size_t> found = parameters_without_effect(comparison, curves.front());
   for (const Curve& curve : std::span(curves).subspan(1)) {
@@ -181,7 +183,7 @@ std::optional<double> bound_on(const Curve& curve, const ExperimentResult& exper
   return bounds.size() == 1 ? std::optional(*bounds.begin()) : std::nullopt;
 }
 
-Answer about_goal(const Comparison& comparison, const Choice& choice, const std::vector<Curve>& leads,
+Answer about_goal(const Comparison& comparison, const Choice& choice, const std::vector<Curve>& key_curves,
                   std::size_t table_bytes) {
   constexpr std::size_t most_charts = 2;
   const ExperimentResult& experiment = comparison.experiment;
@@ -190,15 +192,15 @@ Answer about_goal(const Comparison& comparison, const Choice& choice, const std:
                 .detail = text.certainty,
                 .scenario = choice.best,
                 .others = std::move(text.others)};
-  if (leads.empty()) return answer;
+  if (key_curves.empty()) return answer;
   if (experiment.scenarios.size() == 1) {
-    answer.evidence = about_one_scenario(leads.front(), experiment.scenarios.front()).evidence;
+    answer.evidence = about_one_scenario(key_curves.front(), experiment.scenarios.front()).evidence;
     return answer;
   }
-  add_sentence(answer.detail, describe_no_effect(experiment, without_any_effect(comparison, leads)));
-  for (const Curve& curve : std::span(leads).first(std::min(leads.size(), most_charts)))
+  add_sentence(answer.detail, describe_no_effect(experiment, without_any_effect(comparison, key_curves)));
+  for (const Curve& curve : std::span(key_curves).first(std::min(key_curves.size(), most_charts)))
     answer.evidence += chart_of(comparison, curve, bound_on(curve, experiment));
-  answer.evidence += scenario_table(comparison, leads, choice.best, table_bytes);
+  answer.evidence += scenario_table(comparison, key_curves, choice.best, table_bytes);
   return answer;
 }
 
@@ -213,15 +215,15 @@ Answer about_failure(const RunResult& run) {
 
 }  // namespace
 
-std::vector<Curve> leads_of(const Comparison& comparison) {
+std::vector<Curve> key_curves_of(const Comparison& comparison) {
   const ExperimentResult& experiment = comparison.experiment;
-  std::vector<Curve> leads;
+  std::vector<Curve> key_curves;
   const auto add = [&](const FigureName& name) {
     const auto is_it = [&](const Curve& lead) {
       return lead.statistic->name == name.statistic && lead.figure == name.figure;
     };
     std::optional<Curve> curve = comparison.curve_of(name.statistic, name.figure);
-    if (curve && std::ranges::none_of(leads, is_it)) leads.push_back(std::move(*curve));
+    if (curve && std::ranges::none_of(key_curves, is_it)) key_curves.push_back(std::move(*curve));
   };
   const auto judged = std::ranges::find_if(
       experiment.scenarios, [](const ScenarioResult& one) { return one.standing && one.replications > 0; });
@@ -229,13 +231,13 @@ std::vector<Curve> leads_of(const Comparison& comparison) {
     const Standing standing = judged->standing.value_or(Standing());
     add(standing.objective.name);
     for (const Standing::Figure& constraint : standing.constraints) add(constraint.name);
-    return leads;
+    return key_curves;
   }
   for (const Precision& precision : experiment.precisions) {
-    if (leads.empty()) add({precision.statistic, precision.figure});
+    if (key_curves.empty()) add({precision.statistic, precision.figure});
   }
-  if (leads.empty() && !comparison.curves().empty()) leads.push_back(comparison.curves().front());
-  return leads;
+  if (key_curves.empty() && !comparison.curves().empty()) key_curves.push_back(comparison.curves().front());
+  return key_curves;
 }
 
 Answer answer_of(const Sample& sample) {
@@ -258,20 +260,22 @@ Answer answer_of(const Sample& sample) {
   return answer;
 }
 
-Answer answer_of(const Comparison& comparison, const std::vector<Curve>& leads, std::size_t table_bytes) {
+Answer answer_of(const Comparison& comparison, const std::vector<Curve>& key_curves,
+                 std::size_t table_bytes) {
   const ExperimentResult& experiment = comparison.experiment;
   if (experiment.choice)
-    return led_by_deadlocks(about_goal(comparison, *experiment.choice, leads, table_bytes), experiment);
-  if (leads.empty())
-    return led_by_deadlocks({"There is no estimate: no replication gave a statistic."}, experiment);
-  const Curve& lead = leads.front();
+    return with_deadlocks_first(about_goal(comparison, *experiment.choice, key_curves, table_bytes),
+                                experiment);
+  if (key_curves.empty())
+    return with_deadlocks_first({"There is no estimate: no replication gave a statistic."}, experiment);
+  const Curve& lead = key_curves.front();
   if (experiment.scenarios.size() == 1)
-    return led_by_deadlocks(about_one_scenario(lead, experiment.scenarios.front()), experiment);
+    return with_deadlocks_first(about_one_scenario(lead, experiment.scenarios.front()), experiment);
   Answer answer = describe_trend(comparison, lead);
   answer.evidence = Html("{}{}", chart_of(comparison, lead),
-                         scenario_table(comparison, leads, answer.scenario, table_bytes));
+                         scenario_table(comparison, key_curves, answer.scenario, table_bytes));
   answer.unreplicated = !lead.has_intervals();
-  return led_by_deadlocks(std::move(answer), experiment);
+  return with_deadlocks_first(std::move(answer), experiment);
 }
 
 }  // namespace aggsim::report

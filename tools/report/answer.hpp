@@ -10,16 +10,16 @@ struct Answer {
   std::string headline;
   std::string detail;
   Html evidence;
-  bool unreplicated = false;            // It rests on single runs, so chance may have a part in it.
+  bool unreplicated = false;            // It is based on single runs, so it may be due to chance.
   std::optional<std::size_t> scenario;  // The one that it recommends.
   std::vector<std::string> others;      // Sentences on other scenarios.
   std::string advice;                   // On the warm-up.
 };
 
 // The figures that the answer is about: the goal's objective and constraints, or else a single one.
-std::vector<Curve> leads_of(const Comparison& comparison);
+std::vector<Curve> key_curves_of(const Comparison& comparison);
 
 Answer answer_of(const Sample& sample);
-Answer answer_of(const Comparison& comparison, const std::vector<Curve>& leads, std::size_t table_bytes);
+Answer answer_of(const Comparison& comparison, const std::vector<Curve>& key_curves, std::size_t table_bytes);
 
 }  // namespace aggsim::report

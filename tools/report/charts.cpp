@@ -15,7 +15,7 @@ using namespace coordinator;
 constexpr std::size_t most_points = 600;
 constexpr std::size_t fewest_points = 40;
 constexpr std::size_t bytes_a_point = 32;
-// So many charts come first on the page, and get the finest detail that there is room for.
+// This many charts at the top of the page get the finest resolution that fits.
 constexpr std::size_t leading_charts = 12;
 
 void write_clock(const Clock& clock, JsonWriter& json) {
@@ -61,7 +61,7 @@ std::string level_caption(const Figures& figures, const Scale& scale) {
   return text;
 }
 
-Html level_chart(const Sample& sample, const Measure& measure, std::size_t points) {
+Html level_chart(const Sample& sample, const RunStatistic& measure, std::size_t points) {
   const Figures& figures = *measure.figures;
   const Scale scale = sample.scale_of(measure);
   const double end = sample.end_of(measure);
@@ -90,7 +90,7 @@ Html level_chart(const Sample& sample, const Measure& measure, std::size_t point
   return chart(measure.name, caption, text);
 }
 
-Html tally_chart(const Sample& sample, const Measure& measure) {
+Html tally_chart(const Sample& sample, const RunStatistic& measure) {
   const Figures& figures = *measure.figures;
   const Scale scale = sample.scale_of(measure);
   std::string text;
@@ -131,23 +131,23 @@ std::string json_list(std::span<const double> numbers, int digits) {
 
 Html first_chart(const Sample& sample, std::initializer_list<std::string> names) {
   for (const std::string& name : names) {
-    const Measure* measure = sample.find(name);
+    const RunStatistic* measure = sample.find(name);
     if (measure == nullptr || measure->figures->max == 0) continue;
     if (Html found = chart_of(sample, *measure); !found.empty()) return found;
   }
-  for (const Measure& measure : sample.measures) {
+  for (const RunStatistic& measure : sample.measures) {
     if (Html found = chart_of(sample, measure); !found.empty()) return found;
   }
   return {};
 }
 
-Html chart_of(const Sample& sample, const Measure& measure) {
+Html chart_of(const Sample& sample, const RunStatistic& measure) {
   if (!measure.figures->series.empty()) return level_chart(sample, measure, most_points);
   return measure.figures->histogram.counts.empty() ? Html() : tally_chart(sample, measure);
 }
 
 Html level_charts(const Sample& sample, std::size_t bytes) {
-  const std::vector<const Measure*> levels = sample.over_time();
+  const std::vector<const RunStatistic*> levels = sample.over_time();
   Listing listing(bytes, levels.size());
   for (std::size_t at = 0; at < levels.size(); ++at) {
     const std::size_t sharers =
@@ -159,12 +159,12 @@ Html level_charts(const Sample& sample, std::size_t bytes) {
 }
 
 Html tally_charts(const Sample& sample, std::size_t bytes) {
-  std::vector<const Measure*> tallies;
-  for (const Measure& measure : sample.measures) {
+  std::vector<const RunStatistic*> tallies;
+  for (const RunStatistic& measure : sample.measures) {
     if (!measure.figures->histogram.counts.empty()) tallies.push_back(&measure);
   }
   Listing listing(bytes, tallies.size());
-  for (const Measure* tally : tallies) {
+  for (const RunStatistic* tally : tallies) {
     if (!listing.add(tally_chart(sample, *tally))) break;
   }
   return listing.as_cards();

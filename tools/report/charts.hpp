@@ -13,12 +13,12 @@ Html chart(std::string_view title, std::string_view caption, const std::string& 
 // A JSON list, with no more digits than a chart can show.
 std::string json_list(std::span<const double> numbers, int digits = 7);
 
-// Of a level over time, or of how a tally's values are spread. Empty if the run gathered neither.
-Html chart_of(const Sample& sample, const Measure& measure);
+// A level's time series, or a tally's histogram. Empty if the run gathered neither.
+Html chart_of(const Sample& sample, const RunStatistic& measure);
 // The chart of the first of these that has one, or else of any statistic.
 Html first_chart(const Sample& sample, std::initializer_list<std::string> names);
 
-// The charts of all levels, and of all tallies, that fit in so many bytes.
+// The charts of all levels, and of all tallies, that fit in the given bytes.
 Html level_charts(const Sample& sample, std::size_t bytes);
 Html tally_charts(const Sample& sample, std::size_t bytes);
 

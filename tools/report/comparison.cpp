@@ -28,16 +28,16 @@ void add_point(std::optional<Curve>& curve, const ExperimentResult& experiment, 
   curve->points[scenario] = point;
 }
 
-// Less is more telling.
+// A sort key: the most informative statistic has the lowest.
 auto interest_of(const Curve& curve) {
   const Figures::Kind kind = curve.statistic->kind;
   const bool is_wait = kind == Figures::Kind::tally && last_word(curve.statistic->name) == "wait";
   const double size = curve.points.size() > 1 ? curve.range() : *curve.points[0]->value.estimate;
   const int tier = kind == Figures::Kind::tally ? 0 : kind == Figures::Kind::level ? 1 : 2;
-  return std::tuple(!curve.moves(), kind != Figures::Kind::output, !is_wait, is_wait ? -size : 0, tier);
+  return std::tuple(!curve.varies(), kind != Figures::Kind::output, !is_wait, is_wait ? -size : 0, tier);
 }
 
-// Each family of statistics has its most telling member first, before any has its second.
+// Interleaves the families: the most informative member of each comes before the second of any.
 std::vector<Curve> in_order_of_interest(std::vector<std::optional<Curve>> curves) {
   std::vector<std::pair<decltype(interest_of(*curves[0])), Curve*>> ranked;
   for (std::optional<Curve>& curve : curves) {
@@ -91,7 +91,7 @@ std::set<std::string, std::less<>> solvers_of(const ExperimentResult& experiment
 
 }  // namespace
 
-bool is_clear(const Estimate& difference) {
+bool is_significant(const Estimate& difference) {
   return difference.low ? *difference.low > 0 || *difference.high < 0 : difference.estimate.value_or(0) != 0;
 }
 
@@ -106,10 +106,10 @@ double Curve::range() const {
   return high - low;
 }
 
-bool Curve::moves() const {
+bool Curve::varies() const {
   if (points.front() == nullptr) return range() > 0;
   return std::ranges::any_of(
-      points, [](const FigureEstimate* point) { return point && is_clear(point->difference); });
+      points, [](const FigureEstimate* point) { return point && is_significant(point->difference); });
 }
 
 bool Curve::has_intervals() const {

@@ -20,21 +20,21 @@ struct Curve {
   }
   // From its lowest estimate to its highest.
   double range() const;
-  // Whether any scenario clearly differs from the first.
-  bool moves() const;
+  // Whether any scenario differs significantly from the first.
+  bool varies() const;
   bool has_intervals() const;
 };
 
-// Whether a paired difference's interval leaves out 0; or, for lack of an interval, whether it is not 0.
-bool is_clear(const coordinator::Estimate& difference);
+// Whether a paired difference's interval excludes 0. With no interval, whether the difference is not 0.
+bool is_significant(const coordinator::Estimate& difference);
 
 // An experiment's statistics, each set side by side across its scenarios.
 class Comparison {
  public:
   explicit Comparison(const coordinator::ExperimentResult& result);
 
-  // The main figure of each statistic that has an estimate, the most telling first: see docs/report.md.
-  // That of a running meter is its last value.
+  // The main figure of each statistic that has an estimate, the most informative first: see docs/report.md.
+  // For a cumulative level, that is its last value.
   const std::vector<Curve>& curves() const { return all; }
   // Absent if no scenario has an estimate of it. An empty `figure` is the main one.
   std::optional<Curve> curve_of(std::string_view statistic, std::string_view figure) const;

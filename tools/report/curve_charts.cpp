@@ -24,8 +24,8 @@ class CurveWriter {
   explicit CurveWriter(const Comparison& of)
       : comparison(of),
         layout(of.layout),
-        lines(spread_over(layout.lines.size(), most_lines)),
-        steps(spread_over(layout.steps.size(), most_compared_points)) {}
+        lines(evenly_spaced(layout.lines.size(), most_lines)),
+        steps(evenly_spaced(layout.steps.size(), most_compared_points)) {}
 
   Html write(const Curve& curve, std::optional<double> bound) && {
     json.begin_object();

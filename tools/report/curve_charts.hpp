@@ -4,7 +4,7 @@
 #include "tools/report/html.hpp"
 
 // Charts of a statistic through the scenarios, which need more than one. Each offers the statistic's other
-// figures too, as far as there is room.
+// figures too, as far as they fit.
 namespace aggsim::report {
 
 // `bound` is a constraint's, and is drawn as a line.

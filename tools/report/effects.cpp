@@ -39,7 +39,7 @@ double dot(const Column& a, const Column& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-// Gives it the mean 0 and the length 1. False if it is constant.
+// Standardises it to mean 0 and norm 1. False if it is constant.
 bool standardise(Column& column) {
   if (std::ranges::count(column, column.front()) == std::ssize(column)) return false;
   const double mean = std::reduce(column.begin(), column.end()) / static_cast<double>(column.size());
@@ -64,11 +64,11 @@ struct Term {
   std::string parameter;
   Column values;  // Empty if they are not all numbers.
   std::vector<Column> columns;
-  double effect = 0;  // From the lowest to the highest of what it adds.
+  double effect = 0;  // The range of its contribution over the scenarios.
   const char* direction = "";
 };
 
-// A straight line for a number, and a step for each text but the first.
+// A linear term for a number, and a dummy variable for each text but the first.
 std::optional<Term> term_of(const ExperimentResult& experiment, std::size_t parameter,
                             const std::vector<std::size_t>& scenarios) {
   Term term{experiment.sweeps[parameter].parameter};
@@ -120,10 +120,10 @@ class Regression {
 
   struct Fit {
     Column weights;
-    double explained = 0;  // The share of the target's variance.
+    double explained = 0;  // R squared.
   };
 
-  // With the columns from `skip` up to `resume` left out. Absent if one column follows from the others.
+  // With the columns from `skip` up to `resume` left out. Absent if the columns are linearly dependent.
   std::optional<Fit> fit(std::size_t skip = 0, std::size_t resume = 0) const {
     std::vector<Column> rows = equations;
     const auto is_used = [&](std::size_t at) { return at < skip || at >= resume; };
@@ -201,7 +201,7 @@ std::optional<double> fit_terms(std::vector<Term>& terms, const Column& figures)
   return varies ? whole->explained : 1;
 }
 
-// With squares where there are enough scenarios, and the design tells them apart.
+// With quadratic terms, if there are enough scenarios and the design can identify them.
 std::optional<double> fit_best(std::vector<Term>& terms, const Column& figures) {
   std::vector<Term> curved = terms;
   for (Term& term : curved) {

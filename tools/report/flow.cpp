@@ -17,7 +17,8 @@ namespace {
 
 using namespace coordinator;
 
-// Past these, like members are drawn as one; and past the next two, only the busiest part is drawn.
+// Above these limits, the members of an array are drawn as one box. Above the next two, only the busiest part
+// of the graph is drawn.
 constexpr std::size_t most_unfolded = 24;
 constexpr std::size_t most_links_unfolded = 60;
 constexpr std::size_t most_members_unfolded = 8;
@@ -32,18 +33,18 @@ struct Box {
   const Load* load = nullptr;  // The highest.
   bool grows = false;
   bool is_deadlocked = false;
-  std::optional<std::uint32_t> place;  // In the picture, if it is there.
+  std::optional<std::uint32_t> place;  // Its index in the reduced graph, if it is drawn.
 };
 using Boxes = std::map<std::string, Box>;
 
 struct Arrow {
   LinkSpec link;
   std::uint64_t signals = 0;
-  bool is_counted = true;  // Not if a sender gave no results.
+  bool is_counted = true;  // False if a sender gave no results.
 };
 
-// One hue, darker with more load, so that it survives colour blindness and a grey printer. style.css knows
-// the last.
+// One hue, darker with more load, so that it survives colour blindness and a grey printer. style.css selects
+// the box that stands out by its colour.
 const char* fill_for(double utilization, bool stands_out) {
   if (stands_out) return "#f79a3e";
   return utilization >= 0.7 ? "#fdd7ae" : utilization >= 0.4 ? "#feeedb" : "";
@@ -95,10 +96,10 @@ std::vector<Arrow> join_parallel(const std::vector<Arrow>& arrows) {
   return joined;
 }
 
-// A smaller model that stands for the sample's, and the notes to draw on it.
-class Picture {
+// The model's graph, reduced to a size that can be drawn, with its annotations.
+class ReducedGraph {
  public:
-  explicit Picture(const Sample& sample)
+  explicit ReducedGraph(const Sample& sample)
       : sample(sample),
         folds(sample.model.aggregates.size() > most_unfolded ||
               sample.model.links.size() > most_links_unfolded ||
@@ -257,13 +258,13 @@ class Picture {
 Html flow_graph(const Sample& sample, std::optional<Graphviz>& graphviz, std::size_t bytes) {
   try {
     if (!graphviz) graphviz.emplace();
-    const Picture picture(sample);
+    const ReducedGraph graph(sample);
     // to_dot hands every name to dot as plain text, which dot escapes.
-    const std::string svg = graphviz->draw(picture.dot());
+    const std::string svg = graphviz->draw(graph.dot());
     if (svg.size() > bytes) throw Error("it would make this page too large; aggsim graph prints it");
     return Html(
         R"(<figure class="graph"><div class="scroll">{}</div><figcaption class="note">{}</figcaption></figure>)",
-        Html::trusted(svg), picture.caption());
+        Html::trusted(svg), graph.caption());
   } catch (const Error& error) {
     return Html(R"(<p class="missing">The graph is not drawn: {}.</p>)", error.what());
   }

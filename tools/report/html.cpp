@@ -55,7 +55,7 @@ void Html::fill(std::string_view markup, std::initializer_list<std::string> piec
 }
 
 bool Listing::add(const Html& item) {
-  if (items.str().size() + item.str().size() >= room) return false;
+  if (items.str().size() + item.str().size() >= byte_limit) return false;
   items.add("{}\n", item);
   ++added;
   return true;

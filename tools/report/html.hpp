@@ -28,7 +28,7 @@ class Html {
 
   // A text of any length.
   static Html whole(std::string_view text);
-  // What is markup already, and holds no unescaped text of a user's.
+  // For text that is already markup, and contains no unescaped user input.
   static Html trusted(std::string_view markup);
 
   const std::string& str() const { return content; }
@@ -42,11 +42,11 @@ class Html {
   std::string content;
 };
 
-// Like items, as many as fit in so many bytes. Whatever grows with the results goes through one of these,
-// which is what bounds the page. The page's script shows the first few, and the rest on request.
+// A list of items, truncated to a byte limit. Everything that grows with the results goes through one, which
+// bounds the size of the page. The page's script shows the first few, and the rest on request.
 class Listing {
  public:
-  Listing(std::size_t bytes, std::size_t items_in_all) : room(bytes), total(items_in_all) {}
+  Listing(std::size_t bytes, std::size_t items_in_all) : byte_limit(bytes), total(items_in_all) {}
 
   // False if it did not fit, and then no further item should be made.
   bool add(const Html& item);
@@ -62,12 +62,12 @@ class Listing {
   Html wrap(const char* kind, const Html& body) const;
 
   Html items;
-  std::size_t room;
+  std::size_t byte_limit;
   std::size_t total;
   std::size_t added = 0;
 };
 
-// At most so many bytes of it, and "…" if there were more.
+// The text truncated to a byte limit, and "…" if there were more.
 std::string brief(std::string_view text, std::size_t bytes = 120);
 
 // A share from 0 to 1, as a bar beside its label.

@@ -21,7 +21,7 @@ namespace {
 using namespace coordinator;
 
 // The bytes that each part may take. With the scripts and the answer's charts, the sum is under 5 MB.
-namespace room {
+namespace byte_budget {
 constexpr std::size_t scenarios = 100'000;
 constexpr std::size_t warnings = 60'000;
 constexpr std::size_t failures = 100'000;
@@ -35,7 +35,7 @@ constexpr std::size_t machine = 110'000;
 constexpr std::size_t parameters = 40'000;
 constexpr std::size_t command = 20'000;
 constexpr std::size_t effects = 20'000;
-}  // namespace room
+}  // namespace byte_budget
 
 constexpr std::size_t most_samples = 16;
 constexpr std::size_t most_ranked_figures = 4;
@@ -66,20 +66,20 @@ void add_course(Page& page, const Samples& samples) {
   std::optional<Graphviz> graphviz;
   const auto flow = [&](const Sample& sample, std::size_t bytes) {
     return Html("{}{}", flow_graph(sample, graphviz, bytes),
-                load_table(sample, room::loads / samples.all.size()));
+                load_table(sample, byte_budget::loads / samples.all.size()));
   };
   page.add_section(
       "Flow", "Where the work goes",
       samples.source.empty()
           ? ""
           : "Utilisation, queues and waits are means over the replications. Flows are the first one's.",
-      for_each_sample(samples, room::graphs, flow));
+      for_each_sample(samples, byte_budget::graphs, flow));
   page.add_section("Time", "Levels and signals over time",
                    "Where one run has more changes than its chart has points, the line is their mean and the "
                    "band spans the least and the greatest value. A level that stays at 0 has no chart.",
-                   for_each_sample(samples, room::levels, level_charts));
+                   for_each_sample(samples, byte_budget::levels, level_charts));
   page.add_section("Spread", "How values are spread", samples.source,
-                   for_each_sample(samples, room::tallies, tally_charts));
+                   for_each_sample(samples, byte_budget::tallies, tally_charts));
 }
 
 // Takes out the warnings that are about machine time, and gives the first.
@@ -100,13 +100,13 @@ void add_machine_time(Page& page, const Samples& samples, std::string note, std:
   note += samples.source + "A full bar is the whole run.";
   add_sentence(note, on_speed);
   page.add_section("Machine", "Where machine time went", note,
-                   for_each_sample(samples, room::machine, tables));
+                   for_each_sample(samples, byte_budget::machine, tables));
 }
 
-void add_effects(Page& page, const Comparison& comparison, const std::vector<Curve>& leads) {
+void add_effects(Page& page, const Comparison& comparison, const std::vector<Curve>& key_curves) {
   Html tables;
-  for (const Curve& lead : std::span(leads).first(std::min(leads.size(), most_ranked_figures)))
-    tables += effect_table(comparison, lead, room::effects / most_ranked_figures);
+  for (const Curve& lead : std::span(key_curves).first(std::min(key_curves.size(), most_ranked_figures)))
+    tables += effect_table(comparison, lead, byte_budget::effects / most_ranked_figures);
   page.add_section("Effects", "Which parameters matter",
                    "An effect is how far the figure moves over the parameter's range in these scenarios, "
                    "with the others held, by a least-squares fit. Scenarios with a deadlock are left out.",
@@ -115,7 +115,7 @@ void add_effects(Page& page, const Comparison& comparison, const std::vector<Cur
 
 void add_repeating(Page& page, const std::string& command, const Model& model,
                    const std::vector<Sweep>& sweeps) {
-  Listing rows(room::parameters, model.parameters.size());
+  Listing rows(byte_budget::parameters, model.parameters.size());
   for (const Setting& parameter : model.parameters) {
     const auto sweep = std::ranges::find(sweeps, parameter.key, &Sweep::parameter);
     std::string value = parameter.text;
@@ -130,12 +130,12 @@ void add_repeating(Page& page, const std::string& command, const Model& model,
   }
   page.add_section("Repeat", "How to repeat this",
                    "With the same model files, this command gives the same figures.",
-                   Html("<pre>{}</pre>{}", Html::whole(brief(command, room::command)),
+                   Html("<pre>{}</pre>{}", Html::whole(brief(command, byte_budget::command)),
                         rows.as_table({"Parameter", "Value"})));
 }
 
 Html list_of(const std::vector<std::string>& warnings) {
-  Listing items(room::warnings, warnings.size());
+  Listing items(byte_budget::warnings, warnings.size());
   for (const std::string& warning : warnings) {
     if (!items.add(Html("<li>{}</li>", warning))) break;
   }
@@ -149,7 +149,7 @@ std::size_t count_failures(const ExperimentResult& experiment) {
 }
 
 Html failures_of(const ExperimentResult& experiment) {
-  Listing items(room::failures, count_failures(experiment));
+  Listing items(byte_budget::failures, count_failures(experiment));
   for (const ScenarioResult& scenario : experiment.scenarios) {
     for (const FailedReplication& failure : scenario.failures) {
       const Html item(R"(<li><b>Replication {}{}</b><p class="error">{}</p><pre>{}</pre></li>)",
@@ -212,7 +212,7 @@ Samples samples_of(const ExperimentResult& experiment, std::optional<std::size_t
   for (std::size_t at = 0; at < experiment.scenarios.size(); ++at) {
     if (experiment.scenarios[at].sample) sampled.push_back(at);
   }
-  std::vector<std::size_t> picked = spread_over(sampled.size(), most_samples);
+  std::vector<std::size_t> picked = evenly_spaced(sampled.size(), most_samples);
   for (std::size_t& at : picked) at = sampled[at];
   Samples samples;
   if (recommended && experiment.scenarios[*recommended].sample) {
@@ -245,7 +245,7 @@ std::string render_report(const Model& model, const RunResult& result, const std
   Page page(model.name, "one run · " + span_and_seed(model, result.end), answer, list_of(warnings));
   add_course(page, samples);
   page.add_section("Figures", is_partial(result) ? "The partial figures" : "The figures", "",
-                   figure_tables(sample, room::figures));
+                   figure_tables(sample, byte_budget::figures));
   if (result.ending != Ending::failed) add_machine_time(page, samples, "", on_speed);
   add_repeating(page, command, model, {});
   return page.finish();
@@ -253,12 +253,12 @@ std::string render_report(const Model& model, const RunResult& result, const std
 
 std::string render_report(const ExperimentResult& experiment) {
   const Comparison comparison(experiment);
-  const std::vector<Curve> leads = leads_of(comparison);
-  Answer answer = answer_of(comparison, leads, room::scenarios);
+  const std::vector<Curve> key_curves = key_curves_of(comparison);
+  Answer answer = answer_of(comparison, key_curves, byte_budget::scenarios);
   const Samples samples = samples_of(experiment, answer.scenario);
   if (!samples.all.empty())
-    answer.advice =
-        warmup_advice(samples.all[samples.chosen], leads.empty() ? "" : leads.front().statistic->name);
+    answer.advice = warmup_advice(samples.all[samples.chosen],
+                                  key_curves.empty() ? "" : key_curves.front().statistic->name);
   std::vector<std::string> warnings = warnings_of(experiment);
   const std::string on_speed = take_speed_warning(warnings);
   const bool swept = experiment.scenarios.size() > 1;
@@ -268,20 +268,20 @@ std::string render_report(const ExperimentResult& experiment) {
     page.add_choice(samples.all[at].scenario->label, at == samples.chosen);
   page.add_section("Failures", "Failed replications", "Each command runs one of them alone.",
                    failures_of(experiment));
-  add_effects(page, comparison, leads);
+  add_effects(page, comparison, key_curves);
   add_course(page, samples);
   if (swept) {
     page.add_section(
         "Scenarios", "Scenarios side by side",
         "Scenarios share their random numbers, so a difference is taken within each replication. It is "
         "clear where its interval leaves out 0. A statistic that is the same in all has no chart.",
-        curve_charts(comparison, room::curves));
+        curve_charts(comparison, byte_budget::curves));
   }
   page.add_section("Figures", "The figures",
                    std::string("± gives the 95% Student t interval. ") +
                        (swept ? "Clear differences are bold. " : "") +
                        "results.json and the CSV tables have every figure.",
-                   estimate_tables(comparison, room::figures));
+                   estimate_tables(comparison, byte_budget::figures));
   add_machine_time(page, samples,
                    fmt::format("All the replications took {:.1f} s. ", experiment.machine_seconds), on_speed);
   add_repeating(page, experiment.command, model, experiment.sweeps);

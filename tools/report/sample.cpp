@@ -19,20 +19,21 @@ bool tells_of_load(std::string_view statistic) {
   return word == "utilization" || word == "length" || word == "wait";
 }
 
-std::vector<Measure> measures_of(const RunResult& run) {
-  std::vector<Measure> measures;
+std::vector<RunStatistic> measures_of(const RunResult& run) {
+  std::vector<RunStatistic> measures;
   for (const AggregateResult* aggregate : in_reading_order(run)) {
     for (const auto& [name, figures, profile] : aggregate->statistics) {
       measures.push_back({aggregate->name + "." + name, aggregate, &figures});
     }
   }
-  std::ranges::stable_partition(measures, [](const Measure& one) { return !one.aggregate->is_solver(); });
+  std::ranges::stable_partition(measures,
+                                [](const RunStatistic& one) { return !one.aggregate->is_solver(); });
   return measures;
 }
 
 std::map<std::string, std::optional<double>> means_about_load(const Sample& sample) {
   std::map<std::string, std::optional<double>> means;
-  for (const Measure& measure : sample.measures) {
+  for (const RunStatistic& measure : sample.measures) {
     if (tells_of_load(measure.name)) means[measure.name] = measure.figures->mean;
   }
   if (sample.scenario == nullptr) return means;
@@ -48,7 +49,7 @@ std::vector<Load> loads_of(const Sample& sample) {
   std::set<std::string> growing;
   for (const GrowingQueue& queue : sample.run.growing) growing.insert(queue.aggregate + "." + queue.level);
   std::vector<Load> loads;
-  for (const Measure& measure : sample.measures) {
+  for (const RunStatistic& measure : sample.measures) {
     if (word_of(measure.name) != "utilization" || !means[measure.name]) continue;
     const std::size_t dot = measure.name.rfind('.');
     const std::string place = measure.name.substr(0, dot);
@@ -63,12 +64,12 @@ std::vector<Load> loads_of(const Sample& sample) {
   return loads;
 }
 
-void put_busiest_first(std::vector<Measure>& measures, const std::vector<Load>& loads) {
+void put_busiest_first(std::vector<RunStatistic>& measures, const std::vector<Load>& loads) {
   std::map<const AggregateResult*, std::size_t> ranks;
   for (const Load& load : loads) ranks.emplace(load.aggregate, ranks.size());
-  std::vector<std::pair<std::size_t, Measure*>> order;
+  std::vector<std::pair<std::size_t, RunStatistic*>> order;
   order.reserve(measures.size());
-  for (Measure& measure : measures) {
+  for (RunStatistic& measure : measures) {
     const auto rank = ranks.find(measure.aggregate);
     order.emplace_back(rank == ranks.end() ? ranks.size() : rank->second, &measure);
   }
@@ -77,7 +78,7 @@ void put_busiest_first(std::vector<Measure>& measures, const std::vector<Load>& 
   for (auto& [rank, measure] : order) rank = members_seen[family_of_statistic(measure->name)]++;
   std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first; });
 
-  std::vector<Measure> sorted;
+  std::vector<RunStatistic> sorted;
   sorted.reserve(order.size());
   for (const auto& [rank, measure] : order) sorted.push_back(std::move(*measure));
   measures = std::move(sorted);
@@ -94,22 +95,22 @@ Sample::Sample(const Model& of_model, const RunResult& result, const ScenarioRes
   if (scenario != nullptr) {
     for (const MeanSeries& series : scenario->mean_series) means[series.name] = &series;
   }
-  for (std::vector<Measure>* some : {&measures, &recorded}) {
-    for (Measure& measure : *some) {
+  for (std::vector<RunStatistic>* some : {&measures, &recorded}) {
+    for (RunStatistic& measure : *some) {
       if (const auto found = means.find(measure.name); found != means.end()) measure.mean = found->second;
       span = std::max({span, end_of(measure), measure.mean != nullptr ? measure.mean->end : 0});
     }
   }
 }
 
-double Sample::end_of(const Measure& measure) const {
+double Sample::end_of(const RunStatistic& measure) const {
   return run.clock.unit.count(is_partial(run) && measure.aggregate != nullptr ? measure.aggregate->local_time
                                                                               : run.end);
 }
 
-std::vector<const Measure*> Sample::over_time() const {
-  std::vector<const Measure*> levels;
-  for (const Measure& measure : measures) {
+std::vector<const RunStatistic*> Sample::over_time() const {
+  std::vector<const RunStatistic*> levels;
+  for (const RunStatistic& measure : measures) {
     const auto is_set = [](const Figures::Stretch& one) { return one.min != 0 || one.max != 0; };
     const auto is_set_in_any = [](const MeanSeries::Part& part) { return part.n > 0 && part.mean != 0; };
     const Series& series = measure.figures->series;
@@ -117,11 +118,11 @@ std::vector<const Measure*> Sample::over_time() const {
                                                 std::ranges::any_of(measure.mean->parts, is_set_in_any)))
       levels.push_back(&measure);
   }
-  for (const Measure& signal : recorded) {
+  for (const RunStatistic& signal : recorded) {
     if (!signal.figures->series.empty()) levels.push_back(&signal);
   }
-  // Probes and records are there to be looked at, and the graph has already said how busy things are.
-  std::ranges::stable_sort(levels, {}, [](const Measure* level) {
+  // Probes and records come first, since the user asked for them. Utilisation is already shown in the graph.
+  std::ranges::stable_sort(levels, {}, [](const RunStatistic* level) {
     if (level->aggregate == nullptr) return 1;
     const std::string_view word = last_word(level->name);
     return level->aggregate->type == "probe" ? 0 : word == "busy" || word == "utilization" ? 3 : 2;
@@ -129,12 +130,12 @@ std::vector<const Measure*> Sample::over_time() const {
   return levels;
 }
 
-const Measure* Sample::find(std::string_view name) const {
-  const auto found = std::ranges::find(measures, name, &Measure::name);
+const RunStatistic* Sample::find(std::string_view name) const {
+  const auto found = std::ranges::find(measures, name, &RunStatistic::name);
   return found == measures.end() ? nullptr : &*found;
 }
 
-Scale Sample::scale_of(const Measure& measure) const {
+Scale Sample::scale_of(const RunStatistic& measure) const {
   // A signal called `utilization` need not be a share.
   const Figures::Kind kind = measure.aggregate != nullptr ? measure.figures->kind : Figures::Kind::output;
   return {measure.name, kind, measure.figures->of_durations, run.clock.unit, measure.figures->unit};
@@ -156,7 +157,7 @@ const FigureEstimate* figure_of(const StatisticEstimate& statistic, std::string_
   return found == statistic.figures.end() ? nullptr : &*found;
 }
 
-std::vector<std::size_t> spread_over(std::size_t count, std::size_t most) {
+std::vector<std::size_t> evenly_spaced(std::size_t count, std::size_t most) {
   std::vector<std::size_t> indices(std::min(count, most));
   for (std::size_t at = 1; at < indices.size(); ++at) indices[at] = at * (count - 1) / (indices.size() - 1);
   return indices;

@@ -27,7 +27,7 @@ std::string caveats_of(const ScenarioResult& scenario) {
   return fmt::format("{}", fmt::join(caveats, "; "));
 }
 
-// What a shorter wait may have cost at the same place: idle capacity, or entities that never were served.
+// The trade-offs of a shorter wait at the same aggregate: idle capacity, or entities that were never served.
 std::vector<std::pair<const char*, Curve>> costs_of(const Comparison& comparison, const Curve& lead) {
   const std::string place = lead.statistic->name.substr(0, lead.statistic->name.rfind('.'));
   std::vector<std::pair<const char*, Curve>> costs;
@@ -65,10 +65,10 @@ std::vector<std::size_t> row_order(const ExperimentResult& experiment, std::opti
 
 }  // namespace
 
-Html scenario_table(const Comparison& comparison, const std::vector<Curve>& leads,
+Html scenario_table(const Comparison& comparison, const std::vector<Curve>& key_curves,
                     std::optional<std::size_t> chosen, std::size_t bytes) {
   const ExperimentResult& experiment = comparison.experiment;
-  const Curve& lead = leads.front();
+  const Curve& lead = key_curves.front();
   const bool has_goal = experiment.choice.has_value();
   const bool numbered = !experiment.design.rows.empty();
   const auto costs = has_goal ? decltype(costs_of(comparison, lead))() : costs_of(comparison, lead);
@@ -83,7 +83,7 @@ Html scenario_table(const Comparison& comparison, const std::vector<Curve>& lead
     }
     for (const std::string& value : scenario.swept) row.add(R"(<th scope="row">{}</th>)", brief(value));
     row.add("<td>{}<em>{}</em></td>", lead.scale.show(lead.at(at).value), caveats_of(scenario));
-    for (const Curve& other : std::span(leads).subspan(1))
+    for (const Curve& other : std::span(key_curves).subspan(1))
       row.add("<td>{}</td>", other.scale.show(other.at(at).value));
     row.add("<td>{}</td>", has_goal ? verdict_on(experiment, at) : lead.scale.show(lead.at(at).difference));
     if (has_goal) row.add("<td>{}</td>", show_count(scenario.replications));
@@ -94,7 +94,7 @@ Html scenario_table(const Comparison& comparison, const std::vector<Curve>& lead
   std::vector<std::string> headings(numbered ? 1 : 0, "Scenario");
   for (const Sweep& sweep : experiment.sweeps) headings.push_back(brief(sweep.parameter));
   const std::size_t names = headings.size();
-  for (const Curve& curve : leads)
+  for (const Curve& curve : key_curves)
     headings.push_back(has_goal ? heading_of(curve) : capitalised(std::string(curve.figure)));
   headings.emplace_back(has_goal ? "Meets the goal" : "Against the first");
   if (has_goal) headings.emplace_back("Replications");

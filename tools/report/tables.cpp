@@ -15,7 +15,7 @@ using namespace coordinator;
 
 using Headings = std::vector<std::string>;
 
-// Fewer like members than this are easily read one by one.
+// An array with fewer members than this gets no summary.
 constexpr std::size_t smallest_family = 4;
 
 constexpr const char* note_on_last =
@@ -32,7 +32,7 @@ Html bar_cell(double share, std::string_view label) {
   return Html(R"(<td class="share">{}</td>)", bar(share, label));
 }
 
-// A row for each item, until the room is used up.
+// A row for each item, up to the byte limit.
 template <class Item, class MakeRow>
 Html table_of(const std::vector<Item>& items, const Headings& headings, std::size_t bytes,
               const MakeRow& row_of) {
@@ -44,10 +44,10 @@ Html table_of(const std::vector<Item>& items, const Headings& headings, std::siz
 }
 
 Html family_table(const Sample& sample, std::size_t bytes) {
-  using Members = std::vector<const Measure*>;
+  using Members = std::vector<const RunStatistic*>;
   std::map<std::string, std::size_t> places;
   std::vector<Members> families;
-  for (const Measure& measure : sample.measures) {
+  for (const RunStatistic& measure : sample.measures) {
     if (!main_figure(*measure.figures)) continue;
     const auto [place, is_new] = places.emplace(family_of_statistic(measure.name), families.size());
     if (is_new) families.emplace_back();
@@ -57,10 +57,10 @@ Html family_table(const Sample& sample, std::size_t bytes) {
   return table_of(
       families, {"Like members", "Members", "Lowest", "Average", "Highest", "Highest in"}, bytes,
       [&](const Members& members) {
-        const auto figure = [](const Measure* member) { return *main_figure(*member->figures); };
-        const Measure* highest = std::ranges::max(members, {}, figure);
+        const auto figure = [](const RunStatistic* member) { return *main_figure(*member->figures); };
+        const RunStatistic* highest = std::ranges::max(members, {}, figure);
         double sum = 0;
-        for (const Measure* member : members) sum += figure(member);
+        for (const RunStatistic* member : members) sum += figure(member);
         const Scale scale = sample.scale_of(*highest);
         return row(family_of_statistic(highest->name),
                    {show_count(members.size()), scale.show(figure(std::ranges::min(members, {}, figure))),
@@ -69,7 +69,7 @@ Html family_table(const Sample& sample, std::size_t bytes) {
       });
 }
 
-Html figure_row(const Sample& sample, const Measure& measure) {
+Html figure_row(const Sample& sample, const RunStatistic& measure) {
   const Figures& all = *measure.figures;
   const Scale scale = sample.scale_of(measure);
   if (all.kind == Figures::Kind::count) return row(measure.name, {show_count(all.count)});
@@ -83,19 +83,19 @@ Html figure_row(const Sample& sample, const Measure& measure) {
 }
 
 Html figure_table(const Sample& sample, Figures::Kind kind, const Headings& headings, std::size_t bytes) {
-  std::vector<const Measure*> measures;
-  for (const Measure& measure : sample.measures) {
+  std::vector<const RunStatistic*> measures;
+  for (const RunStatistic& measure : sample.measures) {
     if (measure.figures->kind == kind) measures.push_back(&measure);
   }
   return table_of(measures, headings, bytes,
-                  [&](const Measure* measure) { return figure_row(sample, *measure); });
+                  [&](const RunStatistic* measure) { return figure_row(sample, *measure); });
 }
 
 Html estimate_row(const Curve& curve, const FigureEstimate& point, const ScenarioResult& scenario) {
   const std::string name =
       curve.statistic->name + (curve.statistic->figures.size() == 1 ? "" : ", " + std::string(curve.figure));
   if (curve.points.size() == 1) return row(name, {curve.scale.show(point.value), show_count(point.value.n)});
-  const Html cells(is_clear(point.difference)
+  const Html cells(is_significant(point.difference)
                        ? R"(<td class="text label">{}</td><td>{}</td><td><b>{}</b></td>)"
                        : R"(<td class="text label">{}</td><td>{}</td><td>{}</td>)",
                    brief(scenario.label, longest_label), curve.scale.show(point.value),
@@ -125,7 +125,7 @@ std::string show_seconds(double seconds) {
   return fmt::format("{:.{}f} ms", 1000 * seconds, seconds < 0.01 ? 2 : 0);
 }
 
-// Pointers to the items, by falling `seconds`.
+// Pointers to the items, in descending order of `seconds`.
 template <class Item>
 std::vector<const Item*> slowest_first(const std::vector<Item>& items, double Item::* seconds) {
   std::vector<const Item*> order;
@@ -169,7 +169,7 @@ Html figure_tables(const Sample& sample, std::size_t bytes) {
       table_of(sample.run.outputs, {"Outputs", "Value"}, bytes / 20,
                [](const NamedFigures& one) { return row(one.name, {rounded(one.figures.last)}); });
   const bool needs_note = std::ranges::any_of(
-      sample.measures, [](const Measure& one) { return ends_outside_range(*one.figures); });
+      sample.measures, [](const RunStatistic& one) { return ends_outside_range(*one.figures); });
   return Html(
       "{}{}{}{}{}{}", outputs, family_table(sample, bytes / 10),
       figure_table(sample, tally,

@@ -3,12 +3,12 @@
 #include "tools/report/comparison.hpp"
 #include "tools/report/html.hpp"
 
-// Each is at most about so many bytes, and empty if it would have no row.
+// Each is at most about the given bytes, and empty if it would have no row.
 namespace aggsim::report {
 
 // What is busiest, and how long its queue is.
 Html load_table(const Sample& sample, std::size_t bytes);
-// Every figure of a run, after a summary of each family of like members.
+// Every figure of a run, after a summary of each array.
 Html figure_tables(const Sample& sample, std::size_t bytes);
 // Each figure's estimate in each scenario, and its paired difference from the first.
 Html estimate_tables(const Comparison& comparison, std::size_t bytes);

@@ -55,7 +55,7 @@ class Trend {
       return naming(known.front(),
                     fmt::format("With {}, {} is {}.", label(known.front()), subject, shown(known.front())),
                     "");
-    if (unsound == 0 ? !curve.moves() : !any_differ()) {
+    if (unsound == 0 ? !curve.varies() : !any_differ()) {
       return naming(known.front(), fmt::format("No scenario makes a clear difference to {}.", subject),
                     fmt::format("It is {} with {}.", shown(known.front()), label(known.front())));
     }
@@ -91,13 +91,14 @@ class Trend {
   bool any_differ() const {
     const auto low = [&](std::size_t at) { return estimate(at).low.value_or(value(at)); };
     const auto high = [&](std::size_t at) { return estimate(at).high.value_or(value(at)); };
-    if (known.front() == 0 &&
-        std::ranges::any_of(known, [&](std::size_t at) { return is_clear(curve.points[at]->difference); }))
+    if (known.front() == 0 && std::ranges::any_of(known, [&](std::size_t at) {
+          return is_significant(curve.points[at]->difference);
+        }))
       return true;
     return high(std::ranges::min(known, {}, high)) < low(std::ranges::max(known, {}, low));
   }
 
-  // Whether it only rises, or only falls, but for a little noise.
+  // Whether it is monotonic, apart from a little noise.
   bool is_steady() const {
     if (change(known.back()) == 0) return false;
     double furthest = 0;
@@ -125,8 +126,8 @@ class Trend {
   const Curve& curve;
   std::string subject;
   std::vector<std::size_t> without_effect;  // Parameters.
-  // The scenarios that have an estimate and are sound, and of those that differ only in such parameters, the
-  // first.
+  // The scenarios that have an estimate and neither a deadlock nor a growing queue. Of those that differ only
+  // in `without_effect`, only the first is kept.
   std::vector<std::size_t> known;
   std::size_t unsound = 0;
 };

@@ -4,7 +4,7 @@
 
 namespace aggsim::report {
 
-// Puts into words how one curve runs through the scenarios.
+// Describes in words how one figure varies across the scenarios.
 Answer describe_trend(const Comparison& comparison, const Curve& curve);
 
 // "b and c make no clear difference."; empty for no parameters.

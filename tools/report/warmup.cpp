@@ -25,7 +25,7 @@ struct Batch {
 };
 
 // From the warm-up on, and as far as there are values.
-std::vector<Batch> batches_of(const Sample& sample, const Measure& level) {
+std::vector<Batch> batches_of(const Sample& sample, const RunStatistic& level) {
   MeanSeries series{.end = sample.end_of(level)};
   if (level.mean != nullptr) {
     series = *level.mean;
@@ -73,18 +73,18 @@ std::size_t truncation_of(std::span<const Batch> batches) {
 }
 
 struct Bias {
-  const Measure* level;
+  const RunStatistic* level;
   double until;  // In clock units.
   double with_start;
   double without;
 };
 
-// The rule also cuts off mere noise, so the start must clearly lie apart from what follows.
-std::optional<Bias> bias_of(const Sample& sample, const Measure& level) {
+// The rule would also truncate noise, so the first batch must differ significantly from the rest.
+std::optional<Bias> bias_of(const Sample& sample, const RunStatistic& level) {
   const std::vector<Batch> batches = batches_of(sample, level);
   if (batches.size() < fewest_batches) return std::nullopt;
   const std::size_t dropped = truncation_of(batches);
-  // At the limit, it never settles.
+  // Dropping the maximum means that it has not reached a steady state.
   if (dropped == 0 || dropped == batches.size() / 2) return std::nullopt;
   const std::span<const Batch> rest = std::span(batches).subspan(dropped);
   const Mean settled = mean_of(rest);
@@ -100,7 +100,7 @@ std::optional<Bias> bias_of(const Sample& sample, const Measure& level) {
   return Bias{&level, rest.front().start, whole, settled.mean()};
 }
 
-// Up, to two significant digits.
+// Rounds up, to two significant digits.
 double rounded_up(double number) {
   const double step = std::pow(10, std::floor(std::log10(number)) - 1);
   return std::ceil(number / step - 1e-6) * step;
@@ -114,13 +114,14 @@ std::string warmup_advice(const Sample& sample, std::string_view lead) {
       (sample.scenario != nullptr && !is_sound(*sample.scenario)))
     return "";
   const std::string place = std::string(lead.substr(0, lead.rfind('.'))) + ".";
-  std::vector<const Measure*> levels = sample.over_time();
-  // A record is no statistic, so no warm-up changes it.
-  std::erase_if(levels, [](const Measure* level) { return level->aggregate == nullptr; });
-  std::ranges::stable_partition(levels, [&](const Measure* level) { return level->name.starts_with(place); });
+  std::vector<const RunStatistic*> levels = sample.over_time();
+  // A record is not a statistic, so no warm-up changes it.
+  std::erase_if(levels, [](const RunStatistic* level) { return level->aggregate == nullptr; });
+  std::ranges::stable_partition(levels,
+                                [&](const RunStatistic* level) { return level->name.starts_with(place); });
   levels.resize(std::min(levels.size(), most_examined));
   std::optional<Bias> longest;
-  for (const Measure* level : levels) {
+  for (const RunStatistic* level : levels) {
     const std::optional<Bias> bias = bias_of(sample, *level);
     if (bias && (!longest || bias->until > longest->until)) longest = bias;
   }

@@ -23,12 +23,12 @@ std::string with_decimals(double number, int decimals) {
   return (number < 0 ? "−" : "") + digits;
 }
 
-// How many decimals show so many significant digits of a number other than 0.
+// How many decimals show the given number of significant digits of a number other than 0.
 int decimals_for(double number, int digits) {
   return digits - 1 - static_cast<int>(std::floor(std::log10(std::fabs(number))));
 }
 
-// What the levels that the standard types and the SDK's resources keep are about.
+// Descriptions of the levels that the standard types and the SDK's resources keep.
 std::string quantity_of(std::string_view word, Figures::Kind kind) {
   if (kind == Figures::Kind::count) return "number " + brief(word, 40);
   if (kind != Figures::Kind::level) return brief(word, 40);

@@ -38,7 +38,7 @@ class Scale {
   std::string axis() const;
   // "2.5 min".
   std::string show(std::optional<double> value) const;
-  // "2.51 ± 0.32 min", in as many digits as the interval bears out.
+  // "2.51 ± 0.32 min", in as many digits as the interval justifies.
   std::string show(const coordinator::Estimate& estimate) const;
 
  private:

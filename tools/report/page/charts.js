@@ -7,7 +7,7 @@ const configurations = (() => {
   const manyPoints = 25;
 
   function histogram({x, start, width, counts, mean, p95, suffix}) {
-    // Few values in many bars would look like a comb.
+    // Merge bars if there are few values, or most bars would be empty.
     const total = counts.reduce((sum, count) => sum + count);
     let wide = width;
     while (counts.length * width / wide > Math.max(8, 2.5 * Math.sqrt(total))) wide *= 2;

@@ -4,7 +4,7 @@
 const drawing = (() => {
   const theme = {};
 
-  // Takes the colours that style.css has in force.
+  // Reads the current colours from style.css.
   function readTheme() {
     const style = getComputedStyle(document.documentElement);
     const colour = name => style.getPropertyValue(`--${name}`).trim();

@@ -1,4 +1,4 @@
-// Works the controls beside the menu.
+// Handles the controls beside the menu.
 (() => {
   const filter = document.getElementById("filter");
   const scenario = document.getElementById("scenario");

@@ -93,7 +93,7 @@ const timeline = (() => {
       pressedAt = state.drag = null;
       setCursor(null);
     });
-    // A finger leaves as it lifts, and its reading should stay.
+    // Lifting a finger fires pointerleave, but the reading should stay.
     plot.addEventListener("pointerleave", event => event.pointerType === "touch" || setCursor(null));
     plot.addEventListener("dblclick", reset);
   }
