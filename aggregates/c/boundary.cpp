@@ -20,20 +20,22 @@ struct ThreadState {
   std::string taken;
 };
 
+constinit thread_local ThreadState* thread_state = nullptr;
+
 // It ends with its thread unless handles remain, since those may yet be freed while the program exits.
-ThreadState& state() {
-  thread_local ThreadState* own = nullptr;
+[[gnu::noinline]] ThreadState& make_state() {
   struct Release {
     ~Release() {
-      if (own->vacant.size() == own->slots.size()) delete std::exchange(own, nullptr);
+      if (thread_state->vacant.size() == thread_state->slots.size())
+        delete std::exchange(thread_state, nullptr);
     }
   };
-  if (own == nullptr) {
-    own = new ThreadState;
-    thread_local const Release at_end_of_thread;
-  }
-  return *own;
+  thread_state = new ThreadState;
+  thread_local const Release at_end_of_thread;
+  return *thread_state;
 }
+
+ThreadState& state() { return thread_state != nullptr ? *thread_state : make_state(); }
 
 void keep_error(std::string text) {
   Callback* callback = state().callback;
@@ -61,8 +63,9 @@ Object::Object() {
 }
 
 Object::~Object() {
-  state().slots[handle & index_mask] = nullptr;
-  state().vacant.push_back(handle & index_mask);
+  ThreadState& own = state();
+  own.slots[handle & index_mask] = nullptr;
+  own.vacant.push_back(handle & index_mask);
 }
 
 Object* Object::find(aggsim_id id) {
@@ -155,7 +158,8 @@ void aggsim_fail(const char* why) {
 int aggsim_free(aggsim_id owned) {
   return guarded(failed, [&] {
     if (owned == no_handle) return;
-    const Owned& object = find<Owned>(owned);
+    const Owned* entity = as_kind<EntityObject>(Object::find(owned));
+    const Owned& object = entity != nullptr ? *entity : find<Owned>(owned);
     object.check_unused();
     delete &object;
   });

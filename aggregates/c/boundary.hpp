@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <typeinfo>
 
 // What keeps exceptions and wild pointers from crossing between C and the kernel.
 namespace aggsim::c {
@@ -45,9 +46,19 @@ struct Owned : Object {
 
 [[noreturn]] void wrong_handle(aggsim_id id, const char* wanted);
 
+// Null if it is no T. Most kinds are final, and comparing types costs a tenth of a dynamic_cast.
+template <class T>
+T* as_kind(Object* object) {
+  if constexpr (std::is_final_v<T>) {
+    return object != nullptr && typeid(*object) == typeid(T) ? static_cast<T*>(object) : nullptr;
+  } else {
+    return dynamic_cast<T*>(object);
+  }
+}
+
 template <class T>
 T& find(aggsim_id id) {
-  T* found = dynamic_cast<T*>(Object::find(id));
+  T* found = as_kind<T>(Object::find(id));
   if (found == nullptr) wrong_handle(id, T::noun);
   return *found;
 }

@@ -50,6 +50,16 @@ int aggsim_every(aggsim_id event, aggsim_period period, const aggsim_time* first
   });
 }
 
+int aggsim_place_before(aggsim_id event, aggsim_id other) {
+  return guarded(failed,
+                 [&] { to_act_on<EventObject>(event).event.before(to_act_on<EventObject>(other).event); });
+}
+
+int aggsim_place_after(aggsim_id event, aggsim_id other) {
+  return guarded(failed,
+                 [&] { to_act_on<EventObject>(event).event.after(to_act_on<EventObject>(other).event); });
+}
+
 int aggsim_cancel(aggsim_id event) {
   return guarded(failed, [&] { to_change<EventObject>(event).event.cancel(); });
 }

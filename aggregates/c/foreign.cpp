@@ -12,9 +12,7 @@ AggregateType Foreign::type_of(const aggsim_type& type) {
 
 Foreign::Foreign(const aggsim_type& type) {
   try {
-    Callback callback(this);
-    type.create(id(), type.data);
-    callback.conclude();
+    as_handler([&] { type.create(id(), type.data); });
   } catch (...) {
     dismantle();
     throw;
@@ -39,13 +37,6 @@ Foreign& Foreign::acting() {
   if (!running)
     throw Misuse("an aggregate can send, schedule and start only from on_start until before on_end");
   return changing();
-}
-
-void Foreign::call(Action action) {
-  if (action.handler == nullptr) return;
-  Callback callback(this);
-  action.handler(action.data);
-  callback.conclude();
 }
 
 void Foreign::set_hook(int moment, Action action) {

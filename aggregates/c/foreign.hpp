@@ -47,7 +47,16 @@ class Foreign final : public Aggregate, public Object {
     auto member = std::make_unique<T>(changing(), std::forward<Args>(args)...);
     return static_cast<T&>(*members.emplace_back(std::move(member)));
   }
-  void call(Action action);
+  // Runs the user's code as one of this aggregate's handlers. Throws HandlerFailure if it leaves an error.
+  template <class Code>
+  void as_handler(const Code& code) {
+    Callback callback(this);
+    code();
+    callback.conclude();
+  }
+  void call(Action action) {
+    if (action.handler != nullptr) as_handler([&] { action.handler(action.data); });
+  }
   void set_hook(int moment, Action action);
 
   std::unordered_set<std::string> statistic_names;

@@ -21,25 +21,43 @@ ForeignProcess::~ForeignProcess() {
   while (!claims.empty()) claims.pop_back();
 }
 
+void ForeignProcess::check_nothing_asked() const {
+  if (asked || asked_hold) throw Misuse("a process can ask for only one wait in each step");
+}
+
 void ForeignProcess::ask(Process wait) {
-  if (asked) throw Misuse("a process can ask for only one wait in each step");
+  check_nothing_asked();
   asked.emplace(std::move(wait));
+}
+
+void ForeignProcess::ask_to_hold(Duration duration, int priority) {
+  check_nothing_asked();
+  asked_hold = {priority, duration};
 }
 
 bool ForeignProcess::take_step() {
   asked.reset();
+  asked_hold.reset();
   Callback callback(&home, this);
-  callback.error = std::exchange(refusal, std::nullopt);
+  if (refusal) callback.error = std::exchange(refusal, std::nullopt);
   step(data, std::exchange(outcome, AGGSIM_MET));
   callback.conclude();
-  return asked.has_value();
+  return asked || asked_hold;
 }
 
 Process ForeignProcess::drive(std::unique_ptr<ForeignProcess> self) {
   while (self->take_step()) {
     try {
-      Process wait = std::move(*self->asked);
-      co_await std::move(wait);
+      if (self->asked_hold) {
+        co_await hold(*self->asked_hold->timeout, self->asked_hold->priority);
+      } else {
+        Process wait = std::move(*self->asked);
+        co_await std::move(wait);
+      }
+    } catch (const Preempted& loss) {
+      self->outcome = AGGSIM_PREEMPTED;
+      self->time_left = loss.left;
+      self->preemption = std::make_unique<Preempted>(loss);
     } catch (const Interrupted& interrupt) {
       self->outcome = AGGSIM_INTERRUPTED;
       self->time_left = interrupt.left;
@@ -70,8 +88,6 @@ Task task_of(aggsim_id process) {
   return to_act_on<ForeignProcess>(process).task;
 }
 
-Process holding(Duration duration, int priority) { co_await hold(duration, priority); }
-
 Process testing(ForeignProcess& process, aggsim_test test, void* data, WaitOptions how) {
   const auto is_true = [test, data] { return holds(test, data); };
   const bool met = co_await until(is_true, how);
@@ -96,7 +112,7 @@ int aggsim_interrupt(aggsim_id process) {
 }
 
 int aggsim_hold(aggsim_time duration, int priority) {
-  return guarded(failed, [&] { ForeignProcess::running().ask(holding(from_c(duration), priority)); });
+  return guarded(failed, [&] { ForeignProcess::running().ask_to_hold(from_c(duration), priority); });
 }
 
 int aggsim_until(aggsim_test test, void* data, const aggsim_wait* how) {

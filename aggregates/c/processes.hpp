@@ -33,21 +33,26 @@ class ForeignProcess final : public Member {
 
   // `wait` is awaited when the step returns, and calls `conclude`.
   void ask(Process wait);
+  // The commonest wait, which needs no coroutine of its own.
+  void ask_to_hold(Duration duration, int priority);
   void conclude(bool met) { outcome = met ? AGGSIM_MET : AGGSIM_TIMED_OUT; }
 
   Task task;
   ClaimObject::Claims claims;
   std::optional<std::int64_t> item;
   Duration time_left;
+  std::unique_ptr<Preempted> preemption;  // The last.
 
  private:
   static Process drive(std::unique_ptr<ForeignProcess> self);
   // Says whether the step asked for a wait.
   bool take_step();
+  void check_nothing_asked() const;
 
   aggsim_step step;
   void* data;
   std::optional<Process> asked;
+  std::optional<WaitOptions> asked_hold;
   int outcome = AGGSIM_MET;
   std::optional<std::string> refusal;
 };

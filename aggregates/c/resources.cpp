@@ -15,17 +15,16 @@ struct Limited : Gauge {
   virtual void set_capacity(double capacity) = 0;
 };
 
-struct ResourceObject final : Limited {
+// It derives from Resource, so that a Preempted leads back to its handle.
+struct ResourceObject final : Limited, Resource {
   static constexpr const char* noun = "a resource";
-  static std::int64_t units(double capacity) { return whole(capacity, "the capacity of a resource"); }
+  static std::int64_t units_of(double capacity) { return whole(capacity, "the capacity of a resource"); }
 
   ResourceObject(Foreign& aggregate, Symbol name, double capacity)
-      : Limited(aggregate), resource(&aggregate, name, units(capacity)) {}
-  double value() const override { return static_cast<double>(resource.busy()); }
-  double capacity() const override { return static_cast<double>(resource.capacity()); }
-  void set_capacity(double capacity) override { resource.set_capacity(units(capacity)); }
-
-  Resource resource;
+      : Limited(aggregate), Resource(&aggregate, name, units_of(capacity)) {}
+  double value() const override { return static_cast<double>(busy()); }
+  double capacity() const override { return static_cast<double>(Resource::capacity()); }
+  void set_capacity(double capacity) override { Resource::set_capacity(units_of(capacity)); }
 };
 
 struct StoreObject final : Limited {
@@ -51,15 +50,39 @@ struct ContainerObject final : Limited {
   Container container;
 };
 
-Process seizing(ForeignProcess& process, Resource& resource, std::int64_t amount, WaitOptions how,
-                std::unique_ptr<ClaimObject> wanted) {
-  Claim claim = co_await resource.seize(amount, how);
+void keep_claim(ForeignProcess& process, Claim claim, std::unique_ptr<ClaimObject> wanted) {
   process.conclude(static_cast<bool>(claim));
-  if (!claim) co_return;
+  if (!claim) return;
   ClaimObject& granted = *wanted;
   granted.claim = std::move(claim);
   granted.holder = &process.claims;
   granted.place = process.claims.insert(process.claims.end(), std::move(wanted));
+}
+
+Process seizing(ForeignProcess& process, Resource& resource, std::int64_t amount, WaitOptions how,
+                std::unique_ptr<ClaimObject> wanted) {
+  Claim claim = co_await resource.seize(amount, how);
+  keep_claim(process, std::move(claim), std::move(wanted));
+}
+
+Process preempting(ForeignProcess& process, Resource& resource, std::int64_t amount, WaitOptions how,
+                   std::unique_ptr<ClaimObject> wanted, std::int64_t by) {
+  // As digits, since a Value's number has only 53 bits.
+  const Value cause(std::to_string(by));
+  Claim claim = co_await resource.preempt(amount, how, cause);
+  keep_claim(process, std::move(claim), std::move(wanted));
+}
+
+// Makes the running process wait in `claiming`, and gives the handle of the claim that it will hold.
+template <class... Rest>
+aggsim_id ask_for_claim(auto claiming, aggsim_id resource, std::int64_t amount, const aggsim_wait* how,
+                        Rest... rest) {
+  ForeignProcess& process = ForeignProcess::running();
+  auto claim = std::make_unique<ClaimObject>(process.home);
+  const aggsim_id handle = claim->id();
+  process.ask(
+      claiming(process, to_change<ResourceObject>(resource), amount, from_c(how), std::move(claim), rest...));
+  return handle;
 }
 
 Process putting(ForeignProcess& process, Store<std::int64_t>& store, std::int64_t item, WaitOptions how) {
@@ -96,13 +119,20 @@ aggsim_id aggsim_resource(aggsim_id self, const char* name, double capacity) {
 }
 
 aggsim_id aggsim_seize(aggsim_id resource, int64_t amount, const aggsim_wait* how) {
-  return guarded(no_handle, [&] {
-    ForeignProcess& process = ForeignProcess::running();
-    auto claim = std::make_unique<ClaimObject>(process.home);
-    const aggsim_id handle = claim->id();
-    Resource& from = to_change<ResourceObject>(resource).resource;
-    process.ask(seizing(process, from, amount, from_c(how), std::move(claim)));
-    return handle;
+  return guarded(no_handle, [&] { return ask_for_claim(seizing, resource, amount, how); });
+}
+
+aggsim_id aggsim_preempt(aggsim_id resource, int64_t amount, const aggsim_wait* how, int64_t by) {
+  return guarded(no_handle, [&] { return ask_for_claim(preempting, resource, amount, how, by); });
+}
+
+int aggsim_read_preemption(aggsim_preemption* preemption) {
+  return guarded(failed, [&] {
+    const Preempted* loss = ForeignProcess::running().preemption.get();
+    if (loss == nullptr) throw Misuse("the process has not been preempted");
+    *required(preemption, "the place for the preemption") = {
+        static_cast<const ResourceObject*>(loss->resource)->id(), std::stoll(loss->cause.text()),
+        to_c(loss->since)};
   });
 }
 
@@ -115,7 +145,7 @@ int aggsim_release(aggsim_id claim) {
 }
 
 int64_t aggsim_waiting(aggsim_id resource) {
-  return guarded(no_count, [&] { return find<ResourceObject>(resource).resource.waiting(); });
+  return guarded(no_count, [&] { return find<ResourceObject>(resource).waiting(); });
 }
 
 aggsim_id aggsim_store(aggsim_id self, const char* name, double capacity) {

@@ -5,10 +5,11 @@ if sys.hexversion < 0x03090000:
     raise ImportError("aggsim needs Python 3.9 or later; name a newer one on the script's first line, "
                       "such as #!/usr/bin/python3")
 
+from .activities import Activity, GroupedEvent
 from .aggregate import Aggregate
 from .bench import Bench
 from .entity import Entity
-from .errors import Error, Interrupted, ModelError, RunError, TimedOut
+from .errors import Error, Interrupted, ModelError, Preempted, RunError, TimedOut
 from .events import Condition, Event, Timer, When
 from .host import serve
 from .loans import Borrower, Lender, LoanRequest
@@ -22,8 +23,9 @@ from .streams import Random
 from .times import Duration, Period, Time
 
 __all__ = [
-    "Aggregate", "Bench", "Borrower", "Claim", "Condition", "Container", "Count", "Duration", "Entity",
-    "EntityParam", "Error", "Event", "Held", "Inbox", "Input", "Interrupted", "Lender", "Level",
-    "LoanRequest", "ModelError", "MorePorts", "Output", "Param", "Period", "Random", "Real", "Resource",
-    "RunError", "Store", "Tally", "Task", "Time", "TimedOut", "Timer", "When", "run", "serve",
+    "Activity", "Aggregate", "Bench", "Borrower", "Claim", "Condition", "Container", "Count", "Duration",
+    "Entity", "EntityParam", "Error", "Event", "GroupedEvent", "Held", "Inbox", "Input", "Interrupted",
+    "Lender", "Level", "LoanRequest", "ModelError", "MorePorts", "Output", "Param", "Period", "Preempted",
+    "Random", "Real", "Resource", "RunError", "Store", "Tally", "Task", "Time", "TimedOut", "Timer", "When",
+    "run", "serve",
 ]

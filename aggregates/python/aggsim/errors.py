@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ._kernel import Duration
+from ._kernel import Duration, Resource, Task, Time
 from ._kernel import Error as Error
 
 
@@ -28,5 +28,20 @@ class Interrupted(Error):
     def __init__(self, cause: object, left: Duration) -> None:
         by = "" if cause is None else f" by {cause!r}"
         super().__init__(f"a process was interrupted{by}; catch Interrupted around its waits")
-        self.cause = cause
+        self.cause: Any = cause
         self.left = left
+
+
+class Preempted(Interrupted):
+    """The interrupt of a process that has lost its claim on `resource`, which it held `since` that time.
+
+    `by` is the process that took the units, and `cause` is what that gave to `preempt`.
+    """
+
+    def __init__(self, cause: object, left: Duration, by: Task[Any], resource: Resource, since: Time) -> None:
+        super().__init__(cause, left)
+        self.args = (f"a process lost resource {resource.name!r} to one of a higher priority; "
+                     "catch Preempted around its waits",)
+        self.by = by
+        self.resource = resource
+        self.since = since

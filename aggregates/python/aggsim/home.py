@@ -2,12 +2,14 @@
 from __future__ import annotations
 
 import os
+from itertools import count
 from types import MethodType
 from typing import Any, Callable
 
 from . import _kernel
-from .errors import Interrupted, TimedOut
-from .times import Duration
+from .errors import Interrupted, Preempted, TimedOut
+from .processes import Task
+from .times import Duration, Time
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 
@@ -28,6 +30,12 @@ class Home(_kernel.Home):
         super().__init__(id)
         self.owner = owner
         self.members: list[Any] = []
+        # Who preempts, and why, by the number that the kernel passes to the victims.
+        self._preemptors: dict[int, tuple[Task[Any], object]] = {}
+        self._numbers = count()
+        # Those whose waits ended at one time. Their victims hear of it before time moves on.
+        self._retired: list[int] = []
+        self._retired_at: Time | None = None
 
     def bind(self, function: Callable[..., Any]) -> Callable[..., Any]:
         """A function gets the aggregate as its first argument, unless it is already a bound method."""
@@ -48,3 +56,18 @@ class Home(_kernel.Home):
     @staticmethod
     def interrupted(cause: object, left: Duration) -> Interrupted:
         return Interrupted(cause, left)
+
+    def add_preemptor(self, task: Task[Any], cause: object) -> int:
+        self._preemptors[number := next(self._numbers)] = task, cause
+        return number
+
+    def retire_preemptor(self, number: int) -> None:
+        if (now := self.owner.now) != self._retired_at:
+            self._retired_at = now
+            while self._retired:
+                del self._preemptors[self._retired.pop()]
+        self._retired.append(number)
+
+    def preempted(self, number: int, resource: int, since: Time, left: Duration) -> Preempted:
+        task, cause = self._preemptors[number]
+        return Preempted(cause, left, task, next(one for one in self.members if one._id == resource), since)

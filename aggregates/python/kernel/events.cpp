@@ -12,8 +12,11 @@ aggsim_id declare_event(Member& event, Text name, int priority, PyObject* handle
 }
 
 void schedule_after(Member& event, PyObject* delay) {
-  checked(aggsim_after(event.id(), duration_of(delay, event.home().id)));
+  checked(is<Member>(delay) ? aggsim_place_after(event.id(), cast<Member>(delay).id())
+                            : aggsim_after(event.id(), duration_of(delay, event.home().id)));
 }
+
+void schedule_before(Member& event, Member& other) { checked(aggsim_place_before(event.id(), other.id())); }
 
 void schedule_at(Member& event, PyObject* time) {
   checked(aggsim_at(event.id(), time_of(time, event.home().id)));
@@ -42,7 +45,9 @@ void add_events(Module& module) {
       .method<&declare_event>("_declare_event(name, priority, handler)")
       .method<&schedule_after>(
           "after(delay)",
-          "Schedules it, or moves it if it is pending. With no delay it is due in the next microstep.")
+          "Schedules it, or moves it if it is pending. With no delay it is due in the next "
+          "microstep.\n\nGiven a pending event in place of a delay, it goes directly after that.")
+      .method<&schedule_before>("before(other)", "Schedules or moves it directly before a pending event.")
       .method<&schedule_at>("at(time)")
       .method<&cancel_event>("cancel()")
       .method<&repeat_event>("_repeat(whole, fraction_of_ns, first)")

@@ -6,7 +6,7 @@ namespace aggsim::python {
 
 // The base of every member. One that is declared in a class is only a pattern, and has no handle or home.
 struct Member : Object {
-  auto references() { return std::array{&its_home, &part}; }
+  auto references() { return std::array{&its_home, &attribute, &part}; }
 
   // Both raise unless it is part of an aggregate.
   aggsim_id id() {
@@ -20,7 +20,8 @@ struct Member : Object {
 
   aggsim_id handle = 0;
   Ref its_home;
-  Ref part;  // What its class needs besides, such as the items of a store.
+  Ref attribute;  // Of a pattern: its name in the class.
+  Ref part;       // What its class needs besides, such as the items of a store.
 
  private:
   [[noreturn, gnu::cold]] void unattached();

@@ -18,6 +18,7 @@ void add_carrier(Module& module);
 void add_ports(Module& module);
 void add_params(Module& module);
 void add_events(Module& module);
+void add_activities(Module& module);
 void add_statistics(Module& module);
 void add_streams(Module& module);
 void add_resource(Module& module);

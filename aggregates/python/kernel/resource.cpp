@@ -7,26 +7,61 @@ namespace aggsim::python {
 namespace {
 
 struct Claim : Object {
-  aggsim_id resource = 0;
+  auto references() { return std::array{&resource, &cause}; }
+
+  Ref resource;
+  Ref cause;  // Null unless it preempts.
   std::int64_t amount = 0;
   aggsim_wait how{};
   aggsim_id held = 0;
 };
 
-constexpr WaitKind claiming{"seize",
-                            [](Wait& wait) {
-                              const Claim& claim = wait.subject.as<Claim>();
-                              if (claim.held != 0)
-                                raise(error_class,
-                                      "this claim is already held; call seize again for further units");
-                              wait.number = present(aggsim_seize(claim.resource, claim.amount, &wait.how));
-                            },
-                            [](Wait& wait) {
-                              wait.subject.as<Claim>().held = wait.number;
-                              return share(wait.subject.get());
-                            }};
+Claim& claim_to_fill(const Wait& wait) {
+  auto& claim = wait.subject.as<Claim>();
+  if (claim.held != 0) raise(error_class, "this claim is already held; call seize again for further units");
+  return claim;
+}
 
-Ref await_claim(Claim& claim) { return make_wait(claiming, claim.how, claim.self()); }
+Ref fill_claim(Wait& wait) {
+  wait.subject.as<Claim>().held = wait.number;
+  return share(wait.subject.get());
+}
+
+constexpr WaitKind claiming{
+    "seize",
+    [](Wait& wait) {
+      const Claim& claim = claim_to_fill(wait);
+      wait.number = present(aggsim_seize(claim.resource.as<Member>().id(), claim.amount, &wait.how));
+    },
+    &fill_claim};
+
+// The home remembers who preempts and why, under a number that the kernel passes to the victims. That is the
+// wait's `item`.
+void ask_to_preempt(Wait& wait) {
+  const Claim& claim = claim_to_fill(wait);
+  auto& resource = claim.resource.as<Member>();
+  PyObject* task = Task::running != nullptr ? Task::running->self() : Py_None;
+  wait.item =
+      own(PyObject_CallMethod(resource.home().self(), "add_preemptor", "OO", task, claim.cause.get()));
+  wait.number = present(
+      aggsim_preempt(resource.id(), claim.amount, &wait.how, from_python<std::int64_t>(wait.item.get())));
+}
+
+void end_preempting(Wait& wait) {
+  Home& home = wait.subject.as<Claim>().resource.as<Member>().home();
+  own(PyObject_CallMethod(home.self(), "retire_preemptor", "O", wait.item.get()));
+}
+
+constexpr WaitKind preempting{"preempt", &ask_to_preempt,
+                              [](Wait& wait) {
+                                end_preempting(wait);
+                                return fill_claim(wait);
+                              },
+                              &end_preempting};
+
+Ref await_claim(Claim& claim) {
+  return make_wait(claim.cause ? preempting : claiming, claim.how, claim.self());
+}
 
 void release_claim(Claim& claim) {
   if (claim.held == 0)
@@ -45,10 +80,17 @@ Ref exit_claim(Claim& claim, PyObject* exception_class, PyObject*, PyObject*) {
 Ref seize_units(Member& resource, std::optional<int> amount, PyObject* timeout, PyObject* priority) {
   Ref made = make<Claim>();
   auto& claim = made.as<Claim>();
-  claim.resource = resource.id();
+  claim.resource = share(resource.self());
   claim.amount = amount.value_or(1);
   claim.how = options_of(resource.home(), timeout, priority);
   return made;
+}
+
+Ref preempt_units(Member& resource, std::optional<int> amount, PyObject* timeout, PyObject* priority,
+                  PyObject* cause) {
+  Ref claim = seize_units(resource, amount, timeout, priority);
+  claim.as<Claim>().cause = cause != nullptr ? share(cause) : none();
+  return claim;
 }
 
 constexpr WaitKind entering{
@@ -97,6 +139,9 @@ void add_resource(Module& module) {
   ClassBuilder("aggsim._kernel.Resource", "", class_of<Member>)
       .method<&declare_resource>("_declare_resource(name, capacity)")
       .method<&seize_units>("seize(amount=1, *, timeout=None, priority=0)")
+      .method<&preempt_units>("preempt(amount=1, *, timeout=None, priority=0, cause=None)",
+                              "Like `seize`, but it may take the units of claims that have a lower priority. "
+                              "The waits of their processes raise Preempted, with this cause.")
       .method<&enter_resource>("__aenter__()")
       .method<&exit_resource>("__aexit__(kind, exception, traceback)")
       .property<&busy_units>("busy")

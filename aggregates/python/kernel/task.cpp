@@ -8,6 +8,7 @@ namespace aggsim::python {
 namespace {
 
 PyTypeObject* coroutine_class = nullptr;
+PyObject* coroutine_send = nullptr;  // Its method, looked up once.
 
 bool is_process(PyObject* object) {
   return Py_TYPE(object) == coroutine_class || Py_TYPE(object) == class_of<Wait>;
@@ -33,16 +34,17 @@ Ref take_returned() {
 }
 
 void resume(Task& task) {
-  static PyObject* const send = interned("send");
   PyObject* process = task.process.get();
-  Ref awaited(PyObject_CallMethodObjArgs(process, send, Py_None, nullptr));
+  Ref awaited(Py_TYPE(process) == coroutine_class
+                  ? PyObject_CallFunctionObjArgs(coroutine_send, process, Py_None, nullptr)
+                  : PyObject_CallMethod(process, "send", "O", Py_None));
   while (awaited && Py_TYPE(awaited.get()) != class_of<Wait>) {
     const char* why = "a process can await only aggsim's waits; for a delay, await self.hold(...)";
     awaited =
         Ref(PyObject_CallMethod(process, "throw", "(O)", call(PyExc_TypeError, to_python(why).get()).get()));
   }
   if (awaited) return;
-  if (PyErr_ExceptionMatches(PyExc_StopIteration) == 0) throw Raised();
+  if (PyErr_Occurred() != PyExc_StopIteration) throw Raised();
   task.result = take_returned();
   retire(task);
 }
@@ -88,6 +90,12 @@ Ref Task::exception_of_wait() {
   if (outcome == AGGSIM_REFUSED) raise_error();
   if (outcome == AGGSIM_TIMED_OUT) return own(PyObject_CallMethod(home.get(), "timed_out", nullptr));
   const Ref left = make_duration(aggsim_time_left());
+  if (outcome == AGGSIM_PREEMPTED) {
+    aggsim_preemption loss;
+    checked(aggsim_read_preemption(&loss));
+    const Ref facts = tuple_of(loss.by, loss.resource, make_time(loss.since), share(left.get()));
+    return own(PyObject_CallMethod(home.get(), "preempted", "O", facts.get()));
+  }
   const Ref cause = own(PyObject_CallMethod(causes.get(), "pop", "i", 0));
   return own(PyObject_CallMethod(home.get(), "interrupted", "OO", cause.get(), left.get()));
 }
@@ -115,7 +123,9 @@ void close_tasks(Home& home) {
 }
 
 void add_task(Module& module) {
-  coroutine_class = reinterpret_cast<PyTypeObject*>(import_from("types", "CoroutineType").release());
+  Ref coroutine = import_from("types", "CoroutineType");
+  coroutine_send = own(PyObject_GetAttrString(coroutine.get(), "send")).release();
+  coroutine_class = reinterpret_cast<PyTypeObject*>(coroutine.release());
   Class<Task>("aggsim.processes.Task", "A process that has been started. Awaiting it gives what it returns.")
       .property<&is_done>("done")
       .method<&interrupt_task>("interrupt(cause=None)",

@@ -25,7 +25,7 @@ Task Aggregate::start(Process process) { return Task(methods::Runner::start(*thi
 bool Task::done() const { return runner == nullptr || runner->done(); }
 
 void Task::interrupt(Value cause) const {
-  if (!done()) runner->interrupt(std::move(cause));
+  if (!done()) runner->interrupt([why = std::move(cause)](Duration left) { throw Interrupted(why, left); });
 }
 
 namespace methods {

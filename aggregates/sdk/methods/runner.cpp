@@ -69,20 +69,28 @@ void Runner::wake() {
   after(Duration());
 }
 
-void Runner::interrupt(Value cause) {
-  contact().interrupts.push_back(std::move(cause));
-  if (waiting == nullptr) return;
+std::uint64_t Runner::interrupt(std::function<void(Duration)> raise) {
+  const std::uint64_t number = ++contact().interrupts_made;
+  contacted->interrupts.push_back({std::move(raise), number, waiting != nullptr});
+  if (waiting == nullptr) return number;
   Wait& wait = *waiting;
   wait.outcome = Wait::Outcome::interrupted;
   if (pending()) wait.timeout = std::max(due() - owner->now(), Duration());
   wake();
   wait.give_up();
+  return number;
+}
+
+void Runner::withdraw(std::uint64_t interrupt) {
+  contact().interrupts.remove_if(
+      [&](const Interrupt& one) { return one.number == interrupt && !one.ended_wait; });
 }
 
 void Runner::throw_interrupt(Duration left) {
-  Value cause = std::move(contacted->interrupts.front());
+  const Interrupt oldest = std::move(contacted->interrupts.front());
   contacted->interrupts.pop_front();
-  throw Interrupted(std::move(cause), left);
+  oldest.raise(left);
+  __builtin_unreachable();
 }
 
 Runner::Contact& Runner::contact() {
@@ -118,7 +126,10 @@ void Runner::finish() {
   const std::shared_ptr<Runner> until_return = std::move(*place);
   Roster::of(*owner).erase(place);
   ended = true;
-  if (contacted) contacted->joins.serve();
+  if (contacted) {
+    contacted->interrupts.clear();
+    contacted->joins.serve();
+  }
   throw_kept_exception();
 }
 

@@ -15,6 +15,8 @@ class Runner final : public Occurrence {
 
   Aggregate& aggregate() const { return *owner; }
   bool done() const { return ended; }
+  // Only until it is done.
+  const std::shared_ptr<Runner>& shared() const { return *place; }
 
   // Makes the process the innermost frame, which runs as soon as its caller has suspended.
   void call(Process process);
@@ -26,7 +28,11 @@ class Runner final : public Occurrence {
   bool begin(Wait& wait);
   // Its wait is over, and it goes on in the next microstep.
   void wake();
-  void interrupt(Value cause);
+  // `raise` throws the exception, given the time that was left. The result names the interrupt for
+  // `withdraw`.
+  std::uint64_t interrupt(std::function<void(Duration)> raise);
+  // Drops an interrupt that is still kept, and has ended no wait.
+  void withdraw(std::uint64_t interrupt);
   [[noreturn]] void throw_interrupt(Duration left);
 
   Line& joins() { return contact().joins; }
@@ -35,10 +41,16 @@ class Runner final : public Occurrence {
   class Roster;
   using Runners = std::list<std::shared_ptr<Runner>>;
 
+  struct Interrupt {
+    std::function<void(Duration)> raise;
+    std::uint64_t number;
+    bool ended_wait;
+  };
   // What a process needs only once another has joined or interrupted it.
   struct Contact {
     Line joins;
-    std::list<Value> interrupts;
+    std::list<Interrupt> interrupts;
+    std::uint64_t interrupts_made = 0;
   };
 
   Contact& contact();

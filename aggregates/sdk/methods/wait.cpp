@@ -68,6 +68,7 @@ bool Line::grant_at_once(Request& request) {
   const bool first = requests.empty() || request.priority > requests.begin()->first;
   if (!first || !request.grant()) return false;
   if (statistics) statistics->wait.add(Duration());
+  request.after_grant();
   if (opposite != nullptr) opposite->serve();
   return true;
 }
@@ -79,6 +80,7 @@ bool Line::grant_waiting() {
     remove(request);
     if (statistics) statistics->wait.add(request.runner->aggregate().now() - request.since);
     request.runner->wake();
+    request.after_grant();
   }
   return requests.size() < before;
 }

@@ -224,6 +224,9 @@ int aggsim_after(aggsim_id event, aggsim_time delay);
 int aggsim_at(aggsim_id event, aggsim_time time);
 // It repeats until it is cancelled. If `first` is NULL, the first tick is one period from now.
 int aggsim_every(aggsim_id event, aggsim_period period, const aggsim_time* first);
+// Each schedules it, or moves it, to directly beside another, which must be pending.
+int aggsim_place_before(aggsim_id event, aggsim_id other);
+int aggsim_place_after(aggsim_id event, aggsim_id other);
 int aggsim_cancel(aggsim_id event);
 int aggsim_pending(aggsim_id event);
 aggsim_time aggsim_due(aggsim_id event);
@@ -232,6 +235,34 @@ aggsim_time aggsim_due(aggsim_id event);
 aggsim_id aggsim_condition(aggsim_id self, const char* name, aggsim_test test, void* data);
 int aggsim_link(aggsim_id condition, aggsim_id event);
 int aggsim_unlink(aggsim_id condition, aggsim_id event);
+
+// ---- Activities and grouped events
+
+// Work that starts when `when` holds and it is not already under way. The scan that serves it calls `start`,
+// then `duration`, and schedules `end`. `start` and `end` may be NULL.
+typedef struct {
+  aggsim_test when;
+  aggsim_handler start;
+  aggsim_time (*duration)(void* data);
+  aggsim_handler end;
+  int priority;
+} aggsim_activity_parts;
+
+aggsim_id aggsim_activity(aggsim_id self, const char* name, const aggsim_activity_parts* parts, void* data);
+int aggsim_under_way(aggsim_id activity);
+// Breaks it off without its `end`, and gives the time that it still needed.
+aggsim_time aggsim_cancel_activity(aggsim_id activity);
+
+// One test and one procedure for many like components, which are known by their numbers. While the test is
+// true, a scan unlinks each linked component in turn, and calls the procedure with it.
+typedef void (*aggsim_procedure)(void* data, size_t component);
+aggsim_id aggsim_grouped_event(aggsim_id self, const char* name, int priority, aggsim_test test,
+                               aggsim_procedure procedure, void* data);
+int aggsim_link_component(aggsim_id grouped_event, size_t component);
+int aggsim_unlink_component(aggsim_id grouped_event, size_t component);
+int aggsim_component_linked(aggsim_id grouped_event, size_t component);
+// How many are linked.
+int64_t aggsim_linked_components(aggsim_id grouped_event);
 
 // ---- Statistics and random numbers
 
@@ -256,8 +287,8 @@ int64_t aggsim_choose(aggsim_id stream, const double* weights, size_t count);
 
 // A process is a function that is called at its start, and again after each wait, with how that went. Each
 // call asks for one wait and returns; one that asks for none ends the process. AGGSIM_REFUSED comes with an
-// error, such as that of a negative hold.
-enum { AGGSIM_MET, AGGSIM_TIMED_OUT, AGGSIM_INTERRUPTED, AGGSIM_REFUSED };
+// error, such as that of a negative hold. AGGSIM_PREEMPTED is the interrupt that aggsim_preempt makes.
+enum { AGGSIM_MET, AGGSIM_TIMED_OUT, AGGSIM_INTERRUPTED, AGGSIM_REFUSED, AGGSIM_PREEMPTED };
 typedef void (*aggsim_step)(void* data, int outcome);
 
 // Runs it to its first wait. Its handle may be kept after it has ended.
@@ -274,14 +305,27 @@ typedef struct {
 int aggsim_hold(aggsim_time duration, int priority);
 int aggsim_until(aggsim_test test, void* data, const aggsim_wait* how);
 int aggsim_join(aggsim_id process, const aggsim_wait* how);
-// After AGGSIM_INTERRUPTED: what was left of the hold or the time-out.
+// After AGGSIM_INTERRUPTED or AGGSIM_PREEMPTED: what was left of the hold or the time-out.
 aggsim_time aggsim_time_left(void);
 
 aggsim_id aggsim_resource(aggsim_id self, const char* name, double capacity);
 // Waits, and gives the claim that the process holds if the wait is met. It goes back when the process ends.
 aggsim_id aggsim_seize(aggsim_id resource, int64_t amount, const aggsim_wait* how);
+// The same, but it may take the units of claims that have a lower priority. `by` tells their processes who
+// did it, and is any number that the caller chooses, such as an entity's id.
+aggsim_id aggsim_preempt(aggsim_id resource, int64_t amount, const aggsim_wait* how, int64_t by);
+// Also for a claim that has been preempted, whose handle lasts until then or until its process ends.
 int aggsim_release(aggsim_id claim);
 int64_t aggsim_waiting(aggsim_id resource);
+
+typedef struct {
+  aggsim_id resource;
+  int64_t by;
+  aggsim_time since;  // When the lost claim was granted.
+} aggsim_preemption;
+
+// After AGGSIM_PREEMPTED.
+int aggsim_read_preemption(aggsim_preemption* preemption);
 
 // An item is any number that the caller chooses, such as an entity's handle. A capacity may be INFINITY.
 // A `try` needs no process, and gives 1 if it could be done at once, or else 0.

@@ -32,11 +32,18 @@
 //     An exception that leaves a process, Interrupted included, fails the run.
 //  P9 Processes that are alive after the results are read are destroyed, the youngest first, before the
 //     members of their aggregate. Nothing is granted then.
+// P10 A request that preempts stands in the line like any other. When it is first and too few units are free,
+//     it takes whole claims of other processes that have a lower priority: the lowest first, then the latest
+//     granted, less any that turn out not to be needed. It takes none unless that is enough. After its
+//     grant, their processes are interrupted in that order as in P7, and the line grants what is left over.
+//     A kept interrupt of this kind is dropped when its claim is released or destroyed.
 //
 // g++ 12 miscompiles a co_await inside the condition of an if, while or switch: put its result in a variable
 // first. It also destroys twice a lambda or a braced struct that is written inside a co_await: name it
 // first if it holds anything with a destructor.
 namespace aggsim {
+
+class Resource;
 
 // What a wait throws when its process is interrupted.
 class Interrupted : public Error {
@@ -45,6 +52,10 @@ class Interrupted : public Error {
 
   Value cause;
   Duration left;  // Of the hold or the time-out.
+
+ protected:
+  Interrupted(const std::string& message, Value why, Duration time_left)
+      : Error(message), cause(std::move(why)), left(time_left) {}
 };
 
 // A coroutine that has not started. Return it from a handler, give it to Aggregate::start, or await it.
@@ -141,9 +152,12 @@ class Task {
   // Waits until it is done, and gives false on a time-out. `co_await task` is short for it.
   methods::Join join(const WaitOptions& options = {}) const { return {runner, options}; }
   methods::Join operator co_await() const { return join(); }
+  // Whether both name the same process.
+  friend bool operator==(const Task&, const Task&) = default;
 
  private:
   friend class Aggregate;
+  friend class Resource;
   explicit Task(std::shared_ptr<methods::Runner> started) : runner(std::move(started)) {}
 
   std::shared_ptr<methods::Runner> runner;

@@ -117,6 +117,8 @@ class Request : public Wait {
 
   // Does what is asked, if that is possible now.
   virtual bool grant() = 0;
+  // Once it has been granted and stands in no line, so that this may change any line.
+  virtual void after_grant() {}
 
  private:
   friend class Line;
