@@ -68,22 +68,6 @@ void Foreign::on_end() {
 using namespace aggsim;
 using namespace aggsim::c;
 
-int aggsim_serve(int argc, char** argv, const aggsim_type* types, size_t count) {
-  const int status = guarded(failed, [&] {
-    if (count == 0) throw Misuse("there is no type to serve");
-    std::vector<AggregateType> all;
-    std::unordered_set<std::string> names;
-    for (const aggsim_type& type : array_of(types, count)) {
-      all.push_back(Foreign::type_of(type));
-      if (!names.insert(type.name).second) throw Misuse("two types are named " + quote(type.name));
-    }
-    return serve(argc, argc > 0 ? required(argv, "argv") : argv, all);
-  });
-  if (status != failed) return status;
-  std::fprintf(stderr, "%s\n", aggsim_take_error());
-  return 1;
-}
-
 int aggsim_on(aggsim_id self, int moment, aggsim_handler handler, void* data) {
   return guarded(failed, [&] { find<Foreign>(self).changing().set_hook(moment, {handler, data}); });
 }

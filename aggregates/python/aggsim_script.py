@@ -1,5 +1,7 @@
 """Runs a model's `command: ./x.py`, and says what the interpreter lacks: aggsim_script.py SCRIPT ARGUMENT...
 
+After --several come several such commands for one process, each after the count of its words.
+
 It stands outside the package, in syntax that any Python 3 reads, so that it works where the package cannot.
 """
 import os
@@ -46,8 +48,11 @@ def unserved(names: "dict[str, object]") -> "list[str]":
 def main() -> None:
     del sys.argv[0]
     script = sys.argv[0]
-    sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
     try:
+        if script == "--several":
+            from aggsim._scripts import serve_scripts
+            serve_scripts(sys.argv[1:])
+        sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
         names = runpy.run_path(script, run_name="__main__")
     except Exception as error:
         report(error, script)

@@ -47,6 +47,7 @@ PortSet read_port_set(const v1::Ports& ports, const v1::Ready& ready, MessageKin
 // Where one aggregate runs, and its ports.
 struct PlacedAggregate {
   std::string type;
+  std::string type_set;  // Empty if the type is one of its host's own.
   HostId host = 0;
   const PortSet* ports = nullptr;  // Null unless it has been set up.
   bool ports_incomplete = false;

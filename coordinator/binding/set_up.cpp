@@ -4,6 +4,8 @@
 #include <set>
 
 #include "coordinator/binding/set_up.hpp"
+
+#include "coordinator/binding/programs.hpp"
 #include "coordinator/common/context.hpp"
 #include "coordinator/common/text_format.hpp"
 #include "coordinator/hosts/replies.hpp"
@@ -20,7 +22,9 @@ class SetupExchange {
 
   void choose_types() {
     for (HostId host = 0; host < host_set.size(); ++host) {
+      const HostCommands commands = commands_of(model, deployment.hosts[host].plan);
       for (const std::uint32_t index : deployment.hosts[host].plan.aggregates) {
+        deployment.aggregates[index].type_set = type_set_of(model.aggregates[index], commands);
         if (choose_type(host, index)) asked[host].push_back(index);
       }
     }
@@ -130,7 +134,10 @@ class SetupExchange {
 
   bool choose_type(HostId host, std::uint32_t index) {
     const AggregateSpec& aggregate = model.aggregates[index];
-    const auto& types = host_set.hello(host).types();
+    const v1::Hello& hello = host_set.hello(host);
+    const auto set = std::ranges::find(hello.type_sets(), deployment.aggregates[index].type_set,
+                                       &v1::Hello::TypeSet::name);
+    const auto& types = set != hello.type_sets().end() ? set->types() : hello.types();
     const std::string& wanted =
         aggregate.type.empty() && types.size() == 1 ? types[0].name() : aggregate.type;
     if (aggregate.step && !host_set.can(host, v1::STEPS)) {
@@ -158,6 +165,7 @@ class SetupExchange {
     const AggregateSpec& aggregate = model.aggregates[index];
     message.set_name(aggregate.name);
     message.set_type(deployment.aggregates[index].type);
+    message.set_type_set(deployment.aggregates[index].type_set);
     message.set_rank(index);
     for (const Setting& setting : aggregate.params) wire::write(setting, *message.add_params());
     if (aggregate.step) wire::write(*aggregate.step, *message.mutable_step());

@@ -1,5 +1,7 @@
 #include "coordinator/experiment/jobs.hpp"
 
+#include "coordinator/binding/programs.hpp"
+
 #include <fmt/format.h>
 
 #include <condition_variable>
@@ -83,7 +85,8 @@ class Jobs {
     std::size_t most = 0;
     Mistakes already_checked;
     for (const ScenarioResult& scenario : result.scenarios)
-      most = std::max(most, place_aggregates(scenario.model, plan.options.grouping, already_checked).size());
+      most =
+          std::max(most, presumed_placement(scenario.model, plan.options.grouping, already_checked).size());
     return most;
   }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "coordinator/hosts/host_starter.hpp"
+#include "coordinator/hosts/known_commands.hpp"
 #include "coordinator/hosts/pending_hosts.hpp"
 
 namespace aggsim::coordinator {
@@ -29,6 +30,8 @@ class HostSet {
   Launcher& launcher() const { return *options.launcher; }
   // The folder and the process group of its hosts on this machine.
   const Scratch& local_scratch() const { return scratch; }
+  // It outlasts the hosts, so that a later run starts the right ones at once.
+  KnownCommands& known_commands() { return commands; }
   std::size_t size() const { return hosts.size(); }
   const HostSpec& spec(HostId id) const { return hosts[id]->spec; }
   const v1::Hello& hello(HostId id) const { return *hosts[id]->hello; }
@@ -77,6 +80,7 @@ class HostSet {
   std::vector<Poller::Watch> socket_watches;
   std::vector<std::unique_ptr<Host>> hosts;
   PendingHosts pending;
+  KnownCommands commands;
   std::unordered_map<std::string, Host*> by_peer;
   std::unordered_map<int, Host*> by_connection;
   Listener::Incoming incoming;

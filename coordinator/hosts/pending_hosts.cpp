@@ -46,7 +46,8 @@ Host* PendingHosts::accept(Listener& listener, const Listener::Incoming& incomin
         fmt::format("speaks version {} of the protocol, and this aggsim version {}; use one release for both",
                     host.hello->version(), wire::protocol_version));
   }
-  if (host.hello->types().empty()) host.fail_as_malformed("its Hello names no type");
+  if (host.hello->types().empty() && host.hello->type_sets().empty())
+    host.fail_as_malformed("its Hello names no type");
   return &host;
 }
 

@@ -23,16 +23,29 @@ std::string take_variable(Command& command, const std::string& name, const char*
 }
 
 // Read here and not by the system, which would take a byte order mark or a carriage return for a mistake.
-std::vector<std::string> interpreter_of(const std::string& script, const std::string& usual) {
+std::vector<std::string> interpreter_of(Command& script) {
+  const std::string usual = take_variable(script, "AGGSIM_PYTHON", "python3");
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::array<char, 4096> first{};
-  std::ifstream(script).getline(first.data(), first.size());
+  std::ifstream(script.words.front()).getline(first.data(), first.size());
   std::string_view line = first.data();
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   std::istringstream text{std::string(line.starts_with("#!") ? line.substr(2) : "")};
   std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
   if (words.empty()) words = {usual};
   return words;
+}
+
+bool names_its_interpreter(const std::vector<std::string>& words) {
+  const std::string name = fs::path(words.front()).filename();
+  constexpr std::string_view python = "python";
+  return words.size() > 1 && words[1].ends_with(".py") && !words[1].starts_with('-') &&
+         name.starts_with(python) &&
+         name.find_first_not_of("0123456789.", python.size()) == std::string::npos;
+}
+
+fs::path packages_beside(const std::string& programs) {
+  return fs::path(programs).parent_path() / "lib/aggsim/python";
 }
 
 }  // namespace
@@ -42,8 +55,29 @@ bool is_python_script(const std::string& path) {
   return path.ends_with(".py") && fs::is_regular_file(path, missing);
 }
 
+std::vector<std::string> shared_interpreter_of(Command command) {
+  if (names_its_interpreter(command.words)) return {command.words.front()};
+  if (!is_python_script(command.words.front())) return {};
+  std::vector<std::string> words = interpreter_of(command);
+  if (words.size() == 2 && words.front() == "/usr/bin/env") words.erase(words.begin());
+  return words;
+}
+
+std::vector<std::string> command_for_scripts(std::vector<std::string> interpreter,
+                                             const std::vector<std::vector<std::string>>& commands,
+                                             const std::string& programs) {
+  std::vector<std::string> words = std::move(interpreter);
+  words.insert(words.end(), {packages_beside(programs) / "aggsim_script.py", "--several"});
+  for (const std::vector<std::string>& command : commands) {
+    const auto script = command.begin() + (names_its_interpreter(command) ? 1 : 0);
+    words.push_back(std::to_string(command.end() - script));
+    words.insert(words.end(), script, command.end());
+  }
+  return words;
+}
+
 Command with_python(Command command, const std::string& programs) {
-  const fs::path packages = fs::path(programs).parent_path() / "lib/aggsim/python";
+  const fs::path packages = packages_beside(programs);
   const std::string inherited = take_variable(command, "PYTHONPATH");
   command.environment.push_back("PYTHONPATH=" + packages.string() +
                                 (inherited.empty() ? "" : ":" + inherited));
@@ -54,8 +88,7 @@ Command with_python(Command command, const std::string& programs) {
   const std::string hash_seed = take_variable(command, "PYTHONHASHSEED", "0");
   command.environment.push_back("PYTHONHASHSEED=" + hash_seed);
   if (is_python_script(command.words.front())) {
-    std::vector<std::string> runner =
-        interpreter_of(command.words.front(), take_variable(command, "AGGSIM_PYTHON", "python3"));
+    std::vector<std::string> runner = interpreter_of(command);
     runner.push_back(packages / "aggsim_script.py");
     command.words.insert(command.words.begin(), runner.begin(), runner.end());
   }

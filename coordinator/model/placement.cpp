@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "coordinator/model/joining.hpp"
 #include "proto/core/digraph.hpp"
 
 namespace aggsim::coordinator {
@@ -26,36 +27,55 @@ std::string describe_launch(const AggregateSpec& aggregate, const AggregateSpec&
                      variables.empty() ? "" : " with its own `env` for " + list_names(variables));
 }
 
-std::vector<HostPlan> place_as_written(const Model& model, Mistakes& mistakes) {
+// What a user could do to let two programs share a process, if it is not plain from their description.
+const char* advise_on_sharing(const Program& one, const Program& other) {
+  if (one.attached || other.attached || one.machine != other.machine || one.environment != other.environment)
+    return "";
+  if (one.is_standard() || other.is_standard())
+    return ", or have that command serve the standard types of this release too (serve_with_standard_types)";
+  if (!one.is_interpreter && !other.is_interpreter) return "";
+  return ". Python scripts share a process only under one interpreter, and only if they call serve and "
+         "leave the working folder and the environment as they are";
+}
+
+std::vector<HostPlan> place_as_written(const Model& model, const ProgramOf& program_of, Mistakes& mistakes) {
+  struct Group {
+    std::size_t host;
+    const AggregateSpec* leader;  // The member whose program the host runs.
+  };
   std::vector<HostPlan> hosts;
-  std::map<std::string_view, std::size_t> groups;
+  std::map<std::string_view, Group> groups;
   std::set<std::pair<const SourceFile*, int>> reported;
   for (std::uint32_t index = 0; index < model.aggregates.size(); ++index) {
     const AggregateSpec& aggregate = model.aggregates[index];
     if (aggregate.broken) continue;
-    if (!aggregate.group.empty() && !groups.emplace(aggregate.group, hosts.size()).second) {
-      HostPlan& host = hosts[groups[aggregate.group]];
-      const AggregateSpec& first = model.aggregates[host.aggregates.front()];
-      if (launch_of(first) == launch_of(aggregate)) {
+    Program program = program_of(aggregate);
+    if (!aggregate.group.empty() &&
+        !groups.emplace(aggregate.group, Group{hosts.size(), &aggregate}).second) {
+      auto& [place, leader] = groups[aggregate.group];
+      HostPlan& host = hosts[place];
+      if (may_share(host.program, program)) {
         host.name = "group " + aggregate.group;
         host.aggregates.push_back(index);
+        if (host.program.is_standard() && !program.is_standard()) {
+          host.program = std::move(program);
+          leader = &aggregate;
+        }
         continue;
       }
       if (reported.emplace(aggregate.place.file.get(), aggregate.place.line).second) {
         mistakes.add(
             aggregate.place,
-            fmt::format("group {} is one process, but {} {} and {} {}; put them in different groups",
-                        quote(aggregate.group), quote(aggregate.name), describe_launch(aggregate, first),
-                        quote(first.name), describe_launch(first, aggregate)));
+            fmt::format("group {} is one process, but {} {} and {} {}; put them in different groups{}",
+                        quote(aggregate.group), quote(aggregate.name), describe_launch(aggregate, *leader),
+                        quote(leader->name), describe_launch(*leader, aggregate),
+                        advise_on_sharing(host.program, program)));
       }
     }
-    hosts.push_back({.name = aggregate.name, .aggregates = {index}});
+    hosts.push_back({.name = aggregate.name, .aggregates = {index}, .program = std::move(program)});
   }
   return hosts;
 }
-
-// For each host, the region within which --group may join it to others, if there is one.
-using Regions = std::vector<std::optional<std::uint32_t>>;
 
 // A region is a loop without delay, and every way that leaves it and comes back: left outside, such a way
 // would be a loop of hosts. A stop link bounds every horizon, so it counts as a link to every host.
@@ -94,12 +114,10 @@ Regions regions_of_loops(const Model& model, const std::vector<HostPlan>& hosts)
 
 std::vector<HostPlan> join(const Model& model, std::vector<HostPlan> written, const Regions& regions) {
   std::vector<HostPlan> hosts;
-  std::map<std::pair<std::uint32_t, Launch>, std::size_t> joined;
+  const std::vector<std::uint32_t> process_of = choose_processes(model, written, regions);
+  std::map<std::uint32_t, std::size_t> joined;
   for (std::size_t at = 0; at < written.size(); ++at) {
-    const AggregateSpec& first = model.aggregates[written[at].aggregates.front()];
-    std::size_t target = hosts.size();
-    if (regions[at] && !first.attach)
-      target = joined.try_emplace({*regions[at], launch_of(first)}, target).first->second;
+    const std::size_t target = joined.try_emplace(process_of[at], hosts.size()).first->second;
     if (target == hosts.size()) {
       hosts.push_back(std::move(written[at]));
     } else {
@@ -107,6 +125,7 @@ std::vector<HostPlan> join(const Model& model, std::vector<HostPlan> written, co
       host.aggregates.insert(host.aggregates.end(), written[at].aggregates.begin(),
                              written[at].aggregates.end());
       host.optional = true;
+      if (host.program.is_standard()) host.program = std::move(written[at].program);
     }
   }
   for (HostPlan& host : hosts) {
@@ -121,10 +140,6 @@ std::vector<HostPlan> join(const Model& model, std::vector<HostPlan> written, co
 
 }  // namespace
 
-Launch launch_of(const AggregateSpec& aggregate) {
-  return {aggregate.attach, aggregate.command, aggregate.machine, aggregate.environment};
-}
-
 std::vector<std::optional<std::uint32_t>> hosts_of_aggregates(const Model& model,
                                                               const std::vector<HostPlan>& hosts) {
   std::vector<std::optional<std::uint32_t>> host_of(model.aggregates.size());
@@ -134,8 +149,9 @@ std::vector<std::optional<std::uint32_t>> hosts_of_aggregates(const Model& model
   return host_of;
 }
 
-std::vector<HostPlan> place_aggregates(const Model& model, Grouping grouping, Mistakes& mistakes) {
-  std::vector<HostPlan> written = place_as_written(model, mistakes);
+std::vector<HostPlan> place_aggregates(const Model& model, Grouping grouping, Mistakes& mistakes,
+                                       const ProgramOf& program_of) {
+  std::vector<HostPlan> written = place_as_written(model, program_of, mistakes);
   if (grouping == Grouping::as_written) return written;
   const Regions regions =
       grouping == Grouping::all ? Regions(written.size(), 0) : regions_of_loops(model, written);

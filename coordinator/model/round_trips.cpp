@@ -83,8 +83,13 @@ class Diagnosis {
     return text + sender(*loop.front()).name + where(*loop.back());
   }
 
-  static bool can_share(const AggregateSpec& one, const AggregateSpec& other) {
-    return !one.attach && launch_of(one) == launch_of(other);
+  // Whether one process could serve all the hosts of the loop.
+  bool can_be_joined(const Loop& loop) const {
+    const auto own = std::ranges::find_if(
+        loop, [&](const LinkSpec* link) { return !sender(*link).program.is_standard(); });
+    const Program& program = sender(own != loop.end() ? **own : *loop.front()).program;
+    return std::ranges::all_of(
+        loop, [&](const LinkSpec* link) { return can_share(program, sender(*link).program); });
   }
 
   // Whether the loop comes from grouping alone: the links among its hosts' aggregates have none.
@@ -107,23 +112,19 @@ class Diagnosis {
         delay == Duration() ? "give one of its links a delay" : "give its links longer delays";
     if (is_made_by_grouping(loop)) {
       return "Grouping the two ends of a chain made this loop: put them in different groups, or what lies "
-             "between in the same one. "
-             "--group auto, unlike --group all, leaves a chain alone.";
+             "between in the same one.";
     }
     if (loop.size() == 1)
       return fmt::format(
           "Put the aggregate in a `group` with another, so that the link stays in its process, or {}.",
           longer);
-    const AggregateSpec& first = model.aggregates[loop.front()->from.aggregate];
-    if (std::ranges::all_of(loop, [&](const LinkSpec* link) {
-          return can_share(first, model.aggregates[link->from.aggregate]);
-        })) {
+    if (can_be_joined(loop)) {
       return fmt::format("Run with --group {}, give its aggregates one `group`, or {}.",
                          delay == Duration() ? "auto" : "all", longer);
     }
     return fmt::format(
-        "Its aggregates cannot share a process: serve them from one executable on one machine and group "
-        "them, or {}.",
+        "Its aggregates cannot share a process: serve them from one executable, with the standard types if "
+        "need be (serve_with_standard_types), give them one `host` and `env` and group them, or {}.",
         longer);
   }
 
@@ -143,17 +144,15 @@ class Diagnosis {
     return std::ranges::any_of(between, [&](const auto& entry) {
       const auto& [from, to] = entry.first;
       return to == host && from != host && entry.second->delay == Duration() &&
-             can_share(model.aggregates[stop->from.aggregate],
-                       model.aggregates[entry.second->from.aggregate]);
+             can_share(hosts[host].program, hosts[from].program);
     });
   }
 
   std::string explain_stop() const {
     const bool instant = stop->delay == Duration();
     const char* grouping = instant && can_join_feeder() ? "auto" : "all";
-    const AggregateSpec& stopper = model.aggregates[stop->from.aggregate];
     const bool can_group = std::ranges::any_of(hosts, [&](const HostPlan& host) {
-      return &host != &sender(*stop) && can_share(stopper, model.aggregates[host.aggregates.front()]);
+      return &host != &sender(*stop) && can_share(sender(*stop).program, host.program);
     });
     return fmt::format(
         "The stop link {} -> run.stop{} {}, so no process may run {} ahead of it. {} the link a {}, or end "
@@ -179,10 +178,9 @@ std::string advise_on_grouping(const Model& model, const std::vector<HostPlan>& 
   const std::vector<std::optional<std::uint32_t>> host_of = hosts_of_aggregates(model, hosts);
   for (const LinkSpec& link : model.links) {
     if (link.from.way != Way::request || !link.to || link.delay > Duration()) continue;
-    const AggregateSpec& borrower = model.aggregates[link.from.aggregate];
-    if (host_of[link.from.aggregate] == host_of[link.to->aggregate] || borrower.attach ||
-        launch_of(borrower) != launch_of(model.aggregates[link.to->aggregate]))
-      continue;
+    const std::optional<std::uint32_t> from = host_of[link.from.aggregate];
+    const std::optional<std::uint32_t> to = host_of[link.to->aggregate];
+    if (!from || !to || from == to || !can_share(hosts[*from].program, hosts[*to].program)) continue;
     return fmt::format(
         "{} <-> {} crosses processes, so each request takes a round trip. For the same results much "
         "faster, run with --group auto, or give its aggregates one `group`.",

@@ -55,7 +55,8 @@ def test_the_example_gives_the_same_trace_over_encrypted_tcp(folder):
 
 def test_a_host_without_groups_gets_a_process_for_each_aggregate_under_group_all(folder):
     assert_same_as_standard(folder, 1.7, "--group", "all")
-    assert run(rework_loop(folder, EXAMPLE, 1.7), "--group", "all")["work"]["processes"] == 3
+    # The sources share one, which is not the router's: their links would then lie on a loop of processes.
+    assert run(rework_loop(folder, EXAMPLE, 1.7), "--group", "all")["work"]["processes"] == 4
 
 
 def test_the_example_passes_windows_that_spend_its_budget(folder):

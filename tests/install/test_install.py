@@ -1,13 +1,12 @@
 """The installed tree works wherever it is moved, and so do the package and a fetched copy."""
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 from harness import AGGSIM, BIN, BUILD, ROOT
-from projects import call, follow_new
+from projects import call, commit_source, follow_new
 
 OUTSIDE = Path(__file__).parent / "outside"
 
@@ -62,6 +61,9 @@ def test_an_outside_project_with_its_own_messages_builds_and_runs(tree, tmp_path
     call("cmake", "--build", tmp_path, "--target", "simulate")
     last = json.loads((tmp_path / "trace.jsonl").read_text().splitlines()[-1])
     assert last["value"] == {"label": {"town": "Leeds"}, "packed": {"seconds": "30", "nanos": 0}}
+    output = call(tree / "bin/aggsim", "run", OUTSIDE / "model.yaml", "--set", f"packer={tmp_path}/packer",
+                  "--group", "all", "--json")
+    assert json.loads(output)["work"]["processes"] == 1
 
 
 @pytest.mark.parametrize("installed, name", [(True, "Coffee-bar"), (False, "event")])
@@ -95,6 +97,7 @@ def test_the_package_depends_on_all_that_it_loads_and_that_the_sdk_needs(tree, p
     loaded = set(re.findall(r"NEEDED.*\[(.*)\]", dynamic_sections(tree)))
     loaded -= {path.name for path in tree.glob("lib/*.so*")}
     needed = [*("*-linux-gnu/" + library for library in loaded), "/usr/bin/cmake", "/usr/bin/protoc",
+              "/usr/include/zip.h", "/usr/include/pugixml.hpp", "/usr/include/utf8proc.h",
               "/usr/include/zmq.h", "/usr/include/fmt/format.h", "/usr/include/google/protobuf/message.h",
               "/usr/lib/python3/dist-packages/google/protobuf/message.py"]
     owners = {line.partition(":")[0] for line in call("dpkg-query", "--search", *needed).splitlines()}
@@ -111,12 +114,7 @@ def test_configuring_again_changes_no_compile_command(tmp_path):
 
 
 def test_a_project_that_fetches_aggsim_keeps_its_settings_and_gets_no_tests(tmp_path):
-    origin, build = tmp_path / "origin", tmp_path / "build"
-    shutil.copytree(ROOT, origin, ignore=lambda folder, names: [
-        name for name in names if Path(folder) == ROOT and name.startswith((".", "build"))])
-    call("git", "init", "--quiet", "--initial-branch=main", cwd=origin)
-    call("git", "add", ".", cwd=origin)
-    call("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-qm", "All", cwd=origin)
+    origin, build = commit_source(tmp_path / "origin"), tmp_path / "build"
     call("cmake", "-S", OUTSIDE, "-B", build, "-G", "Ninja", f"-DFETCH_FROM={origin.as_uri()}")
 
     assert "\nCMAKE_BUILD_TYPE:STRING=\n" in (build / "CMakeCache.txt").read_text()

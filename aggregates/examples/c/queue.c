@@ -66,5 +66,5 @@ static void create(aggsim_id self, void* unused) {
 
 int main(int argc, char** argv) {
   const aggsim_type type = {.name = "queue", .about = "a single server with a line", .create = create};
-  return aggsim_serve(argc, argv, &type, 1);
+  return aggsim_serve_with_standard_types(argc, argv, &type, 1);
 }

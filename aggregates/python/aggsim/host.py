@@ -1,13 +1,15 @@
 """Makes aggregates for the kernel, and serves them to a run."""
 from __future__ import annotations
 
+import functools
 import io
 import os
 import re
 import signal
 import sys
 import threading
-from typing import Callable
+from collections.abc import Iterable
+from typing import Callable, NoReturn, TypeVar
 
 from . import _kernel
 from .aggregate import Aggregate
@@ -15,6 +17,7 @@ from .home import Home
 from .members import Member
 from .params import Parameter
 
+_Served = TypeVar("_Served")
 _HOOKS = (_kernel.ON_START, "on_start"), (_kernel.ON_INPUTS, "on_inputs"), (_kernel.ON_END, "on_end")
 # The kernel points into these, from their making until it destroys their aggregates.
 _homes: set[Home] = set()
@@ -85,18 +88,25 @@ def type_of(kind: type[Aggregate], made: Callable[[Aggregate], object] = lambda 
 
 
 def serve(*kinds: type[Aggregate]) -> None:
-    """Runs this process as a host of those types, and exits when the run ends.
+    """Runs this process as a host of those types and the standard ones, and exits when the run ends.
 
     At the top level of a module that is being imported it does nothing, so that tests can import the types.
     """
     caller = sys._getframe(1)
     if caller.f_code.co_name == "<module>" and caller.f_globals.get("__name__") != "__main__":
         return
-    types = [type_of(kind) for kind in kinds]
+    on_serve([type_of(kind) for kind in kinds])
+
+
+def run_host(serve_all: Callable[[Iterable[bytes], _Served], int], served: _Served) -> NoReturn:
     # Output goes to a pipe, where whole lines should appear as they are printed.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
     # Python would not act on Ctrl-C while the kernel waits for the coordinator.
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.exit(_kernel.serve(map(os.fsencode, sys.argv), types))
+    sys.exit(serve_all(map(os.fsencode, sys.argv), served))
+
+
+# A host of several scripts replaces it.
+on_serve: Callable[[list[_kernel._Type]], NoReturn] = functools.partial(run_host, _kernel.serve)

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "aggregates/c/serve.hpp"
 #include "aggregates/python/kernel/module.hpp"
 #include "aggregates/sdk/host/blocking.hpp"
 
@@ -22,16 +23,40 @@ void without_interpreter_lock(const std::function<void()>& wait) {
   wait();
 }
 
-// Gives the exit status.
-std::int64_t serve_types(PyObject* words, PyObject* types) {
-  std::vector<std::string> arguments;
-  for_each(words, [&](PyObject* word) { arguments.emplace_back(bytes_in(word)); });
-  std::vector<char*> argv(arguments.size() + 1);
-  for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
-  std::vector<TypeSpec> specs;
+// What main would be given, from a list of bytes.
+struct CommandLine {
+  explicit CommandLine(PyObject* list) {
+    for_each(list, [&](PyObject* word) { words.emplace_back(bytes_in(word)); });
+    for (std::string& word : words) argv.push_back(word.data());
+    argv.push_back(nullptr);
+  }
+  int argc() const { return static_cast<int>(words.size()); }
+
+  std::vector<std::string> words;
+  std::vector<char*> argv;
+};
+
+// They are valid as long as `specs` is.
+std::vector<aggsim_type> types_in(PyObject* types, std::vector<TypeSpec>& specs) {
   std::vector<aggsim_type> served;
   for_each(types, [&](PyObject* type) { served.push_back(specs.emplace_back(type).to_c()); });
-  return aggsim_serve(static_cast<int>(arguments.size()), argv.data(), served.data(), served.size());
+  return served;
+}
+
+// Gives the exit status, as does the next.
+std::int64_t serve_types(PyObject* words, PyObject* types) {
+  CommandLine line(words);
+  std::vector<TypeSpec> specs;
+  const std::vector<aggsim_type> served = types_in(types, specs);
+  return aggsim_serve_with_standard_types(line.argc(), line.argv.data(), served.data(), served.size());
+}
+
+std::int64_t serve_scripts(PyObject* words, PyObject* scripts) {
+  CommandLine line(words);
+  std::vector<TypeSpec> specs;
+  std::vector<std::vector<aggsim_type>> served;
+  for_each(scripts, [&](PyObject* types) { served.push_back(types_in(types, specs)); });
+  return c::serve_scripts(line.argc(), line.argv.data(), served);
 }
 
 }  // namespace
@@ -46,6 +71,7 @@ aggsim_type TypeSpec::to_c() const { return {name, about, &create_aggregate, cre
 void add_host(Module& module) {
   host::run_blocking = &without_interpreter_lock;
   module.add<&serve_types>("serve(words, types)");
+  module.add<&serve_scripts>("serve_scripts(words, scripts)");
 }
 
 }  // namespace aggsim::python

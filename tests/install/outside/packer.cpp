@@ -1,3 +1,4 @@
+#include <aggsim/library.hpp>
 #include <aggsim/sdk.hpp>
 
 #include "messages/parcel.pb.h"
@@ -23,4 +24,4 @@ class Van : public Aggregate {
   void load(const post::Parcel& parcel) { packed.add(static_cast<double>(parcel.packed().seconds())); }
 };
 
-int main(int argc, char** argv) { return serve<Packer, Van>(argc, argv); }
+int main(int argc, char** argv) { return serve_with_standard_types<Packer, Van>(argc, argv); }

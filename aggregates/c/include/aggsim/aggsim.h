@@ -42,6 +42,8 @@ typedef struct {
 
 // Runs this process as a host of those types, until the run ends. Return its result from main.
 int aggsim_serve(int argc, char** argv, const aggsim_type* types, size_t count);
+// The same, but a group may also put aggregates of the standard types into this process.
+int aggsim_serve_with_standard_types(int argc, char** argv, const aggsim_type* types, size_t count);
 
 // Ports can be made until AGGSIM_ON_SETUP returns. Sending, scheduling and starting are possible from
 // AGGSIM_ON_START until before AGGSIM_ON_END. By AGGSIM_ON_DESTROY the members are gone.
