@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 # Where Python source finds the modules that it imports by name.
-IMPORT_ROOTS = ["aggregates/python", "tools/bench"]
+IMPORT_ROOTS = ["aggregates/python", "tools/bench", "tools/wheel"]
 # Most of clang-tidy's time goes to library headers, so it checks a unity build's sources together. These
 # checks need a source to be the main file, and run on each by itself, which also finds a missing include.
 MAIN_FILE_CHECKS = ["bugprone-suspicious-include", "misc-unused-using-decls", "readability-duplicate-include"]

@@ -1,5 +1,6 @@
 #include "coordinator/binding/units.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <udunits2.h>
 
@@ -9,6 +10,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -54,9 +56,17 @@ std::string respell(std::string_view text) {
   return result;
 }
 
+// A bundled udunits, as in the wheel, has its database beside it. Any other knows where its own is.
+ut_system* read_database() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<const void*>(&ut_read_xml), &library);
+  const auto beside = std::filesystem::path(library.dli_fname).replace_filename("udunits2.xml");
+  return ut_read_xml(std::filesystem::exists(beside) ? beside.c_str() : nullptr);
+}
+
 ParsedUnit parse_unit(const Spelling& spelling) {
   // Reading the database takes tens of milliseconds, so only a model that converts pays for it.
-  static ut_system* const system = (ut_set_error_message_handler(ut_ignore), ut_read_xml(nullptr));
+  static ut_system* const system = (ut_set_error_message_handler(ut_ignore), read_database());
   if (system == nullptr) throw Error("the database of units is missing; install libudunits2-data");
   const std::string text = respell(with_plain_spaces(spelling.meaning));
   // The scanner of udunits copies a line break to standard output.
