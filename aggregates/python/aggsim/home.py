@@ -58,7 +58,8 @@ class Home(_kernel.Home):
         return Interrupted(cause, left)
 
     def add_preemptor(self, task: Task[Any], cause: object) -> int:
-        self._preemptors[number := next(self._numbers)] = task, cause
+        number = next(self._numbers)
+        self._preemptors[number] = task, cause
         return number
 
     def retire_preemptor(self, number: int) -> None:
