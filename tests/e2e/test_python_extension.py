@@ -52,6 +52,7 @@ def test_times_and_durations_are_values_that_do_not_mix():
     assert (noon + hour) - noon == hour and noon / hour == 12 and hour - hour < hour and not hour - hour
     assert {noon: 1}[Time(Duration(days=0.5))] == 1 and noon != 12 * hour
     assert (repr(noon), str(hour / 8)) == ("Time(Duration(seconds=43200.0))", "450 s")
+    assert Duration(minutes="1.5") == hour / 40
     for wrong in (lambda: noon + noon, lambda: noon < hour, lambda: hour + 1, lambda: hour * hour,
                   lambda: 1 / hour, lambda: Duration(5), lambda: Duration(weeks=1)):
         with pytest.raises(TypeError):
@@ -67,6 +68,9 @@ def test_values_survive_pickling_and_copying():
         assert (repr(again), again.members[0].id) == (repr(box), 3)
         again["size"] = 5
         assert box["size"] == 2
+    of_release = (b"caggsim.entity\n_rebuild\n((dVa\nF1.0\nsI7\ncaggsim.times\nTime\n)\x81"
+                  b"(N(dVns\nI5\nstb(ttR.")
+    assert repr(pickle.loads(of_release)) == repr(Entity({"a": 1}, id=7, created=Time(Duration(ns=5))))
     values = [box.created, Duration(ns=-1)]
     assert pickle.loads(pickle.dumps(values)) == values
 

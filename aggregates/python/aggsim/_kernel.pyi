@@ -96,6 +96,9 @@ class Entity:
     def __delitem__(self, name: str, /) -> None: ...
 
 
+def _rebuild(attributes: dict[str, Any], id: int, created: Time, members: Iterable[Entity]) -> Entity: ...
+
+
 class Home:
     def __init__(self, id: int) -> None: ...
     @property

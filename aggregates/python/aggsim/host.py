@@ -29,9 +29,7 @@ def _copy_members(aggregate: Aggregate) -> None:
         declared.update(vars(ancestor))
     for attribute, pattern in declared.items():
         if isinstance(pattern, Member):
-            member = type(pattern).__new__(type(pattern))
-            vars(member).update(vars(pattern))
-            vars(aggregate)[attribute] = member
+            vars(aggregate)[attribute] = pattern.__copy__()
 
 
 def _attach_new_members(aggregate: Aggregate) -> None:

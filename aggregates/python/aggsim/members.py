@@ -27,6 +27,12 @@ class Member(_kernel.Member):
         raise Error(f"self.{self._attribute} is this aggregate's {type(self).__name__}, and cannot be "
                     "assigned; call one of its methods, or give your variable another name")
 
+    def __copy__(self: M) -> M:
+        """The copy is part of no aggregate."""
+        member = type(self).__new__(type(self))
+        vars(member).update(vars(self))
+        return member
+
     def _attach_to(self: M, home: Home) -> M:
         if not self.name:
             raise Error(f"a {type(self).__name__} that is no attribute needs a name=")

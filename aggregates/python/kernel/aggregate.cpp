@@ -31,8 +31,12 @@ Ref hold_for(Object& aggregate, PyObject* duration, PyObject* priority) {
   return make_wait(holding, {priority_of(priority), 1, length});
 }
 
-constexpr WaitKind testing{
-    "until", [](Wait& wait) { checked(aggsim_until(&run_test, &wait.subject.as<Callback>(), &wait.how)); }};
+void ask_until(Wait& wait) {
+  checked(aggsim_until(&run_test, &wait.subject.as<Callback>(), &wait.how));
+  Task::running->test = share(wait.subject.get());
+}
+
+constexpr WaitKind testing{"until", &ask_until};
 
 Ref wait_until(Object& aggregate, PyObject* test, PyObject* timeout, PyObject* priority) {
   if (PyCallable_Check(test) == 0)

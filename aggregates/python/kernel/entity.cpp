@@ -34,11 +34,15 @@ std::vector<aggsim_attribute> attributes_of(const EntityValue& entity) {
   return all;
 }
 
+aggsim_time since_start_of(PyObject* time) {
+  return is<DurationValue>(time) ? to_c(cast<DurationValue>(time)) : to_c(from_python<TimeValue&>(time));
+}
+
 void initialise_entity(EntityValue& entity, PyObject* attributes, std::optional<std::uint64_t> id,
                        PyObject* created) {
-  const aggsim_time time = is_given(created) ? to_c(from_python<TimeValue&>(created)) : aggsim_time{};
+  const aggsim_time time = is_given(created) ? since_start_of(created) : aggsim_time{};
   free_handle(std::exchange(entity.id, present(aggsim_entity(id.value_or(0), time))));
-  if (!is_given(attributes)) return;
+  if (attributes == nullptr || !from_python<bool>(attributes)) return;
   // In order, each is appended.
   const Ref pairs = own(PyMapping_Items(attributes));
   succeeded(PyList_Sort(pairs.get()));
@@ -92,13 +96,17 @@ Ref iterate_names(const EntityValue& entity) { return own(PyObject_GetIter(attri
 
 Ref copy_entity(const EntityValue& entity) { return make_entity(aggsim_copy_entity(entity.id)); }
 
+Ref rebuild_entity(PyObject* attributes, std::uint64_t id, PyObject* created, PyObject* members) {
+  Ref made = make<EntityValue>();
+  initialise_entity(made.as<EntityValue>(), attributes, id, created);
+  set_batch(made.as<EntityValue>(), members);
+  return made;
+}
+
 Ref reduce_entity(const EntityValue& entity) {
-  const Ref keywords = own(Py_BuildValue("{sOsO}", "id", to_python(entity_id(entity)).get(), "created",
-                                         creation_time(entity).get()));
-  const Ref rebuild = own(PyObject_Call(import_from("functools", "partial").get(),
-                                        own(PyTuple_Pack(1, class_of<EntityValue>)).get(), keywords.get()));
-  return own(Py_BuildValue("O(O)(O{sO})", rebuild.get(), attribute_dict(entity).get(), Py_None, "members",
-                           batch_of(entity).get()));
+  return tuple_of(
+      import_from("aggsim._kernel", "_rebuild"),
+      tuple_of(attribute_dict(entity), entity_id(entity), creation_time(entity), batch_of(entity)));
 }
 
 Ref show_entity(const EntityValue& entity) {
@@ -150,6 +158,7 @@ void add_entity(Module& module) {
       .slot(Py_mp_subscript, &Binding<&required_attribute>::slot<PyObject*, PyObject*>)
       .slot(Py_mp_ass_subscript, &assign_attribute)
       .add_to(module);
+  module.add<&rebuild_entity>("_rebuild(attributes, id, created, members)");
 }
 
 }  // namespace aggsim::python

@@ -9,7 +9,7 @@ namespace aggsim::python {
 
 // A process that has been started.
 struct Task : Object {
-  auto references() { return std::array{&home, &process, &result, &causes}; }
+  auto references() { return std::array{&home, &process, &result, &causes, &test}; }
 
   // The one whose code is running in this thread, or null.
   static inline thread_local Task* running = nullptr;
@@ -21,6 +21,7 @@ struct Task : Object {
   Ref process;  // Null once it has ended.
   Ref result;
   Ref causes;  // A list, of the interrupts that have yet to be raised; null before the first.
+  Ref test;    // Of its last `until`, which the kernel may point to.
   std::vector<aggsim_id> claims;  // Of the `async with resource` blocks that it is inside.
   std::list<Ref>::iterator place;
   aggsim_id id = 0;

@@ -20,9 +20,11 @@ struct Ratio {
   static Ratio of(PyObject* number) {
     if (PyIndex_Check(number) != 0) return {own(PyNumber_Index(number)), own(PyLong_FromLong(1))};
     static PyObject* const as_ratio = interned("as_integer_ratio");
-    if (PyObject_HasAttr(number, as_ratio) == 0)
-      raise(PyExc_TypeError, "a number is needed here, not %R", number);
-    const Ref pair = call_method(number, as_ratio);
+    // Fraction reads a text too, and refuses all that is no number.
+    const Ref exact = PyObject_HasAttr(number, as_ratio) != 0
+                          ? share(number)
+                          : call(import_from("fractions", "Fraction").get(), number);
+    const Ref pair = call_method(exact.get(), as_ratio);
     return {item_of(pair, 0), item_of(pair, 1)};
   }
 
