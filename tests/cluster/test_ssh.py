@@ -41,6 +41,15 @@ def test_python_and_the_users_own_ssh_configuration_are_used(cluster, tmp_path):
     assert cluster.traced(model) == traced(model, tmp_path, "--launcher", "local")
 
 
+def test_scripts_and_standard_types_share_a_process_on_another_machine(cluster, tmp_path):
+    by_process = PYTHON_QUEUE.with_name("queue_by_process.py")
+    model = line(tmp_path, f"command: {PYTHON_QUEUE}, host: left", f"command: {by_process}, host: left")
+    model.write_text(model.read_text().replace("type: sink", "type: sink, host: left"))
+    assert cluster.traced(model, "--group", "all") == traced(model, tmp_path, "--launcher", "local")
+    with cluster.aggsim("run", model, "--group", "all") as run:
+        assert "2 processes" in run.ends(0)
+
+
 def test_a_host_written_from_the_protocol_page_works_by_ssh(cluster, tmp_path):
     model = line_through(prepare(tmp_path), "command: ./delay.py, host: left")
     assert cluster.traced(model) == traced(model, tmp_path, "--launcher", "local")
