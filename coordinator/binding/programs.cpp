@@ -16,7 +16,8 @@ using Sharing = CommandFacts::Sharing;
 CommandFacts& facts_of(const AggregateSpec& aggregate, KnownCommands& known) {
   const auto key = std::tie(aggregate.command, aggregate.machine, aggregate.environment);
   if (const auto found = known.find(key); found != known.end()) return found->second;
-  return known[key] = {.interpreter = shared_interpreter_of({aggregate.command, "", aggregate.environment})};
+  const Command command{aggregate.command, "", aggregate.environment};
+  return known[key] = {.interpreter = identify_interpreter(command, aggregate.machine.empty())};
 }
 
 bool has_type_set(const v1::Hello& hello, const std::string& name) {

@@ -35,7 +35,7 @@ class HostSpecMaker {
     HostSpec spec{plan.name, {}, model.file->folder, start, "", plan.program.environment};
     if (start == Start::attached) return spec;
     const HostCommands commands = commands_of(model, plan);
-    spec.command = command_for(plan.program, commands);
+    spec.command = command_for(commands);
     // There the standard types seek their example files.
     if (!commands.empty() && plan.aggregates.size() > 1)
       spec.environment.push_back("AGGSIM_TREE=" + std::filesystem::path(programs).parent_path().string());
@@ -57,12 +57,13 @@ class HostSpecMaker {
   }
 
  private:
-  std::vector<std::string> command_for(const Program& program, const HostCommands& commands) const {
+  std::vector<std::string> command_for(const HostCommands& commands) const {
     if (commands.empty()) return {standard_host};
     if (commands.size() == 1) return commands.front()->command;
-    std::vector<std::vector<std::string>> scripts;
-    for (const AggregateSpec* aggregate : commands) scripts.push_back(aggregate->command);
-    return command_for_scripts(program.words, scripts, programs);
+    std::vector<Command> scripts;
+    for (const AggregateSpec* script : commands)
+      scripts.push_back({script->command, "", script->environment});
+    return command_for_scripts(scripts, programs);
   }
 
   const Model& model;

@@ -1,5 +1,6 @@
 #include "coordinator/launch/python.hpp"
 
+#include <aggsim/error.hpp>
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -44,6 +45,25 @@ bool names_its_interpreter(const std::vector<std::string>& words) {
          name.find_first_not_of("0123456789.", python.size()) == std::string::npos;
 }
 
+std::vector<std::string> written_interpreter(Command command) {
+  if (names_its_interpreter(command.words)) return {command.words.front()};
+  return is_python_script(command.words.front()) ? interpreter_of(command) : std::vector<std::string>();
+}
+
+// The last link is not followed, since its folder is what makes a virtual environment.
+std::string usual_path_of(const std::string& interpreter) {
+  try {
+    const fs::path found = find_executable(interpreter, "");
+    if (found.is_relative()) return interpreter;
+    const fs::path folder = fs::canonical(found.parent_path());
+    std::error_code missing;
+    return folder / (fs::equivalent(found, folder / "python3", missing) ? "python3" : found.filename());
+  } catch (const Error&) {
+    // The attempt to start it will say so.
+    return interpreter;
+  }
+}
+
 fs::path packages_beside(const std::string& programs) {
   return fs::path(programs).parent_path() / "lib/aggsim/python";
 }
@@ -55,23 +75,23 @@ bool is_python_script(const std::string& path) {
   return path.ends_with(".py") && fs::is_regular_file(path, missing);
 }
 
-std::vector<std::string> shared_interpreter_of(Command command) {
-  if (names_its_interpreter(command.words)) return {command.words.front()};
-  if (!is_python_script(command.words.front())) return {};
-  std::vector<std::string> words = interpreter_of(command);
+std::vector<std::string> identify_interpreter(const Command& command, bool is_local) {
+  std::vector<std::string> words = written_interpreter(command);
   if (words.size() == 2 && words.front() == "/usr/bin/env") words.erase(words.begin());
+  const bool has_own_path = std::ranges::any_of(
+      command.environment, [](const std::string& entry) { return entry.starts_with("PATH="); });
+  if (!words.empty() && is_local && !has_own_path) words.front() = usual_path_of(words.front());
   return words;
 }
 
-std::vector<std::string> command_for_scripts(std::vector<std::string> interpreter,
-                                             const std::vector<std::vector<std::string>>& commands,
+std::vector<std::string> command_for_scripts(const std::vector<Command>& scripts,
                                              const std::string& programs) {
-  std::vector<std::string> words = std::move(interpreter);
+  std::vector<std::string> words = written_interpreter(scripts.front());
   words.insert(words.end(), {packages_beside(programs) / "aggsim_script.py", "--several"});
-  for (const std::vector<std::string>& command : commands) {
-    const auto script = command.begin() + (names_its_interpreter(command) ? 1 : 0);
-    words.push_back(std::to_string(command.end() - script));
-    words.insert(words.end(), script, command.end());
+  for (const Command& script : scripts) {
+    const auto first = script.words.begin() + (names_its_interpreter(script.words) ? 1 : 0);
+    words.push_back(std::to_string(script.words.end() - first));
+    words.insert(words.end(), first, script.words.end());
   }
   return words;
 }

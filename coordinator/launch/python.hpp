@@ -8,12 +8,12 @@ namespace aggsim::coordinator {
 bool is_python_script(const std::string& path);
 
 // The interpreter of a command such as [./pump.py, fast] or [python3, pump.py], in words that are equal for
-// two scripts that one process can run. Empty for any other command.
-std::vector<std::string> shared_interpreter_of(Command command);
+// two scripts that one process can run. Empty for any other command. For this machine, python3 on PATH and
+// the same file by its path are one interpreter.
+std::vector<std::string> identify_interpreter(const Command& command, bool is_local);
 
-// What runs all those commands in one process of their shared interpreter.
-std::vector<std::string> command_for_scripts(std::vector<std::string> interpreter,
-                                             const std::vector<std::vector<std::string>>& commands,
+// What runs all those commands in one process of their common interpreter.
+std::vector<std::string> command_for_scripts(const std::vector<Command>& scripts,
                                              const std::string& programs);
 
 // The command, made ready for a host written in Python: aggsim's package is on its PYTHONPATH, and a script

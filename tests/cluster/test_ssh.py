@@ -47,7 +47,8 @@ def test_scripts_and_standard_types_share_a_process_on_another_machine(cluster, 
     model.write_text(model.read_text().replace("type: sink", "type: sink, host: left"))
     assert cluster.traced(model, "--group", "all") == traced(model, tmp_path, "--launcher", "local")
     with cluster.aggsim("run", model, "--group", "all") as run:
-        assert "2 processes" in run.ends(0)
+        run.ends(0)
+        assert "2 processes" in run.output
 
 
 def test_a_host_written_from_the_protocol_page_works_by_ssh(cluster, tmp_path):

@@ -135,11 +135,13 @@ def test_scripts_share_a_written_group_and_finish_what_surrounds_serve(tmp_path)
     assert (tmp_path / "one.log").read_text() == (tmp_path / "two.log").read_text() == "seen\n" * 200
 
 
-def test_scripts_share_only_under_one_interpreter(tmp_path):
+def test_scripts_share_only_under_one_interpreter_however_it_is_written(tmp_path, monkeypatch):
     other = tmp_path / "python3"
     other.symlink_to(sys.executable)
-    scripts = [stamp(tmp_path, f"{number}.py", "len(sys.executable)", top=f"{first}\n    import sys")
-               for number, first in enumerate(["", f"#!{sys.executable}", f"#!{other}"])]
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable))
+    first_lines = ["", f"#!{os.path.realpath(sys.executable)}", "#!/usr/bin/env python3", f"#!{other}"]
+    scripts = [stamp(tmp_path, f"{number}.py", "len(os.path.dirname(sys.executable))",
+                     top=f"{first}\n    import os, sys") for number, first in enumerate(first_lines)]
     assert processes(model(tmp_path, *scripts), tmp_path, "--group", "all") == 2
 
 

@@ -11,7 +11,7 @@ def test_scripts_give_the_same_trace_apart_and_in_one_process(oldest_python, tmp
     model = write(tmp_path, "two.yaml", (CONFIGS / "hybrid.yaml").read_text().replace(
         "\nlinks:\n", f"\n  spare: {spare}\nlinks:\n  - curing.out -> spare.in\n"))
     expected = traced(model, tmp_path)
-    oldest = os.environ | {"AGGSIM_PYTHON": str(oldest_python)}
+    oldest = os.environ | {"AGGSIM_PYTHON": str(oldest_python), "PATH": f"{oldest_python.parent}:/usr/bin"}
     assert traced(model, tmp_path, env=oldest) == expected
     assert traced(model, tmp_path, "--group", "all", env=oldest) == expected
     assert run(model, "--group", "all", env=oldest)["work"]["processes"] == 1
