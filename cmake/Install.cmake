@@ -33,10 +33,15 @@ install(FILES ${PROJECT_BINARY_DIR}/proto/aggsim_wire_messages/aggsim/v1/types.p
 
 # The C interface, and the Python package over it.
 install(TARGETS aggsim_c EXPORT aggsim LIBRARY DESTINATION lib INCLUDES DESTINATION include)
-install(TARGETS aggsim_messages_shared EXPORT aggsim LIBRARY DESTINATION lib)
 install(DIRECTORY aggregates/c/include/ DESTINATION include)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/aggsim/python DESTINATION lib/aggsim PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS aggregates/python/aggsim-python DESTINATION bin)
+
+# The engine, for programs that drive models.
+install(TARGETS aggsim_engine EXPORT aggsim LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS aggsim_messages_shared EXPORT aggsim LIBRARY DESTINATION lib/aggsim/python/aggsim)
+install(DIRECTORY coordinator/include/ DESTINATION include)
+install(TARGETS aggsim_fmu_binary LIBRARY DESTINATION lib/aggsim)
 
 # The manual, and what there is to copy from.
 install(DIRECTORY docs/ DESTINATION share/doc/aggsim)

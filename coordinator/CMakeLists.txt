@@ -34,7 +34,23 @@ target_link_libraries(aggsim_conform PUBLIC aggsim_simulation)
 aggsim_library(ssp ssp)
 target_link_libraries(aggsim_ssp PUBLIC aggsim_simulation PRIVATE aggsim_archive pugixml::pugixml yaml-cpp)
 
-aggsim_optimise_lightly(aggsim_binding aggsim_ssp aggsim_model aggsim_experiment aggsim_conform)
+aggsim_library(engine_objects engine)
+target_link_libraries(aggsim_engine_objects PUBLIC aggsim_experiment aggsim_ssp PRIVATE ${CMAKE_DL_LIBS})
+
+# The interface for programs. It is shared, so that they need none of the packages that it is built with.
+add_library(aggsim_engine SHARED $<TARGET_OBJECTS:aggsim_engine_objects>)
+add_library(aggsim::engine ALIAS aggsim_engine)
+target_include_directories(aggsim_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/proto/core/include>)
+target_compile_features(aggsim_engine PUBLIC cxx_std_20)
+aggsim_link_shared_messages(aggsim_engine)
+target_link_libraries(aggsim_engine PRIVATE aggsim_engine_objects)
+target_link_options(aggsim_engine PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
+set_target_properties(aggsim_engine PROPERTIES EXPORT_NAME engine SOVERSION ${PROJECT_VERSION_MAJOR}
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/aggsim/python/aggsim)
+add_dependencies(aggsim_engine aggsim-host)
+
+aggsim_optimise_lightly(aggsim_engine_objects aggsim_binding aggsim_ssp aggsim_model aggsim_experiment aggsim_conform)
 # Unless -O2 removes it, Boost.Math's start-up code throws under valgrind, which lacks the range of long double.
 set_source_files_properties(experiment/mean.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<CONFIG:Release,>:-O2>)

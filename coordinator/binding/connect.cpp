@@ -56,6 +56,27 @@ std::vector<const Links::Output*> outputs_in_use(const Links& links,
   return all;
 }
 
+// The driver counts as a further host, whose outputs are the model's outer inputs.
+void connect_driver(const Model& model, const Deployment& deployment, const Links& links, bool tracing,
+                    Connected& connected, std::vector<v1::Envelope>& envelopes) {
+  const HostId driver = connected.wiring.hosts++;
+  connected.wiring.driver = driver;
+  for (std::uint32_t port = 0; port < links.driver_inputs.size(); ++port) {
+    const Links::DriverInput& input = links.driver_inputs[port];
+    Wiring::Output output{.host = driver, .port = port, .sender = driver_rank(model), .traced = tracing};
+    for (const Links::Target& target : input.targets) {
+      const HostId host = deployment.aggregates[target.aggregate].host;
+      v1::Connect& message = *envelopes[host].mutable_connect();
+      output.routes.push_back({host, input_number(deployment, target, message), target.delay,
+                               target.conversion, target.aggregate});
+      message.add_linked_inputs(output.routes.back().input);
+    }
+    connected.wiring.outputs.push_back(std::move(output));
+    connected.sources.push_back(nullptr);
+    connected.traced.push_back({"self." + input.port.name, input.port.kind, true, input.port.unit});
+  }
+}
+
 }  // namespace
 
 Connected connect_hosts(const Model& model, const Deployment& deployment, const Links& links, bool tracing,
@@ -91,10 +112,10 @@ Connected connect_hosts(const Model& model, const Deployment& deployment, const 
     v1::Connect::Output& entry = *message.add_outputs();
     entry.set_port(output.port);
     entry.set_leaves(!output.routes.empty());
-    entry.set_only_recorded(linked.links.empty() && !linked.stop_delay);
+    entry.set_only_recorded(linked.links.empty() && !linked.stop_delay && linked.to_driver.empty());
     const auto in_record = recorded.find({linked.aggregate, linked.port});
     if (in_record != recorded.end()) in_record->second = static_cast<std::uint32_t>(connected.traced.size());
-    output.traced = tracing || in_record != recorded.end();
+    output.traced = tracing || in_record != recorded.end() || !linked.to_driver.empty();
     entry.set_reported(output.traced || entry.leaves() || output.stop_delay);
     if (output.stop_delay) wire::write(*output.stop_delay, *entry.mutable_stop_delay());
     if (deployment.may_deadlock && port.kind->is_entity()) {
@@ -103,7 +124,8 @@ Connected connect_hosts(const Model& model, const Deployment& deployment, const 
     }
     if (!entry.reported()) continue;
     connected.wiring.outputs.push_back(std::move(output));
-    if (!tracing && !recording) continue;
+    if (model.is_driven) connected.sources.push_back(linked.to_driver.empty() ? nullptr : in_use);
+    if (!tracing && !recording && !model.is_driven) continue;
     connected.traced.push_back({model.aggregates[linked.aggregate].name + "." + port.name, port.kind,
                                 !entry.only_recorded(), port.unit, port.starts_at_zero});
   }
@@ -111,6 +133,7 @@ Connected connect_hosts(const Model& model, const Deployment& deployment, const 
     std::vector<std::uint32_t>& indices = connected.recorded.emplace_back();
     for (const OutputId& id : links.recorded[record]) indices.push_back(recorded.at(id));
   }
+  if (model.is_driven) connect_driver(model, deployment, links, tracing, connected, envelopes);
   for (HostId host = 0; host < envelopes.size(); ++host) host_set.send(host, envelopes[host]);
   return connected;
 }

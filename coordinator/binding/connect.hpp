@@ -8,8 +8,11 @@ namespace aggsim::coordinator {
 
 struct Connected {
   Wiring wiring;
-  std::vector<TracedOutput> traced;  // For each of the wiring's outputs, if there is a trace or a record.
+  std::vector<TracedOutput>
+      traced;  // For each of the wiring's outputs, if there is a trace, a record or a driver.
   std::vector<std::vector<std::uint32_t>> recorded;  // For each source of each record, an index into those.
+  std::vector<const Links::Output*>
+      sources;  // For each of the wiring's outputs; null unless it feeds the driver.
 };
 
 // Shares the links out between the hosts and the coordinator, and sends each host its Connect.

@@ -19,15 +19,14 @@ class RuleChecker {
         has_link_mistakes(links.has_mistakes),
         in_loop(in_solved_loops(deployed, links)) {
     can_end =
-        model.clock.until || deployment.has_skipped_hosts || model.has_outer_ports ||
+        model.clock.until || deployment.has_skipped_hosts || model.has_outer_ports || model.is_driven ||
         std::ranges::any_of(links.outputs, [](const auto& output) { return output.stop_delay.has_value(); });
     for (const LinkSpec& link : model.links) {
       can_end = can_end || !link.to;
       if (!link.to) continue;
-      linked.emplace(link.to->aggregate, link.to->port);
-      const std::optional<std::uint32_t>& solver = model.aggregates[link.to->aggregate].solver;
-      if (solver && !is_coupled(model, link)) fed_solvers.insert(*solver);
+      note_input(*link.to, is_coupled(model, link));
     }
+    for (const LinkSpec& link : model.driver_inputs) note_input(*link.to, false);
   }
 
   void check() {
@@ -42,6 +41,12 @@ class RuleChecker {
   }
 
  private:
+  void note_input(const PortRef& port, bool coupled) {
+    linked.emplace(port.aggregate, port.port);
+    const std::optional<std::uint32_t>& solver = model.aggregates[port.aggregate].solver;
+    if (solver && !coupled) fed_solvers.insert(*solver);
+  }
+
   bool applies(std::uint32_t aggregate, const LinkRules::Condition& condition) const {
     using When = LinkRules::Condition::When;
     // A link or an end may have been lost to another mistake.

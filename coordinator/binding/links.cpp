@@ -21,11 +21,13 @@ class LinkChecker {
 
   Links check() {
     for (std::size_t index = 0; index < model.links.size(); ++index) add(index);
+    for (const LinkSpec& link : model.driver_inputs) add_driver_input(link);
+    for (const LinkSpec& link : model.driver_outputs) add_driver_output(link);
     for (const PortRef& port : model.loose_outputs) find(port, Side::output);
     for (const PortRef& port : model.loose_inputs) find(port, Side::input);
     add_implied_stops();
     check_stops();
-    Links links{.has_mistakes = !said.empty()};
+    links.has_mistakes = !said.empty();
     for (const RecordSpec& record : model.records) links.recorded.push_back(check_record(record));
     for (auto& [port, output] : outputs) {
       std::ranges::stable_sort(output.targets, {}, [&](const Links::Target& target) -> const std::string& {
@@ -33,15 +35,21 @@ class LinkChecker {
       });
       links.outputs.push_back(std::move(output));
     }
-    return links;
+    return std::move(links);
   }
 
  private:
   using PortId = std::pair<std::uint32_t, std::uint32_t>;
 
-  std::string name_of(const PortRef& port) const {
-    return model.aggregates[port.aggregate].name + "." + port.port;
+  std::string name_of(const PortRef& port) const { return port_name(model, port); }
+
+  const PortInfo& input_info(const PortRef& port, std::uint32_t index) const {
+    return deployment.aggregates[port.aggregate].ports->inputs.ports[index];
   }
+  const PortInfo& output_info(const PortRef& port, std::uint32_t index) const {
+    return deployment.aggregates[port.aggregate].ports->outputs.ports[index];
+  }
+  bool is_driver(const PortRef& port) const { return port.aggregate == driver_rank(model); }
 
   // One line of a model may make thousands of links, and the first speaks for them all.
   bool first_at(const Place& place, const std::string& topic) {
@@ -90,9 +98,17 @@ class LinkChecker {
     Links::Output& output = output_at(link.from.aggregate, *from);
     output.links.push_back(index);
     if (!link.to) return stop_after(output, link.delay);
+    attempt(link, [&] {
+      const Conversion conversion = join(link, output_info(link.from, *from), input_info(*link.to, *to));
+      output.targets.push_back({link.to->aggregate, *to, link.delay, conversion, is_coupled(model, link)});
+    });
+  }
+
+  // An Error from `step` is that link's mistake.
+  template <class Step>
+  void attempt(const LinkSpec& link, const Step& step) {
     try {
-      output.targets.push_back(
-          {link.to->aggregate, *to, link.delay, join(link, *from, *to), is_coupled(model, link)});
+      step();
     } catch (const Error& error) {
       if (is_answer(link)) return;
       if (first_at(link.from.place, link.from.port + " -> " + link.to->port))
@@ -100,10 +116,44 @@ class LinkChecker {
     }
   }
 
+  PortInfo outer_port_like(const PortRef& outer, const PortInfo& inner) const {
+    if (inner.kind->name() == loans::request_type || inner.kind->name() == loans::grant_type)
+      throw Error(name_of(outer) + " is one end of a link both ways, which a program cannot drive");
+    return {.name = outer.port, .kind = inner.kind, .unit = inner.unit};
+  }
+
+  void add_driver_input(const LinkSpec& link) {
+    const std::optional<std::uint32_t> to = find(*link.to, Side::input);
+    if (!to) return;
+    attempt(link, [&] {
+      const PortInfo& inner = input_info(*link.to, *to);
+      // The links are in order of the sending port.
+      if (links.driver_inputs.empty() || links.driver_inputs.back().port.name != link.from.port)
+        links.driver_inputs.push_back({outer_port_like(link.from, inner)});
+      Links::DriverInput& input = links.driver_inputs.back();
+      input.targets.push_back({link.to->aggregate, *to, link.delay, join(link, input.port, inner), false});
+    });
+  }
+
+  void add_driver_output(const LinkSpec& link) {
+    const std::optional<std::uint32_t> from = find(link.from, Side::output);
+    if (!from) return;
+    attempt(link, [&] {
+      const PortInfo& inner = output_info(link.from, *from);
+      PortInfo outer = outer_port_like(*link.to, inner);
+      const auto [known, is_new] = driver_output_index.try_emplace(outer.name, links.driver_outputs.size());
+      if (is_new) links.driver_outputs.push_back(std::move(outer));
+      const Conversion conversion = join(link, inner, links.driver_outputs[known->second]);
+      output_at(link.from.aggregate, *from).to_driver.push_back({known->second, link.delay, conversion});
+    });
+  }
+
   // The end of a message about an FMU's port that could be made real.
   std::string way_to_real(const PortRef& port, const PortInfo& info) const {
     const std::string& type = info.kind->name();
-    if (deployment.aggregates[port.aggregate].type != "fmu" || type.starts_with("aggsim.v1.Text")) return "";
+    if (is_driver(port) || deployment.aggregates[port.aggregate].type != "fmu" ||
+        type.starts_with("aggsim.v1.Text"))
+      return "";
     if (type.ends_with('s')) return fmt::format(", or give the FMU ports: {{first: \"{}[1]\"}}", port.port);
     return fmt::format(", or give the FMU as_real: [{}]", port.port);
   }
@@ -157,9 +207,7 @@ class LinkChecker {
   }
 
   // Throws Error if the two ports cannot be joined.
-  Conversion join(const LinkSpec& link, std::uint32_t output, std::uint32_t input) {
-    const PortInfo& from = deployment.aggregates[link.from.aggregate].ports->outputs.ports[output];
-    const PortInfo& to = deployment.aggregates[link.to->aggregate].ports->inputs.ports[input];
+  Conversion join(const LinkSpec& link, const PortInfo& from, const PortInfo& to) {
     check_ways(link, *link.to, from, to);
     if (from.kind->name() != to.kind->name()) {
       throw Error(fmt::format("{} carries {}, but {} takes {}; link ports of one type{}", name_of(link.from),
@@ -174,7 +222,7 @@ class LinkChecker {
                       name_of(link.from), name_of(*link.to), from.kind->name(), quote(field)));
     }
     if (to.held) {
-      const auto [earlier, is_first] = held_sources.try_emplace({link.to->aggregate, input}, &link);
+      const auto [earlier, is_first] = held_sources.try_emplace({link.to->aggregate, to.name}, &link);
       if (!is_first) {
         throw Error(
             fmt::format("{} is a held input, which has one source at most, and {} already feeds it (line {})",
@@ -187,6 +235,7 @@ class LinkChecker {
       conversion.of_array = from.kind->name() == Conversion::array_type;
       if (!conversion.of_array)
         throw Error("the units differ, and a link converts only reals; give both one unit");
+      if (is_driver(link.from) || is_driver(*link.to)) return conversion;
       const HostId host = deployment.aggregates[link.from.aggregate].host;
       const bool is_inner =
           host == deployment.aggregates[link.to->aggregate].host && deployment.hosts[host].routes_links;
@@ -257,8 +306,10 @@ class LinkChecker {
   const Model& model;
   const Deployment& deployment;
   Mistakes& mistakes;
+  Links links;
   std::map<PortId, Links::Output> outputs;
-  std::map<PortId, const LinkSpec*> held_sources;
+  std::map<std::string, std::uint32_t> driver_output_index;
+  std::map<std::pair<std::uint32_t, std::string_view>, const LinkSpec*> held_sources;
   std::map<std::pair<std::uint32_t, std::string>, const PortRef*> lenders;
   std::set<std::tuple<std::string, int, std::string>> said;
 };

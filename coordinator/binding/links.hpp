@@ -14,16 +14,30 @@ struct Links {
     Conversion conversion;
     bool coupled;  // See is_coupled.
   };
+  // An outer output that one of the model's outputs feeds.
+  struct DriverTarget {
+    std::uint32_t port;  // Index into `driver_outputs`.
+    Duration delay;
+    Conversion conversion;
+  };
+  struct DriverInput {
+    PortInfo port;
+    std::vector<Target> targets;
+  };
   struct Output {
     std::uint32_t aggregate;
     std::uint32_t port;           // Among that aggregate's outputs.
     std::vector<Target> targets;  // In order of the receiving port's name.
     std::optional<Duration> stop_delay;
     std::vector<std::size_t> links;  // Indices into Model::links.
+    std::vector<DriverTarget> to_driver;
   };
 
   std::vector<Output> outputs;  // Those with a link, in order of aggregate and port.
-  bool has_mistakes = false;    // Some link was left out.
+  // The outer ports of a driven model. Each has the type and the unit of the first port that it is linked to.
+  std::vector<DriverInput> driver_inputs;
+  std::vector<PortInfo> driver_outputs;
+  bool has_mistakes = false;  // Some link was left out.
   // For each source of each record, its aggregate and its place among that one's outputs.
   std::vector<std::vector<std::pair<std::uint32_t, std::uint32_t>>> recorded;
 };

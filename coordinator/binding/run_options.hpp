@@ -29,6 +29,7 @@ struct RunOptions {
   std::uint32_t recorded_rows = 0;  // Of the series of each recorded number.
   // Whether after a failure the other hosts catch up with it, and give their results.
   bool keeps_partial_results = false;
+  std::size_t driver_bytes = 0;  // Of the signals that wait for a driver to take them.
 };
 
 }  // namespace aggsim::coordinator

@@ -127,6 +127,7 @@ class SetupExchange {
         // A borrower may wait for an instant's answers before it gives up.
         if (link.from.way == Way::request) late_senders.push_back(link.from.aggregate);
       }
+      for (const LinkSpec& link : model.driver_inputs) late_senders.push_back(link.to->aggregate);
       reached_late = reached_from(undelayed, late_senders);
     }
     return std::ranges::any_of(asked[host], [&](std::uint32_t index) -> bool { return reached_late[index]; });

@@ -91,6 +91,8 @@ void InputFiles::add_source(const fs::path& path, const Model& model) {
 
 void InputFiles::add_those_of(const Model& model) {
   scenarios.emplace_back();
+  if (model.text && !model.files.empty())
+    model_texts[fs::path(model.files.front()).lexically_proximate(model.file->folder)] = *model.text;
   for (const std::string& path : model.files) add_source(path, model);
   if (const Translation* translation = model.file->translation.get()) {
     for (const std::string& path : translation->originals) protect(path);
@@ -142,6 +144,15 @@ std::vector<std::string> InputFiles::shipped() const {
     if (file && is_shipped(file->path, context.programs)) names.push_back(file->name);
   }
   return names;
+}
+
+std::vector<fs::path> InputFiles::own_paths() const {
+  const std::lock_guard lock(guard);
+  std::vector<fs::path> paths;
+  for (const auto& [path, file] : files) {
+    if (file && !is_shipped(file->path, context.programs)) paths.push_back(path);
+  }
+  return paths;
 }
 
 std::uint64_t InputFiles::generation() const {

@@ -41,6 +41,8 @@ class InputFiles {
   std::map<std::string, std::uint64_t> digests() const;
   // The paths of those that come with aggsim.
   std::vector<std::string> shipped() const;
+  // The absolute paths of the others, but for the model files.
+  std::vector<std::filesystem::path> own_paths() const;
 
   // Take this before a run, and give it to `review` afterwards.
   std::uint64_t generation() const;

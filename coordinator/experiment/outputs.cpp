@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "coordinator/common/text_format.hpp"
+#include "coordinator/results/summary.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -134,6 +135,14 @@ std::vector<std::string> absent_class_warnings(const Model& model, const std::se
                     printable(name), classes.empty() ? "" : "; there are " + list_names(classes, 8)));
   }
   return warnings;
+}
+
+void add_outputs(const Model& model, RunResult& run) {
+  if ((model.outputs.empty() && !model.goal) || run.ending == Ending::failed) return;
+  compute_outputs(model, run);
+  std::set<std::string> names;
+  each_statistic(run, [&](const std::string& name, const Figures&) { names.insert(name); });
+  for (std::string& warning : absent_class_warnings(model, names)) run.warnings.push_back(std::move(warning));
 }
 
 }  // namespace aggsim::coordinator

@@ -22,4 +22,7 @@ void compute_outputs(const Model& model, RunResult& run);
 // Of each class that an output or the goal names, and that is not among the `statistics`.
 std::vector<std::string> absent_class_warnings(const Model& model, const std::set<std::string>& statistics);
 
+// Computes the outputs of a single run, with their warnings.
+void add_outputs(const Model& model, RunResult& run);
+
 }  // namespace aggsim::coordinator

@@ -30,10 +30,16 @@ void each_recorded_run(const ExperimentResult& result, Folder& folder, const Vis
 
 }  // namespace
 
+RecordTables::RecordTables(const Model& recorded, Folder& target)
+    : RecordTables(recorded, target.path_of("")) {
+  folder = &target;
+}
+
 RecordFile& RecordTables::file_of(std::size_t record, const RecordPart& part) {
   std::unique_ptr<RecordFile>& file = files[record];
   if (file) return *file;
-  file = open_record(model.records[record], folder);
+  file = folder != nullptr ? open_record(model.records[record], *folder)
+                           : std::make_unique<RecordFile>(path / (model.records[record].name + ".csv"));
   RecordLayout layout;
   layout.add(part);
   file->begin({}, layout);
@@ -59,7 +65,7 @@ void RecordTables::finish(RunResult& run) {
 void RecordTables::discard() {
   std::error_code missing;
   for (std::size_t record = 0; record < files.size(); ++record) {
-    if (files[record]) std::filesystem::remove(folder.path_of(model.records[record].name + ".csv"), missing);
+    if (files[record]) std::filesystem::remove(path / (model.records[record].name + ".csv"), missing);
   }
 }
 

@@ -11,8 +11,10 @@ namespace aggsim::coordinator {
 // Those of a single run, which are written as it goes.
 class RecordTables {
  public:
-  RecordTables(const Model& recorded, Folder& target)
-      : model(recorded), folder(target), files(model.records.size()) {}
+  RecordTables(const Model& recorded, Folder& target);
+  // In a plain folder.
+  RecordTables(const Model& recorded, std::filesystem::path folder_path)
+      : model(recorded), path(std::move(folder_path)), files(model.records.size()) {}
 
   // Empty if the model has no records. It must not outlive this.
   RecordSink sink();
@@ -25,7 +27,8 @@ class RecordTables {
   RecordFile& file_of(std::size_t record, const RecordPart& part);
 
   const Model& model;
-  Folder& folder;
+  Folder* folder = nullptr;
+  std::filesystem::path path;
   std::vector<std::unique_ptr<RecordFile>> files;
 };
 

@@ -14,7 +14,7 @@ using Columns = std::vector<std::string>;
 
 // What the tables of one folder have in common.
 struct Layout {
-  Folder& folder;
+  Folder* folder;                              // Null for a table that is kept as text.
   const std::vector<Sweep>* sweeps = nullptr;  // Null for a single run.
   bool all_ascii = true;
   bool has_units = false;   // Other than the clock's. The series then get a column for them.
@@ -28,9 +28,9 @@ struct Layout {
 
 class Table {
  public:
-  Table(const Layout& layout, const char* name, const Columns& columns)
-      : file(layout.folder, name), is_partial(layout.is_partial) {
-    if (!layout.all_ascii) file.write(csv_byte_order_mark);
+  Table(const Layout& layout, const char* name, const Columns& columns) : is_partial(layout.is_partial) {
+    if (layout.folder != nullptr) file.emplace(*layout.folder, name);
+    if (file && !layout.all_ascii) write(csv_byte_order_mark);
     CsvRow header;
     if (layout.sweeps != nullptr) {
       header.text("scenario");
@@ -40,14 +40,21 @@ class Table {
       }
     }
     for (const std::string& column : columns) header.text(column);
-    file.write((is_partial ? header.text("partial") : header).line());
+    write((is_partial ? header.text("partial") : header).line());
   }
 
-  void add(const CsvRow& row) { file.write(is_partial ? CsvRow(row).text("true").line() : row.line()); }
-  void close() { file.close(); }
+  void add(const CsvRow& row) { write(is_partial ? CsvRow(row).text("true").line() : row.line()); }
+  // Gives its text, if it has no file.
+  std::string close() {
+    if (file) file->close();
+    return std::move(text);
+  }
 
  private:
-  Folder::File file;
+  void write(std::string_view line) { file ? file->write(line) : void(text += line); }
+
+  std::optional<Folder::File> file;
+  std::string text;
   bool is_partial;
 };
 
@@ -121,7 +128,13 @@ void add_estimate(const Estimate& estimate, CsvRow& row) {
       .number(estimate.high);
 }
 
-void write_estimates(const Layout& layout, const ExperimentResult& result) {
+std::string write_statistics(const Layout& layout, const RunResult& run) {
+  Table table(layout, out_file::statistics, {"statistic", "figure", "value", "unit"});
+  add_figures({}, run, table);
+  return table.close();
+}
+
+std::string write_estimates(const Layout& layout, const ExperimentResult& result) {
   Table table(layout, out_file::estimates,
               {"statistic", "figure", "unit", "n", "estimate", "low", "high", "difference_n", "difference",
                "difference_low", "difference_high", "failed"});
@@ -138,12 +151,12 @@ void write_estimates(const Layout& layout, const ExperimentResult& result) {
       }
     }
   }
-  table.close();
+  return table.close();
 }
 
 void write_replications(const Layout& layout, const ExperimentResult& result) {
   Table table(layout, out_file::replications, {"replication", "statistic", "figure", "value", "unit"});
-  const SavedRuns& saved = layout.folder.runs();
+  const SavedRuns& saved = layout.folder->runs();
   for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
     const ScenarioResult& scenario = result.scenarios[index];
     for (const std::uint64_t replication : saved.first_saved(index, scenario.replications)) {
@@ -177,18 +190,24 @@ void write_mean_series(const Layout& layout, const ExperimentResult& result) {
 
 }  // namespace
 
+std::string main_table(const RunResult& run) {
+  return write_statistics({.folder = nullptr, .is_partial = is_partial(run)}, run);
+}
+
+std::string main_table(const ExperimentResult& result) {
+  return write_estimates({nullptr, &result.sweeps}, result);
+}
+
 void write_tables(const RunResult& run, Folder& folder) {
-  Layout layout{.folder = folder, .is_partial = is_partial(run)};
+  Layout layout{.folder = &folder, .is_partial = is_partial(run)};
   each_statistic(run,
                  [&](const std::string& name, const Figures& figures) { layout.note(name, figures.unit); });
-  Table table(layout, out_file::statistics, {"statistic", "figure", "value", "unit"});
-  add_figures({}, run, table);
-  table.close();
+  write_statistics(layout, run);
   write_samples(layout, {{{}, &run}});
 }
 
 void write_tables(const ExperimentResult& result, Folder& folder) {
-  Layout layout{folder, &result.sweeps};
+  Layout layout{&folder, &result.sweeps};
   std::vector<Sample> samples;
   for (std::size_t index = 0; index < result.scenarios.size(); ++index) {
     const ScenarioResult& scenario = result.scenarios[index];

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "coordinator/model/driver_links.hpp"
 #include "coordinator/model/limits.hpp"
 #include "coordinator/model/links.hpp"
 #include "coordinator/model/records.hpp"
@@ -103,7 +104,9 @@ std::vector<std::uint32_t> sort_aggregates(Model& model) {
   for (AggregateSpec& aggregate : model.aggregates) {
     if (aggregate.solver) aggregate.solver = rank[*aggregate.solver];
   }
-  const auto renumber = [&](PortRef& port) { port.aggregate = rank[port.aggregate]; };
+  const auto renumber = [&](PortRef& port) {
+    if (port.aggregate != driver_rank(model)) port.aggregate = rank[port.aggregate];
+  };
   for (LinkSpec& link : model.links) {
     renumber(link.from);
     if (link.to) renumber(*link.to);
@@ -141,9 +144,11 @@ void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& 
   const bool has_records = !top.inclusion.outline.records.empty();
   const OuterPorts outer =
       Expander(files, model, links, has_records ? &submodels : nullptr).expand(top, "", {.step = step});
+  if (model.is_driven) add_driver_links(outer, model, links);
   links.resolve(model, top.inclusion.mistakes);
   const std::vector<std::uint32_t> rank = sort_aggregates(model);
   std::ranges::stable_sort(model.links, {}, key_of);
+  if (model.is_driven) separate_driver_links(model, top.inclusion.mistakes);
   place_solvers(model, top.inclusion.mistakes);
 
   model.has_mistakes = !top.inclusion.mistakes.empty();
@@ -155,10 +160,11 @@ void expand(const Instance& top, const std::optional<Period>& step, ModelFiles& 
   read_records(top, submodels, feeders, model);
 
   Mistakes warnings;
-  model.has_outer_ports = !outer.inputs.empty() || !outer.outputs.empty();
+  model.has_outer_ports = !model.is_driven && (!outer.inputs.empty() || !outer.outputs.empty());
   if (model.has_outer_ports) {
     warnings.add(top.inclusion.place(0),
-                 "the ports of `self` lead nowhere, since no other model uses this file through `model`");
+                 "the ports of `self` lead nowhere, since no other model uses this file through `model`, and "
+                 "no program drives it");
   }
   warn_of_repeats(model.links, model, warnings);
   for (const AggregateSpec& aggregate : model.aggregates) {

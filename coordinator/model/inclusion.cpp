@@ -38,26 +38,13 @@ std::string similar_file(const fs::path& path) {
   return nearest.ends_with('?') ? nearest : "";
 }
 
-std::string read_file(const fs::path& path, const std::string& shown) {
-  const auto unreadable = [&](int code) {
-    return Error(fmt::format("cannot read the model file {}: {}{}", quote(shown), std::strerror(code),
-                             code == ENOENT ? similar_file(path) : ""));
-  };
-  std::ifstream in(path, std::ios::binary);
-  if (!in) throw unreadable(errno);
-  std::string bytes;
-  std::array<char, 65536> block;
-  while (in.read(block.data(), block.size()) || in.gcount() > 0) {
-    bytes.append(block.data(), in.gcount());
-    if (bytes.size() > limits::file_bytes) {
-      throw Error(
-          fmt::format("the model file {} is larger than the limit of {} MiB; use `count`, `model` or a CSV "
-                      "table for what repeats",
-                      quote(shown), limits::file_bytes / limits::mebibyte));
-    }
+void check_file_size(const std::string& bytes, const std::string& shown) {
+  if (bytes.size() > limits::file_bytes) {
+    throw Error(
+        fmt::format("the model file {} is larger than the limit of {} MiB; use `count`, `model` or a CSV "
+                    "table for what repeats",
+                    quote(shown), limits::file_bytes / limits::mebibyte));
   }
-  if (in.bad()) throw unreadable(errno);
-  return bytes;
 }
 
 void check_chain(const Inclusion& parent, const Outline& outline, const std::string& shown) {
@@ -77,6 +64,23 @@ void check_chain(const Inclusion& parent, const Outline& outline, const std::str
 }
 
 }  // namespace
+
+std::string read_model_file(const fs::path& path, const std::string& shown) {
+  const auto unreadable = [&](int code) {
+    return Error(fmt::format("cannot read the model file {}: {}{}", quote(shown), std::strerror(code),
+                             code == ENOENT ? similar_file(path) : ""));
+  };
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw unreadable(errno);
+  std::string bytes;
+  std::array<char, 65536> block;
+  while (in.read(block.data(), block.size()) || in.gcount() > 0) {
+    bytes.append(block.data(), in.gcount());
+    check_file_size(bytes, shown);
+  }
+  if (in.bad()) throw unreadable(errno);
+  return bytes;
+}
 
 std::shared_ptr<const SourceFile> ModelFiles::top_file(
     const std::string& path, const std::shared_ptr<const Translation>& translation) {
@@ -129,7 +133,11 @@ const ModelFiles::Located& ModelFiles::locate(const Inclusion& parent, int line,
 }
 
 std::string ModelFiles::text_of(const fs::path& path, const SourceFile& file) const {
-  if (sources == nullptr) return read_file(path, file.path);
+  if (top_text != nullptr && !file.included_by) {
+    check_file_size(*top_text, file.path);
+    return *top_text;
+  }
+  if (sources == nullptr) return read_model_file(path, file.path);
   const SourceFile* top = &file;
   while (top->included_by) top = top->included_by.get();
   const auto found = sources->find(resolved(path).lexically_proximate(top->folder));

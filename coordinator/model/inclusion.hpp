@@ -51,12 +51,16 @@ class Inclusion {
   std::set<const YamlNode*> failed;
 };
 
+// Throws Error, which names the file as `shown`.
+std::string read_model_file(const std::filesystem::path& path, const std::string& shown);
+
 // Reads each file of a model once, however often it is used.
 class ModelFiles {
  public:
-  // `sources` is as in Overrides.
-  ModelFiles(Mistakes& mistakes, const std::map<std::string, std::string>* sources)
-      : mistakes(mistakes), sources(sources) {}
+  // `sources` and `top_text` are as in Overrides.
+  ModelFiles(Mistakes& mistakes, const std::map<std::string, std::string>* sources,
+             const std::string* top_text)
+      : mistakes(mistakes), sources(sources), top_text(top_text) {}
 
   static std::shared_ptr<const SourceFile> top_file(const std::string& path,
                                                     const std::shared_ptr<const Translation>& translation);
@@ -84,6 +88,7 @@ class ModelFiles {
 
   Mistakes& mistakes;
   const std::map<std::string, std::string>* sources;
+  const std::string* top_text;
   std::vector<std::string> read_paths;
   std::map<std::string, std::unique_ptr<const Outline>> outlines;  // By canonical path.
   std::map<std::pair<std::string, std::string>, Located> located;  // By folder and path as written.

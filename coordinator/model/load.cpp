@@ -132,7 +132,7 @@ std::optional<Period> read_step(Reader& reader, const Overrides& overrides) {
 std::optional<Place> step_without_until(const Inclusion& top, const Overrides& overrides,
                                         const Model& model) {
   const ClockOutline& keys = top.outline.clock;
-  if (keys.until != nullptr || overrides.until || keys.doubtful) return std::nullopt;
+  if (keys.until != nullptr || overrides.until || keys.doubtful || model.is_driven) return std::nullopt;
   const auto stepped =
       std::ranges::find_if(model.aggregates, [](const AggregateSpec& one) { return one.step.has_value(); });
   if (stepped == model.aggregates.end()) return std::nullopt;
@@ -196,10 +196,15 @@ std::optional<Setting> parse_assigned(const std::string& name, const std::string
   return Setting("", std::string(value));
 }
 
+std::string read_standard_input() { return read_model_file("/dev/stdin", standard_input); }
+
 Model load_model(const std::string& path, const Overrides& overrides, Mistakes& mistakes) {
   Model model{.name = as_utf8(fs::path(path).stem().string()),
               .file = ModelFiles::top_file(path, overrides.translation)};
-  ModelFiles files(mistakes, overrides.sources.get());
+  if (model.name == standard_input) model.name = "model";
+  model.text = overrides.text;
+  model.is_driven = overrides.is_driven;
+  ModelFiles files(mistakes, overrides.sources.get(), overrides.text.get());
   if (Inclusion* top = files.open_top(model.file)) read_model(*top, overrides, files, model);
   model.files = files.paths();
   if (const Translation* translation = overrides.translation.get())

@@ -22,7 +22,15 @@ struct Overrides {
   std::shared_ptr<const std::map<std::string, std::string>> sources;
   // If set, this is loaded in place of the file that is named.
   std::shared_ptr<const Translation> translation;
+  // If set, this is the text of the file that is named, which need not exist.
+  std::shared_ptr<const std::string> text;
+  bool is_driven = false;  // A program sends to and reads from the model's outer ports.
 };
+
+// The name of a model that is read from standard input.
+inline constexpr const char* standard_input = "-";
+// Throws Error.
+std::string read_standard_input();
 
 // The value of `--set name=text`: a list or a map if it begins as one. It is absent after a mistake.
 std::optional<Setting> parse_assigned(const std::string& name, const std::string& text, Mistakes& mistakes);

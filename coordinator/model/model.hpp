@@ -117,10 +117,16 @@ struct Model {
   // nothing, but their names are still checked.
   std::vector<PortRef> loose_outputs;
   std::vector<PortRef> loose_inputs;
-  bool has_mistakes = false;          // So a link or a key of the clock may be missing.
-  bool has_outer_ports = false;       // It is a submodel, taken by itself.
-  std::vector<std::string> files;     // Absolute path of every model file read.
-  std::vector<std::string> warnings;  // "file:line: what".
+  // If a program drives the model, the links from and to its outer ports. Their outer end has the aggregate
+  // `driver_rank`, and the outer port's name.
+  bool is_driven = false;
+  std::vector<LinkSpec> driver_inputs;
+  std::vector<LinkSpec> driver_outputs;
+  std::shared_ptr<const std::string> text;  // Of the top file, if it came from memory.
+  bool has_mistakes = false;                // So a link or a key of the clock may be missing.
+  bool has_outer_ports = false;             // It is a submodel, taken by itself.
+  std::vector<std::string> files;           // Absolute path of every model file read.
+  std::vector<std::string> warnings;        // "file:line: what".
   // Set if the model has a step but no `until`. That is a mistake unless it has a stop link, which
   // a port can also bring with it, so it is judged once the ports are known.
   std::optional<Place> step_without_until;
@@ -138,9 +144,15 @@ inline bool is_coupled(const Model& model, const LinkSpec& link) {
          model.aggregates[link.to->aggregate].solver == solver;
 }
 
-// "cell[2].work.out".
+// The driver comes after every aggregate.
+inline std::uint32_t driver_rank(const Model& model) {
+  return static_cast<std::uint32_t>(model.aggregates.size());
+}
+
+// "cell[2].work.out", or "self.power".
 inline std::string port_name(const Model& model, const PortRef& port) {
-  return model.aggregates[port.aggregate].name + "." + port.port;
+  return (port.aggregate == driver_rank(model) ? "self" : model.aggregates[port.aggregate].name) + "." +
+         port.port;
 }
 
 }  // namespace aggsim::coordinator

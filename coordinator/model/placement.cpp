@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <aggsim/error.hpp>
+#include <aggsim/text.hpp>
 #include <algorithm>
 #include <map>
 #include <set>
@@ -156,6 +157,12 @@ std::vector<HostPlan> place_aggregates(const Model& model, Grouping grouping, Mi
   const Regions regions =
       grouping == Grouping::all ? Regions(written.size(), 0) : regions_of_loops(model, written);
   return join(model, std::move(written), regions);
+}
+
+std::optional<Grouping> grouping_named(std::string_view word) {
+  if (lower(word) == "all") return Grouping::all;
+  if (lower(word) == "auto") return Grouping::automatic;
+  return std::nullopt;
 }
 
 }  // namespace aggsim::coordinator

@@ -11,6 +11,9 @@ namespace aggsim::coordinator {
 
 enum class Grouping { as_written, all, automatic };
 
+// Of "all" or "auto", in any letter case.
+std::optional<Grouping> grouping_named(std::string_view word);
+
 inline constexpr std::size_t most_hosts = 4096;
 
 // One process, and the aggregates that it runs.

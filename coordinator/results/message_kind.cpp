@@ -109,6 +109,17 @@ MessageKind::Plain MessageKind::plain_value(std::string_view payload) const {
 void MessageKind::append_json(std::string_view payload, Unit unit, std::string& out) const {
   if (form == Form::entity) return append_entity_json(payload, unit, out);
   if (form == Form::real) return append_real_json(payload, out);
+  out += to_json(payload);
+}
+
+std::string MessageKind::from_json(const std::string& json) const {
+  const std::unique_ptr<pb::Message> message = new_message();
+  const auto status = pb::util::JsonStringToMessage(json, message.get());
+  if (!status.ok()) throw Error(status.message().ToString());
+  return message->SerializeAsString();
+}
+
+std::string MessageKind::to_json(std::string_view payload) const {
   const std::unique_ptr<pb::Message> message = new_message();
   pb::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;
@@ -119,7 +130,7 @@ void MessageKind::append_json(std::string_view payload, Unit unit, std::string& 
     fields::malformed();
   }
   // This sorts the keys, since those of a map come in an order that changes from run to run.
-  out += nlohmann::json::parse(text).dump();
+  return nlohmann::json::parse(text).dump();
 }
 
 }  // namespace aggsim::coordinator

@@ -31,6 +31,10 @@ class MessageKind {
   // Throws Error for bytes that are no such message.
   void append_json(std::string_view payload, Unit unit, std::string& out) const;
 
+  // Between a message and Protocol Buffers' own JSON of it. Both throw Error.
+  std::string to_json(std::string_view payload) const;
+  std::string from_json(const std::string& json) const;
+
   // The value of a message that is one whole number, truth or text, as a cell would hold it; else its JSON.
   // Throws as above.
   struct Plain {

@@ -48,6 +48,12 @@ AggregateResult read_aggregate(const AggregateSpec& spec, const PlacedAggregate&
   return result;
 }
 
+const std::vector<std::uint32_t>& members_in(const v1::Results& results, const DeployedHost& host) {
+  if (static_cast<std::size_t>(results.aggregates_size()) != host.plan.aggregates.size())
+    throw Error("its Results do not match its Setup");
+  return host.plan.aggregates;
+}
+
 void count_signals(const Links& links, const std::vector<Outcome>& outcomes, RunResult& result) {
   for (const Links::Output& output : links.outputs) {
     const std::vector<std::uint64_t>& sent = outcomes[output.aggregate].sent;
@@ -149,9 +155,7 @@ bool collect_results(const Model& model, const Deployment& deployment, const Lin
   const auto take = [&](HostId host, v1::Envelope& envelope) {
     if (envelope.results().retire() || !host_set.can(host, v1::REUSE)) host_set.retire(host);
     auto& messages = *envelope.mutable_results()->mutable_aggregates();
-    const std::vector<std::uint32_t>& members = deployment.hosts[host].plan.aggregates;
-    if (static_cast<std::size_t>(messages.size()) != members.size())
-      throw Error("its Results do not match its Setup");
+    const std::vector<std::uint32_t>& members = members_in(envelope.results(), deployment.hosts[host]);
     // Each is freed as it is read, so that a large group's are not held twice.
     while (!messages.empty()) {
       const std::unique_ptr<v1::Results::Aggregate> message(messages.ReleaseLast());
@@ -190,9 +194,41 @@ bool collect_results(const Model& model, const Deployment& deployment, const Lin
   add_warnings(model, outcomes, result);
   warn_of_growth(result);
   examine_entities(model, deployment, links, whereabouts, result);
-  advise_on_round_trips(model, deployment, result);
+  if (!model.is_driven) advise_on_round_trips(model, deployment, result);
   result.advice = advise_on_grouping(model, plans_of(deployment));
   return unheard == 0;
+}
+
+std::vector<std::string> collect_snapshot(const Model& model, const Deployment& deployment, HostSet& host_set,
+                                          RunResult& result) {
+  Replies replies(host_set, v1::Envelope::kResults, "to give its statistics");
+  v1::Envelope request;
+  wire::write(result.end, *request.mutable_snapshot()->mutable_time());
+  std::vector<std::string> unable;
+  for (HostId host = 0; host < host_set.size(); ++host) {
+    if (!host_set.can(host, v1::SNAPSHOTS)) {
+      unable.push_back(host_set.spec(host).name);
+      continue;
+    }
+    host_set.send(host, request);
+    replies.expect(host);
+  }
+  result.aggregates.resize(model.aggregates.size());
+  const auto take = [&](HostId host, v1::Envelope& envelope) {
+    const std::vector<std::uint32_t>& members = members_in(envelope.results(), deployment.hosts[host]);
+    for (int i = 0; i < envelope.results().aggregates_size(); ++i) {
+      const v1::Results::Aggregate& message = envelope.results().aggregates(i);
+      const AggregateSpec& spec = model.aggregates[members[i]];
+      result.aggregates[members[i]] = read_aggregate(spec, deployment.aggregates[members[i]], message);
+      for (const std::string& warning : message.warnings()) {
+        if (result.warnings.size() < most_warnings)
+          result.warnings.push_back(spec.name + ": " + printable(warning));
+      }
+    }
+  };
+  if (!replies.collect(take, time_to_answer_interrupt)) throw Interrupted();
+  std::erase_if(result.aggregates, [](const AggregateResult& one) { return one.name.empty(); });
+  return unable;
 }
 
 }  // namespace aggsim::coordinator

@@ -16,4 +16,10 @@ bool collect_results(const Model& model, const Deployment& deployment, const Lin
                      const std::vector<bool>& busy, HostSet& host_set, RunResult& result,
                      std::optional<HostId> failed = {});
 
+// Adds to `result` the statistics and warnings that the aggregates have at `result.end`, and changes nothing
+// in them. All up to that time has been served. Gives the names of the hosts that cannot say. Throws
+// HostFault or Interrupted.
+std::vector<std::string> collect_snapshot(const Model& model, const Deployment& deployment, HostSet& host_set,
+                                          RunResult& result);
+
 }  // namespace aggsim::coordinator

@@ -18,7 +18,7 @@ Run::Run(const Model& running, const Binding& bound, const RunOptions& run_optio
       connected(connect_hosts(model, binding.deployment, binding.links, !options.trace_path.empty(),
                               is_recorded(), host_set)),
       log(model, connected, options, host_set.context().stop),
-      sync(connected.wiring, model.clock, log.sink()),
+      sync(connected.wiring, model.clock, signal_sink()),
       loop(std::in_place, model, host_set, sync, log, options) {
   std::ranges::move(warn_of_algebraic_loops(model, binding.deployment, binding.links),
                     std::back_inserter(result.warnings));
@@ -26,7 +26,51 @@ Run::Run(const Model& running, const Binding& bound, const RunOptions& run_optio
     result.hosts.push_back({host_set.spec(host).name, host_set.machine(host)});
 }
 
-void Run::advance_to_end() {
+TraceSink Run::signal_sink() {
+  if (!model.is_driven) return log.sink();
+  driver.emplace(binding.links, connected, options.driver_bytes);
+  return [this, write = log.sink()](const Signals& signals) {
+    if (write) write(signals);
+    driver->receive(signals);
+  };
+}
+
+void Run::advance_to_end() { serve(); }
+
+bool Run::advance_to(Time time) {
+  sync.take_from_driver(driver->take_unsent(sync.driver_tag()));
+  // The driver's signals come after all else at their time, which may itself reach into the last band.
+  Tag next = std::max(Tag::start_of(Band::last, time), sync.driver_tag());
+  do {
+    sync.expect_driver_at(next);
+    serve();
+    next = sync.global();
+  } while (!was_interrupted && !sync.over() && next < Tag::end_of(time));
+  if (was_interrupted) {
+    reached = std::clamp(std::min(sync.time_reached(), loop->paced_time()), reached, time);
+  } else if (!sync.until() && sync.over() && driver->inputs().empty()) {
+    // Nothing can happen any more, so it ends by rule 7.
+    reached = std::max(reached, sync.end_time());
+    has_ended = true;
+  } else {
+    reached = std::min(time, sync.until().value_or(time));
+  }
+  has_ended = has_ended || was_interrupted || reached == sync.until();
+  driver->deliver_until(reached);
+  log.flush(sync);
+  return !was_interrupted;
+}
+
+std::vector<std::string> Run::snapshot(RunResult& target) {
+  target.end = reached;
+  try {
+    return collect_snapshot(model, binding.deployment, host_set, target);
+  } catch (const HostFault& fault) {
+    throw Error(faults.describe(fault, &sync));
+  }
+}
+
+void Run::serve() {
   try {
     was_interrupted = !loop->run();
   } catch (const HostFault& fault) {
@@ -35,6 +79,12 @@ void Run::advance_to_end() {
 }
 
 bool Run::finish() {
+  if (driver && !std::exchange(has_ended, true)) {
+    sync.take_from_driver(driver->take_unsent(sync.driver_tag()));
+    sync.release_driver(reached);
+    serve();
+    driver->deliver_until(reached);
+  }
   loop->account(result);
   note_ending();
   loop.reset();
@@ -51,6 +101,7 @@ bool Run::finish() {
 
 void Run::note_ending() {
   result.end = was_interrupted ? std::min(sync.time_reached(), loop->paced_time()) : sync.end_time();
+  if (driver) result.end = reached;
   if (was_interrupted) {
     result.ending = Ending::interrupted;
   } else if (sync.stopped()) {

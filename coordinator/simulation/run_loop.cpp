@@ -42,7 +42,7 @@ double thread_seconds() {
 }
 
 void hint_if_open_ended(const Model& model, Observer& observer) {
-  if (model.clock.until) return;
+  if (model.clock.until || model.is_driven) return;
   if (std::ranges::any_of(model.links, [](const LinkSpec& link) { return !link.to; })) return;
   observer.on_hint(
       "note: the model has no `until` and no link to run.stop, so it runs until nothing is left to do, which "
@@ -68,16 +68,25 @@ RunLoop::RunLoop(const Model& running, HostSet& hosts, Synchroniser& synchronise
   }
 }
 
-bool RunLoop::over() const { return sync.over() && (!pacer || pacer->reached(now) >= sync.end_time()); }
+Time RunLoop::goal() const {
+  const Tag driver = sync.driver_tag();
+  return driver.is_never() ? sync.end_time() : std::min(driver.time(), sync.until().value_or(driver.time()));
+}
+
+bool RunLoop::over() const { return sync.settled() && (!pacer || pacer->reached(now) >= goal()); }
 
 bool RunLoop::run() {
   v1::Envelope incoming;
   std::optional<HostId> reporter;
-  for (; !over() && !host_set.context().interrupted(); now = MachineClock::now()) {
+  for (now = MachineClock::now(); !over() && !host_set.context().interrupted(); now = MachineClock::now()) {
     if (pacer) sync.pace(Tag::end_of(pacer->reached(now)));
     if (cores) cores->review(now);
     give_windows();
-    if (reporter && !sync.works(*reporter)) timings[*reporter].waits_for = sync.waits_for(*reporter);
+    if (reporter && !sync.works(*reporter)) {
+      const std::optional<HostId> other = sync.waits_for(*reporter);
+      // The driver is no process of the run.
+      if (other < host_set.size()) timings[*reporter].waits_for = other;
+    }
     log.work();
     if (progress.due(now) || (pacer && !sync.anyone_works())) log.flush(sync);
     if (progress.due(now)) show_progress();
@@ -104,7 +113,7 @@ std::optional<HostFault> RunLoop::catch_up(const HostFault& fault, std::chrono::
   std::optional<HostFault> earlier;
   v1::Envelope incoming;
   for (const auto deadline = MachineClock::now() + longest;
-       !sync.over() && now < deadline && !host_set.context().interrupted(); now = MachineClock::now()) {
+       !sync.settled() && now < deadline && !host_set.context().interrupted(); now = MachineClock::now()) {
     try {
       give_windows();
       log.work();
@@ -119,7 +128,7 @@ std::optional<HostFault> RunLoop::catch_up(const HostFault& fault, std::chrono::
 }
 
 std::chrono::milliseconds RunLoop::keep_pace() {
-  if (sync.over()) return pacer->wait_for(sync.end_time(), now);
+  if (sync.settled()) return pacer->wait_for(goal(), now);
   return sync.anyone_works() ? pace_interval : pacer->wait_for(sync.global().time(), now);
 }
 
@@ -141,7 +150,7 @@ void RunLoop::give_windows() {
 
 void RunLoop::take_report(HostId host, v1::Envelope& envelope) {
   now = MachineClock::now();
-  if (pacer && !sync.over()) pacer->note_unserved(sync.global().time(), now);
+  if (pacer && !sync.settled()) pacer->note_unserved(sync.global().time(), now);
   try {
     if (!envelope.has_report()) throw Error(wire::name_of(envelope) + " came where a Report was due");
     wire::read(*envelope.mutable_report(), report);

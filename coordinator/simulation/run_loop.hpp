@@ -20,8 +20,8 @@ class RunLoop {
   RunLoop(const Model& running, HostSet& hosts, Synchroniser& synchroniser, SignalLog& signal_log,
           const RunOptions& options);
 
-  // Until the run is over, or is interrupted, which gives false. It flushes the log a few times a second, and
-  // before it waits for the wall clock. Throws HostFault, or what the log does.
+  // Until the run is over or waits for its driver, or is interrupted, which gives false. It flushes the log a
+  // few times a second, and before it waits for the wall clock. Throws HostFault, or what the log does.
   bool run();
   // After a fault, lets the other hosts work until they have come as far, or `longest` has passed. Gives any
   // failure that they meet at an earlier tag. Throws what the log does.
@@ -40,6 +40,7 @@ class RunLoop {
     std::map<HostId, double> waits;
   };
 
+  Time goal() const;
   bool over() const;
   std::chrono::milliseconds keep_pace();
   void give_windows();

@@ -12,6 +12,17 @@ namespace aggsim::coordinator {
 
 // One use of the hosts, from Setup on.
 struct Simulation::State {
+  State(Simulation& simulation, const Model& loaded, RunOptions run_options)
+      : owner(simulation),
+        model(loaded),
+        options(std::move(run_options)),
+        result{model.name, model.seed, options.replication, model.parameters, model.clock} {
+    result.warnings = model.warnings;
+    result.link_signals.resize(model.links.size());
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
   // If anything was left half done, the next run starts with new hosts.
   ~State() {
     run.reset();
@@ -34,6 +45,17 @@ struct Simulation::State {
     return mistakes.empty();
   }
 
+  bool start(Mistakes& mistakes) {
+    if (set_up(WaitPolicy::queued_and_attached, mistakes))
+      run.emplace(model, binding, options, *owner.host_set, result);
+    return run.has_value();
+  }
+
+  RunResult take_result() {
+    result.machine_seconds = seconds_between(started, MachineClock::now());
+    return std::move(result);
+  }
+
   std::string describe(const HostFault& fault) const {
     return FaultReporter(model, binding.deployment, *owner.host_set).describe(fault);
   }
@@ -41,12 +63,8 @@ struct Simulation::State {
   Simulation& owner;
   const Model& model;
   RunOptions options;
-  MachineClock::time_point start = MachineClock::now();
-  RunResult result{.model = model.name,
-                   .seed = model.seed,
-                   .replication = options.replication,
-                   .parameters = model.parameters,
-                   .clock = model.clock};
+  MachineClock::time_point started = MachineClock::now();
+  RunResult result;
   Binding binding;
   std::optional<Run> run;
   bool hosts_are_idle = false;
@@ -79,7 +97,6 @@ std::vector<AggregateResult> Simulation::preview(const Model& model, const RunOp
   State state{*this, model, options};
   if (!state.set_up(WaitPolicy::queued_and_attached, mistakes)) return {};
   const auto& [deployment, links] = state.binding;
-  state.result.link_signals.resize(model.links.size());
   try {
     connect_hosts(model, deployment, links, false, false, *host_set);
     state.hosts_are_idle = collect_results(model, deployment, links, std::vector<bool>(host_set->size()),
@@ -94,11 +111,8 @@ std::vector<AggregateResult> Simulation::preview(const Model& model, const RunOp
 std::optional<RunResult> Simulation::run(const Model& model, const RunOptions& options, Mistakes& mistakes) {
   State state{*this, model, options};
   RunResult& result = state.result;
-  result.warnings = model.warnings;
-  result.link_signals.resize(model.links.size());
   try {
-    if (!state.set_up(WaitPolicy::queued_and_attached, mistakes)) return std::nullopt;
-    state.run.emplace(model, state.binding, options, *host_set, result);
+    if (!state.start(mistakes)) return std::nullopt;
     state.run->advance_to_end();
     state.hosts_are_idle = state.run->finish();
   } catch (const Interrupted&) {
@@ -108,8 +122,49 @@ std::optional<RunResult> Simulation::run(const Model& model, const RunOptions& o
     result.error = error.what();
     if (!options.keeps_partial_results) result.aggregates.clear();
   }
-  result.machine_seconds = seconds_between(state.start, MachineClock::now());
-  return std::move(result);
+  return state.take_result();
 }
+
+template <class Step>
+auto Simulation::or_end_run(const Step& step) {
+  try {
+    return step();
+  } catch (...) {
+    driven.reset();
+    throw;
+  }
+}
+
+bool Simulation::start(const Model& model, const RunOptions& options, Mistakes& mistakes) {
+  driven.reset();
+  driven = std::make_unique<State>(*this, model, options);
+  if (!or_end_run([&] { return driven->start(mistakes); })) driven.reset();
+  return has_run();
+}
+
+void Simulation::advance_to(Time time) {
+  if (!or_end_run([&] { return driven->run->advance_to(time); })) throw Interrupted();
+}
+
+RunResult Simulation::finish() {
+  driven->hosts_are_idle = or_end_run([&] { return driven->run->finish(); });
+  return driven->take_result();
+}
+
+RunResult Simulation::snapshot(std::vector<std::string>& unable) {
+  RunResult result{.clock = driven->model.clock, .ending = Ending::stop};
+  unable = or_end_run([&] { return driven->run->snapshot(result); });
+  return result;
+}
+
+void Simulation::discard_run() { driven.reset(); }
+
+Time Simulation::now() const { return driven->run->now(); }
+
+bool Simulation::running() const { return driven->run->running(); }
+
+DriverPorts& Simulation::ports() { return driven->run->ports(); }
+
+const std::vector<std::string>& Simulation::warnings() const { return driven->result.warnings; }
 
 }  // namespace aggsim::coordinator

@@ -9,6 +9,7 @@
 
 namespace aggsim::coordinator {
 
+class DriverPorts;
 class HostSet;
 
 // Runs models, one after another. Hosts that allow it are kept from one run to the next, and none outlives
@@ -41,11 +42,34 @@ class Simulation {
   // point, gives a result that says so.
   std::optional<RunResult> run(const Model& model, const RunOptions& options, Mistakes& mistakes);
 
+  // A driven run, step by step. `start` gives false if the model has mistakes; it serves nothing. The model
+  // must outlive the run. All three, and `snapshot`, throw Interrupted, or Error if the run fails, which ends
+  // it.
+  bool start(const Model& model, const RunOptions& options, Mistakes& mistakes);
+  // Serves all up to and including `time`. After Interrupted, `finish` gives the results so far.
+  void advance_to(Time time);
+  RunResult finish();
+  // Gives the statistics at `now`, and adds to `unable` the hosts that cannot give theirs.
+  RunResult snapshot(std::vector<std::string>& unable);
+  // Forgets the driven run. Unless it was finished, its hosts end.
+  void discard_run();
+
+  // Whether a run has started and not failed. The rest may be called only then, also after `finish`.
+  bool has_run() const { return driven != nullptr; }
+  Time now() const;
+  bool running() const;
+  DriverPorts& ports();
+  const std::vector<std::string>& warnings() const;
+
  private:
   struct State;
 
+  template <class Step>
+  auto or_end_run(const Step& step);
+
   LaunchOptions launch;
   std::unique_ptr<HostSet> host_set;
+  std::unique_ptr<State> driven;
 };
 
 }  // namespace aggsim::coordinator

@@ -64,7 +64,7 @@ std::optional<HostId> Horizons::bounded_by(HostId host) const {
 
 void Horizons::raise(HostId host, Tag earliest, std::vector<HostId>& risen) {
   Host& sender = hosts[host];
-  const Tag sends_from = std::max(earliest, sender.quiet_until);
+  const Tag sends_from = std::max(std::min(earliest, driver_tag), sender.quiet_until);
   if (sends_from <= sender.sends_from) return;
   sender.sends_from = sends_from;
   if (sender.stop_delay) stops.set(host, end_after(sends_from, *sender.stop_delay));

@@ -22,6 +22,9 @@ class Horizons {
   Tag quiet_until(HostId host) const { return hosts[host].quiet_until; }
   void promise_quiet(HostId host, Tag tag) { hosts[host].quiet_until = std::max(quiet_until(host), tag); }
 
+  // A driver may send at `tag`, so any host may send from then on. It only ever rises.
+  void expect_driver_at(Tag tag) { driver_tag = tag; }
+
   // Global model time.
   Tag global() const { return pendings.least(); }
   void add_global_holders(std::vector<HostId>& out) const;
@@ -63,6 +66,7 @@ class Horizons {
   TagHeap pendings;
   TagHeap stops;  // For each host, the first tag after the earliest stop that it can cause.
   std::optional<Duration> least_stop_delay;
+  Tag driver_tag = Tag::never();
   std::size_t pass_cost;
   std::size_t credit = 0;
   std::vector<Tag> solved;

@@ -22,10 +22,28 @@ Synchroniser::Synchroniser(const Wiring& wiring, const Clock& clock, TraceSink t
       has_stops(
           std::ranges::any_of(wiring.outputs, [](const auto& one) { return one.stop_delay.has_value(); })),
       run_until(clock.until),
-      end(Tag::end_of(clock.until.value_or(Time::from_ns(max_nanoseconds)))) {}
+      end(Tag::end_of(clock.until.value_or(Time::from_ns(max_nanoseconds)))),
+      driver(wiring.driver) {
+  if (!driver) return;
+  hosts[*driver].next = Tag::never();
+  refresh_pending(*driver);
+  expect_driver_at(Tag());
+}
+
+void Synchroniser::expect_driver_at(Tag tag) {
+  driver_sends_at = tag;
+  horizons.expect_driver_at(tag);
+  horizons.recompute(candidates);
+  pace(Tag::never());
+}
+
+void Synchroniser::release_driver(Time time) {
+  if (time != run_until) stop_at(time);
+  expect_driver_at(Tag::never());
+}
 
 void Synchroniser::pace(Tag tag) {
-  paced = tag;
+  paced = std::min(tag, driver_sends_at.next_microstep());
   for (HostId host = 0; host < hosts.size(); ++host) candidates.push_back(host);
 }
 
@@ -103,13 +121,17 @@ void Synchroniser::refresh_pending(HostId host) {
 void Synchroniser::note_stops(HostId host, const Signals& outputs) {
   for (const Signal& signal : outputs.list) {
     const std::optional<Duration>& delay = router.output(host, signal.port)->stop_delay;
-    if (!delay || Tag(signal.tag.time() + *delay) >= end) continue;
-    run_until = signal.tag.time() + *delay;
-    end = Tag::end_of(*run_until);
-    stop_came = true;
-    // A host that chose to wait may now be looking at the run's end.
-    pace(paced);
+    if (delay) stop_at(signal.tag.time() + *delay);
   }
+}
+
+void Synchroniser::stop_at(Time time) {
+  if (Tag(time) >= end) return;
+  run_until = time;
+  end = Tag::end_of(time);
+  stop_came = true;
+  // A host that chose to wait may now be looking at the run's end.
+  pace(paced);
 }
 
 void Synchroniser::take_report(HostId id, const Report& report) {

@@ -21,6 +21,14 @@ class Synchroniser {
   // Nothing at or after `tag` is served, until this is called again.
   void pace(Tag tag);
 
+  // For a driven model: the driver's next signals are sent at `tag`, so nothing after it is served.
+  void expect_driver_at(Tag tag);
+  Tag driver_tag() const { return driver_sends_at; }
+  // Routes signals with that tag. No host may be working.
+  void take_from_driver(const Signals& signals) { pass_on(*driver, signals); }
+  // The driver will send no more, and the run ends with `time` as if a stop link had said so.
+  void release_driver(Time time);
+
   // Fills in a window and names its host, for as long as an idle one has work that it may do.
   std::optional<HostId> next_window(Advance& window);
   // Throws ProtocolViolation.
@@ -31,6 +39,10 @@ class Synchroniser {
   void take_failure(HostId host, const std::optional<Report>& progress);
 
   bool over() const { return working_count == 0 && global() >= end; }
+  // Whether the run is over, or can go on only when the driver lets it.
+  bool settled() const {
+    return working_count == 0 && global() >= std::min(end, driver_sends_at.next_microstep());
+  }
   bool anyone_works() const { return working_count > 0; }
   bool works(HostId host) const { return hosts[host].working; }
   bool has_failed(HostId host) const { return hosts[host].failed; }
@@ -46,7 +58,8 @@ class Synchroniser {
   Time end_time() const { return run_until.value_or(latest.time()); }
   // How far the whole model has come.
   Time time_reached() const {
-    return over() ? end_time() : std::min(global().time(), run_until.value_or(end_time()));
+    return std::min(
+        {over() ? end_time() : global().time(), run_until.value_or(end_time()), driver_sends_at.time()});
   }
   // The last that any host has served.
   Time latest_time() const { return latest.time(); }
@@ -75,6 +88,7 @@ class Synchroniser {
   void fill_window(HostId host, Advance& window);
   void refresh_pending(HostId host);
   void pass_on(HostId host, const Signals& outputs);
+  void stop_at(Time time);
   void note_stops(HostId host, const Signals& outputs);
 
   Unit unit;
@@ -90,6 +104,8 @@ class Synchroniser {
   std::optional<Time> run_until;
   Tag end;
   Tag paced = Tag::never();
+  std::optional<HostId> driver;
+  Tag driver_sends_at = Tag::never();
   Tag latest;
   std::optional<Tag> holders_tried_at;  // The global time whose holders have been made candidates.
 };

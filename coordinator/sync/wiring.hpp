@@ -32,6 +32,8 @@ struct Wiring {
 
   std::uint32_t hosts = 0;
   std::vector<Output> outputs;
+  // The host that stands for a driving program. It has no inputs, and is given no windows.
+  std::optional<HostId> driver;
 };
 
 }  // namespace aggsim::coordinator

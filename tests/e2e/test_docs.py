@@ -11,6 +11,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from harness import BIN, CONFIGS, ROOT, aggsim, run, write
@@ -38,6 +39,8 @@ def test_what_a_page_shows_works(page, tmp_path):
     shutil.copytree(CONFIGS, tmp_path / "configs")
     (tmp_path / "build").symlink_to(BIN.parent)
     environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+    if page.stem == "library":  # Its programs need Debian's pandas and SciPy.
+        environment["AGGSIM_PYTHON"] = sys.executable
     models = []
     printed = []
     for source, is_output, language, block in BLOCK.findall(page.read_text(encoding="utf-8")):

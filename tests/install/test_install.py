@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import AGGSIM, BIN, BUILD, ROOT
+from driving import PLANT
+from harness import AGGSIM, BIN, BUILD, ROOT, write
 from projects import call, commit_source, follow_new
 
 OUTSIDE = Path(__file__).parent / "outside"
@@ -58,7 +59,10 @@ def test_every_example_model_is_sound_in_the_moved_tree(tree):
 
 def test_an_outside_project_with_its_own_messages_builds_and_runs(tree, tmp_path):
     call("cmake", "-S", OUTSIDE, "-B", tmp_path, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={tree}")
-    call("cmake", "--build", tmp_path, "--target", "simulate")
+    call("cmake", "--build", tmp_path, "--target", "simulate", "thermostat")
+    write(tmp_path, "plant.yaml", PLANT)
+    summary = call(tmp_path / "thermostat", cwd=tmp_path)
+    assert "seen" in summary and 19 < float(summary.split()[-1]) < 23
     last = json.loads((tmp_path / "trace.jsonl").read_text().splitlines()[-1])
     assert last["value"] == {"label": {"town": "Leeds"}, "packed": {"seconds": "30", "nanos": 0}}
     output = call(tree / "bin/aggsim", "run", OUTSIDE / "model.yaml", "--set", f"packer={tmp_path}/packer",
@@ -95,7 +99,7 @@ def test_the_package_holds_the_tree_and_runs(tree, package, tmp_path):
 def test_the_package_depends_on_all_that_it_loads_and_that_the_sdk_needs(tree, package):
     depends = set(re.findall(r"(?:^|, )([^ ,\n]+)", call("dpkg-deb", "--field", package, "Depends")))
     loaded = set(re.findall(r"NEEDED.*\[(.*)\]", dynamic_sections(tree)))
-    loaded -= {path.name for path in tree.glob("lib/*.so*")}
+    loaded -= {path.name for path in tree.rglob("*.so*")}
     needed = [*("*-linux-gnu/" + library for library in loaded), "/usr/bin/cmake", "/usr/bin/protoc",
               "/usr/include/zip.h", "/usr/include/pugixml.hpp", "/usr/include/utf8proc.h",
               "/usr/include/zmq.h", "/usr/include/fmt/format.h", "/usr/include/google/protobuf/message.h",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from driving import PLANT
 from harness import BUILD, CONFIGS, ROOT, run, write
 from projects import call, commit_source, follow_new
 
@@ -108,3 +109,18 @@ def test_pip_builds_and_installs_the_source(tmp_path, by_git):
     source = f"git+{commit_source(tmp_path / 'origin').as_uri()}" if by_git else ROOT
     programs = install(tmp_path / "environment", f"--config-settings=build-dir={BUILD}", source)
     assert "barber.served" in call(programs / "aggsim", "run", CONFIGS / "barbershop.yaml", "--json")
+
+
+def test_it_drives_a_model_and_serves_an_exported_one(programs, tmp_path):
+    write(tmp_path, "plant.yaml", PLANT)
+    assert "until" in call(programs / "python", "-c", """if True:
+        import aggsim
+        with aggsim.start("plant.yaml") as plant:
+            plant.advance(60)
+            print(plant.finish()["ended"])""", cwd=tmp_path)
+    call(programs / "aggsim", "export", "plant.yaml", "--fmu", "plant.fmu", cwd=tmp_path)
+    outer = write(tmp_path, "outer.yaml", """
+        clock: {until: 600}
+        aggregates: {plant: {type: fmu, params: {file: plant.fmu, period: 60}}}
+        """)
+    assert run(outer, env={"PATH": f"{programs}:/usr/bin:/bin"})["ended"] == "until"

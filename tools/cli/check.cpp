@@ -13,7 +13,7 @@ using namespace coordinator;
 
 int check(const Arguments& arguments) {
   const RunOptions options{.grouping = grouping_of(arguments), .describes_attributes = true};
-  Simulation simulation(launch_options_of(arguments));
+  coordinator::Simulation simulation(launch_options_of(arguments));
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::inspect), mistakes);
   const std::vector<std::string> warnings = simulation.dry_run(model, options, mistakes);

@@ -18,7 +18,7 @@ struct Command {
   int (*run)(const Arguments& arguments);
 };
 
-// Each is defined in the file of its name.
+// Each is defined in the file of its name, and serve-fmu with export.
 Command run_command();
 Command check_command();
 Command graph_command();
@@ -27,6 +27,8 @@ Command report_command();
 Command diff_command();
 Command conform_command();
 Command import_command();
+Command export_command();
+Command serve_fmu_command();
 Command new_command();
 Command attach_command();
 

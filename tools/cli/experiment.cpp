@@ -9,6 +9,7 @@
 #include "coordinator/experiment/record_tables.hpp"
 #include "coordinator/experiment/scenarios.hpp"
 #include "coordinator/experiment/summary.hpp"
+#include "coordinator/experiment/tables.hpp"
 #include "coordinator/results/series.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
@@ -58,7 +59,7 @@ Design design_of(const Arguments& arguments, const Overrides& overrides) {
 
 std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
                                    const ExperimentResult& result, InputFiles& inputs,
-                                   Simulation& simulation) {
+                                   coordinator::Simulation& simulation) {
   const Model unswept = unswept_model(arguments, plan.overrides);
   std::vector<const Model*> models;
   models.reserve(result.scenarios.size());
@@ -140,7 +141,7 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
   plan.options = options;
   plan.jobs = jobs;
   plan.options.may_pin = options.may_pin && jobs == 1;
-  Simulation simulation(launch_options_of(arguments));
+  coordinator::Simulation simulation(launch_options_of(arguments));
   ExperimentResult result{.sweeps = varied_parameters(plan), .design = plan.design};
   InputFiles inputs(engine_context(), true);
   inputs.protect(arguments.text("scenarios").value_or(""));
@@ -167,8 +168,10 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
     folder->write(out_file::results, results_file(result, inputs, folder->runs()));
     write_tables_and_page(result, *folder);
   };
-  return final_steps.finish(folder.get(), save, arguments.has("json") ? to_json(result) : summarise(result),
-                            [&] { return conclude_experiment(arguments, result); });
+  std::string text = arguments.has("json") ? to_json(result) : summarise(result);
+  if (arguments.has("embed"))
+    text = with_embedded_texts(std::move(text), summarise(result), main_table(result));
+  return final_steps.finish(folder.get(), save, text, [&] { return conclude_experiment(arguments, result); });
 }
 
 }  // namespace aggsim::cli

@@ -41,6 +41,12 @@ coordinator::Overrides overrides_of(const Arguments& arguments) {
 
 coordinator::Overrides prepare_model(const Arguments& arguments, Purpose purpose) {
   coordinator::Overrides overrides = overrides_of(arguments);
+  try {
+    if (model_path(arguments) == coordinator::standard_input)
+      overrides.text = std::make_shared<const std::string>(coordinator::read_standard_input());
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
   if (!coordinator::ssp::is_system_file(model_path(arguments))) return overrides;
   coordinator::Mistakes mistakes;
   const auto system = coordinator::ssp::import_system(model_path(arguments), engine_context().stop, mistakes);
@@ -54,8 +60,7 @@ coordinator::Overrides prepare_model(const Arguments& arguments, Purpose purpose
 coordinator::Grouping grouping_of(const Arguments& arguments) {
   const std::optional<std::string> word = arguments.text("group");
   if (!word) return coordinator::Grouping::as_written;
-  if (lower(*word) == "all") return coordinator::Grouping::all;
-  if (lower(*word) == "auto") return coordinator::Grouping::automatic;
+  if (const auto grouping = coordinator::grouping_named(*word)) return *grouping;
   throw UsageError("--group takes all or auto, not " + quote(*word));
 }
 

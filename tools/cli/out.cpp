@@ -7,6 +7,7 @@
 #include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/tables.hpp"
 #include "coordinator/launch/shell.hpp"
+#include "coordinator/results/json_writer.hpp"
 #include "coordinator/results/summary.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
@@ -48,7 +49,7 @@ ExperimentModels experiment_models(const Model& unswept, std::vector<const Model
 }
 
 std::unique_ptr<Folder> open_folder(const Arguments& arguments, const ExperimentModels& models,
-                                    const RunOptions& options, Simulation& simulation) {
+                                    const RunOptions& options, coordinator::Simulation& simulation) {
   const auto confirm = [&](SavedRuns& saved) { confirm_saved_runs(models, options, simulation, saved); };
   try {
     return std::make_unique<Folder>(*arguments.text("out"), models, arguments.has("overwrite"), confirm);
@@ -57,12 +58,11 @@ std::unique_ptr<Folder> open_folder(const Arguments& arguments, const Experiment
   }
 }
 
-void add_outputs(const Model& model, RunResult& run) {
-  if ((model.outputs.empty() && !model.goal) || run.ending == Ending::failed) return;
-  compute_outputs(model, run);
-  std::set<std::string> names;
-  each_statistic(run, [&](const std::string& name, const Figures&) { names.insert(name); });
-  for (std::string& warning : absent_class_warnings(model, names)) run.warnings.push_back(std::move(warning));
+std::string with_embedded_texts(std::string json, const std::string& summary, const std::string& table) {
+  json.resize(json.find_last_not_of(" \n", json.rfind('}') - 1) + 1);
+  append_json_text(json += ",\n  \"summary\": ", summary);
+  append_json_text(json += ",\n  \"table\": ", table);
+  return json + "\n}\n";
 }
 
 void write_tables_and_page(const RunResult& run, const Model& model, const std::string& command,
@@ -98,7 +98,8 @@ int FinalSteps::finish(Folder* folder, const std::function<void()>& save_results
 
 std::string command_with(const Arguments& arguments, const std::vector<Option>& options) {
   const std::string& path = model_path(arguments);
-  std::string command = "aggsim run " + shell_word(path.starts_with('-') ? "./" + path : path);
+  std::string command =
+      "aggsim run " + shell_word(path.starts_with('-') && path != standard_input ? "./" + path : path);
   for (const Option& option : options) {
     for (const std::string& value : arguments.all(option.name))
       command += " --" + option.name + (option.value.empty() ? "" : " " + shell_word(value));

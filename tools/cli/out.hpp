@@ -28,8 +28,8 @@ std::unique_ptr<coordinator::Folder> open_folder(const Arguments& arguments,
                                                  const coordinator::RunOptions& options,
                                                  coordinator::Simulation& simulation);
 
-// Computes the outputs of a single run.
-void add_outputs(const coordinator::Model& model, coordinator::RunResult& run);
+// With --embed, adds the members "summary" and "table" to the JSON of the results.
+std::string with_embedded_texts(std::string json, const std::string& summary, const std::string& table);
 
 // These write the tables and the report, and remove the files of earlier runs.
 void write_tables_and_page(const coordinator::RunResult& run, const coordinator::Model& model,

@@ -7,6 +7,7 @@
 #include "coordinator/experiment/outputs.hpp"
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/experiment/record_tables.hpp"
+#include "coordinator/experiment/tables.hpp"
 #include "coordinator/results/json.hpp"
 #include "coordinator/results/series.hpp"
 #include "coordinator/results/summary.hpp"
@@ -66,10 +67,18 @@ int conclude_run(const RunResult& result) {
   return result.ending == Ending::interrupted ? was_interrupted : done;
 }
 
+std::string text_of(const Arguments& arguments, const Model& model, const RunResult& result) {
+  const auto summary = [&] {
+    return result.ending != Ending::failed ? summarise(result, describe_goal(model, result)) : "";
+  };
+  if (arguments.has("embed")) return with_embedded_texts(to_json(result), summary(), main_table(result));
+  return arguments.has("json") ? to_json(result) : summary();
+}
+
 int run_once(const Arguments& arguments, RunOptions options) {
   options.trace_path = arguments.text("trace").value_or("");
   options.replication = arguments.whole("replication", 1, limits::replications).value_or(1) - 1;
-  Simulation simulation(launch_options_of(arguments));
+  coordinator::Simulation simulation(launch_options_of(arguments));
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::run), mistakes);
   InputFiles inputs(engine_context(), arguments.has("out"));
@@ -113,9 +122,7 @@ int run_once(const Arguments& arguments, RunOptions options) {
   }
   add_outputs(model, result);
   const std::string command = command_with(arguments, join({model_options(), {replication_option()}}));
-  const std::string text = arguments.has("json")             ? to_json(result)
-                           : result.ending != Ending::failed ? summarise(result, describe_goal(model, result))
-                                                             : "";
+  const std::string text = text_of(arguments, model, result);
   const auto save = [&] {
     folder->write(out_file::results, results_file(result, command, inputs, folder->runs()));
     write_tables_and_page(result, model, command, *folder);
@@ -136,6 +143,7 @@ int run(const Arguments& arguments) {
   const std::size_t jobs = arguments.whole("jobs", 1, limits::jobs).value_or(1);
   if (arguments.has("overwrite") && !arguments.has("out"))
     throw UsageError("--overwrite goes with --out DIR");
+  if (arguments.has("embed") && !arguments.has("json")) throw UsageError("--embed goes with --json");
   return asks_for_experiment(arguments) ? run_experiment(arguments, options, jobs)
                                         : run_once(arguments, options);
 }
@@ -147,6 +155,7 @@ Command run_command() {
       "run", "MODEL", "Run a model, once or as an experiment, and print its results.",
       join({model_options(),
             {{"json", "", "Print the results as JSON"},
+             {"embed", "", "Add the summary and the main CSV table to the JSON, as texts"},
              {"trace", "FILE", "Write every signal as a line of JSON"},
              {"realtime", "FACTOR", "Keep pace with the wall clock: 60 plays a model minute in a second"},
              {"pin", "auto|off", "Whether a loop between processes may be tried on one core (default auto)"}},

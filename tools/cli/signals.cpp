@@ -1,10 +1,13 @@
 #include "tools/cli/signals.hpp"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
+#include <string>
 
 namespace aggsim::cli {
 namespace {
@@ -27,6 +30,16 @@ void on_interrupt(int) {
   }
 }
 
+// A program that calls the command names itself there, so that the run ends if that program is killed.
+void stop_with_parent() {
+  constexpr const char* variable = "AGGSIM_PARENT";
+  const char* parent = std::getenv(variable);
+  if (parent == nullptr) return;
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (parent != std::to_string(getppid())) signal_stop.request_stop();
+  unsetenv(variable);
+}
+
 }  // namespace
 
 void handle_signals() {
@@ -39,6 +52,7 @@ void handle_signals() {
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
   // A parent may have left it ignored, and then no child could be waited for.
   std::signal(SIGCHLD, SIG_DFL);
+  stop_with_parent();
 }
 
 std::stop_token signal_stop_token() { return signal_stop.get_token(); }

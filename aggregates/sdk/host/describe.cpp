@@ -115,29 +115,6 @@ void describe_whereabouts(const kernel::Node& node, const v1::Finish& wanted, v1
   }
 }
 
-void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message) {
-  for (const Statistic* statistic : node.statistics) {
-    if (statistic == nullptr) continue;
-    v1::Statistic& entry = *message.add_statistics();
-    entry.set_name(as_utf8(statistic->name().str()));
-    wire::write(statistic->figures(), entry);
-    if (statistic->unit() != Symbol()) entry.set_unit(as_utf8(statistic->unit().str()));
-  }
-  message.set_events(node.events);
-  if (node.scanner) message.set_condition_tests(node.scanner->tests());
-  if (node.steps) {
-    message.set_postponed(node.steps->postponed());
-    wire::write(node.steps->longest_postponement(), *message.mutable_longest_postponement());
-  }
-  for (const std::string& warning : node.warnings) message.add_warnings(as_utf8(warning));
-  for (const OutputPort* port : node.outputs) {
-    message.add_sent(port->sent());
-    if (!port->expects_link() || port->linked() || port->sent() == 0) continue;
-    message.add_warnings(fmt::format("{} {} left by {}, which has no link", port->sent(),
-                                     port->sent() == 1 ? "entity" : "entities", quote(port->name().str())));
-  }
-}
-
 }  // namespace
 
 void describe_type(const AggregateType& type, v1::Hello::Type& message) {
@@ -208,6 +185,29 @@ void ReadyWriter::amend(const kernel::Node& node, const kernel::Findings& findin
   for (const std::string& warning : node.warnings) entry.add_warnings(as_utf8(warning));
   for (const kernel::Mistake& found : findings.mistakes) describe_mistake(found, *entry.add_mistakes());
   describe_link_rules(findings, entry);
+}
+
+void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message) {
+  for (const Statistic* statistic : node.statistics) {
+    if (statistic == nullptr) continue;
+    v1::Statistic& entry = *message.add_statistics();
+    entry.set_name(as_utf8(statistic->name().str()));
+    wire::write(statistic->figures(), entry);
+    if (statistic->unit() != Symbol()) entry.set_unit(as_utf8(statistic->unit().str()));
+  }
+  message.set_events(node.events);
+  if (node.scanner) message.set_condition_tests(node.scanner->tests());
+  if (node.steps) {
+    message.set_postponed(node.steps->postponed());
+    wire::write(node.steps->longest_postponement(), *message.mutable_longest_postponement());
+  }
+  for (const std::string& warning : node.warnings) message.add_warnings(as_utf8(warning));
+  for (const OutputPort* port : node.outputs) {
+    message.add_sent(port->sent());
+    if (!port->expects_link() || port->linked() || port->sent() == 0) continue;
+    message.add_warnings(fmt::format("{} {} left by {}, which has no link", port->sent(),
+                                     port->sent() == 1 ? "entity" : "entities", quote(port->name().str())));
+  }
 }
 
 std::string serialise_results(const kernel::Kernel& finished, const v1::Finish& wanted) {

@@ -31,6 +31,9 @@ class ReadyWriter {
   std::set<const MessageType*> defined;
 };
 
+// Its statistics, counts and warnings as they stand.
+void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message);
+
 // Serialised envelopes that together hold the Results of a finished kernel. Building one aggregate's at
 // a time keeps a large group's memory low.
 std::string serialise_results(const kernel::Kernel& finished, const v1::Finish& wanted);

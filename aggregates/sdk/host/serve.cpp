@@ -21,8 +21,8 @@ class Host {
     hello.set_version(wire::protocol_version);
     hello.set_host(as_utf8(info.host));
     hello.set_token(as_utf8(info.token));
-    for (const auto can :
-         {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS, v1::ARRAY_UNITS})
+    for (const auto can : {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS,
+                           v1::ARRAY_UNITS, v1::SNAPSHOTS})
       hello.add_capabilities(can);
     for (const AggregateType& type : types) host::describe_type(type, *hello.add_types());
     for (const TypeSet& set : sets) host::describe_type_set(set, *hello.add_type_sets());
@@ -51,6 +51,7 @@ class Host {
     if (kernel && incoming.has_advance()) return advance(*incoming.mutable_advance());
     if (kernel && incoming.has_connect()) return connect(incoming.connect());
     if (kernel && incoming.has_finish()) return finish(incoming.finish());
+    if (kernel && incoming.has_snapshot()) return snapshot(incoming.snapshot());
     if (kernel && incoming.has_find_origin()) return find_origin(incoming.find_origin());
     throw Error("the coordinator sent " + wire::name_of(incoming) + " out of turn");
   }
@@ -131,6 +132,14 @@ class Host {
     std::fflush(nullptr);
     outgoing.mutable_results();
     connection.send(outgoing, results);
+  }
+
+  void snapshot(const v1::Snapshot& message) {
+    v1::Results& results = *outgoing.mutable_results();
+    kernel->inspect_at(wire::read(message.time()), [&](const kernel::Node& node) {
+      host::describe_outcome(node, *results.add_aggregates());
+    });
+    connection.send(outgoing);
   }
 
   void find_origin(const v1::FindOrigin& question) {

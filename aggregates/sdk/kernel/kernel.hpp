@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -56,6 +57,9 @@ class Kernel {
   void catch_up(RunError& error, Report& report);
   // Brings every clock to the end of the run, for the statistics. Throws RunError.
   void finish(Time end);
+  // Calls `read` for each node while its clock shows `time`, up to which all has been served. The run goes on
+  // as it would have.
+  void inspect_at(Time time, const std::function<void(const Node&)>& read);
 
   const std::vector<std::unique_ptr<Node>>& nodes() const { return all_nodes; }
   // For each node, the time of the last tag that it served. Set by `finish`.

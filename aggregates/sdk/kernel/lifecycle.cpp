@@ -142,6 +142,16 @@ void Kernel::finish(Time end) {
   }
 }
 
+void Kernel::inspect_at(Time time, const std::function<void(const Node&)>& read) {
+  std::vector<Tag> clocks;
+  clocks.reserve(all_nodes.size());
+  for (const auto& node : all_nodes) clocks.push_back(node->clock());
+  // This may end the warm-up, as the node's next event would have.
+  for (const auto& node : all_nodes) node->idle_until(time);
+  for (const auto& node : all_nodes) read(*node);
+  for (const auto& node : all_nodes) node->set_clock(clocks[node->index]);
+}
+
 std::vector<double> Kernel::machine_seconds() const {
   double sampled = 0;
   for (const auto& node : all_nodes) sampled += node->sampled_seconds;

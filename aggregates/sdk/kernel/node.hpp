@@ -119,6 +119,8 @@ struct Node {
   // Moves the clock to `time`, unless it is past it, without serving anything.
   void idle_until(Time time);
   void end(Time time);
+  Tag clock() const { return aggregate->current; }
+  void set_clock(Tag tag) const { aggregate->current = tag; }
   void list_entities(Whereabouts& whereabouts) const { aggregate->list_entities(whereabouts); }
 
   // The fields used at every tag come first, to share cache lines.

@@ -13,6 +13,9 @@ endif()
 aggsim_add_aggregate(packer SOURCES packer.cpp PROTOS messages/label.proto messages/parcel.proto)
 target_link_libraries(packer PRIVATE aggsim::library)
 
+add_executable(thermostat thermostat.cpp)
+target_link_libraries(thermostat PRIVATE aggsim::engine aggsim::wire)
+
 add_custom_target(simulate
   COMMAND aggsim::aggsim run ${PROJECT_SOURCE_DIR}/model.yaml --set packer=$<TARGET_FILE:packer>
           --trace trace.jsonl

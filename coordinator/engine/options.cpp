@@ -1,0 +1,95 @@
+#include "coordinator/engine/options.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <aggsim/text.hpp>
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "coordinator/experiment/plan.hpp"
+#include "coordinator/ssp/import.hpp"
+
+namespace aggsim::coordinator {
+namespace {
+
+namespace fs = std::filesystem;
+using ModelError = aggsim::Simulation::ModelError;
+
+// This library lies in the tree's folder `lib`.
+fs::path own_tree() {
+  static const char marker = 0;
+  Dl_info library{};
+  dladdr(&marker, &library);
+  return fs::canonical(library.dli_fname).parent_path().parent_path();
+}
+
+void check_positive(const char* name, std::optional<double> value) {
+  if (value && !(std::isfinite(*value) && *value > 0))
+    throw ModelError(fmt::format("{} takes a number above 0, not {}", name, *value));
+}
+
+void add_defaults(const aggsim::Simulation::Assignments& defaults, std::vector<std::string>& variables) {
+  for (const auto& [name, value] : defaults) {
+    const std::string start = name + "=";
+    if (std::ranges::none_of(variables, [&](const std::string& own) { return own.starts_with(start); }))
+      variables.push_back(start + value);
+  }
+  std::ranges::sort(variables);
+}
+
+}  // namespace
+
+LaunchOptions launch_options_for(const aggsim::Simulation::Options& options) {
+  LaunchOptions launch;
+  EngineContext& context = launch.context;
+  context.stop = options.stop;
+  if (options.observer) context.observer = options.observer;
+  context.reports_progress = context.observer->shows_progress();
+  context.programs = (options.install.empty() ? own_tree() : fs::absolute(options.install)) / "bin";
+  check_positive("connect_timeout", options.connect_timeout);
+  launch.connect_seconds = options.connect_timeout.value_or(launch.connect_seconds);
+  return launch;
+}
+
+RunOptions run_options_for(const aggsim::Simulation::Options& options) {
+  const std::optional<Grouping> grouping =
+      options.group.empty() ? Grouping::as_written : grouping_named(options.group);
+  if (!grouping) throw ModelError("group takes all or auto, not " + quote(options.group));
+  if (options.replication < 1 || options.replication > limits::replications)
+    throw ModelError(fmt::format("replication takes a whole number from 1 to {}", limits::replications));
+  check_positive("realtime", options.realtime);
+  // Pinning would move the caller's own threads.
+  return {.grouping = *grouping,
+          .replication = options.replication - 1,
+          .trace_path = options.trace,
+          .realtime = options.realtime,
+          .may_pin = false,
+          .driver_bytes = options.kept_bytes};
+}
+
+Model load_driven_model(const std::string& path, std::shared_ptr<const std::string> text,
+                        const aggsim::Simulation::Options& options, Mistakes& mistakes) {
+  Overrides overrides{.parameters = {options.set.begin(), options.set.end()},
+                      .seed = options.seed,
+                      .until = options.until,
+                      .step = options.step,
+                      .text = std::move(text),
+                      .is_driven = true};
+  if (!overrides.text && ssp::is_system_file(path)) {
+    overrides.translation = ssp::import_system(path, options.stop, mistakes);
+    if (!overrides.translation) throw_mistakes(mistakes);
+  }
+  Model model = load_model(path, overrides, mistakes);
+  for (AggregateSpec& aggregate : model.aggregates) {
+    if (!aggregate.attach) add_defaults(options.environment, aggregate.environment);
+  }
+  return model;
+}
+
+void throw_mistakes(const Mistakes& mistakes) {
+  throw ModelError(fmt::format("{}", fmt::join(mistakes.lines(), "\n")));
+}
+
+}  // namespace aggsim::coordinator

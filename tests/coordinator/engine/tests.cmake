@@ -1,0 +1,1 @@
+aggsim_test(engine coordinator/engine aggsim_engine)
