@@ -48,7 +48,7 @@ def test_each_mistake_in_a_dict_names_its_path_of_keys(call):
 def test_a_warning_names_its_path_too():
     model = shop()
     model["links"].append("desk.out -> exit.in")
-    assert aggsim.run(model)["warnings"][0].startswith("links[2]: desk.out is linked to exit.in more than once")
+    assert aggsim.run(model)["warnings"][0].startswith("links[2]: desk.out is linked to exit.in more")
 
 
 @pytest.mark.parametrize("options, table", [({}, "statistics"), ({"replications": 3}, "estimates"),

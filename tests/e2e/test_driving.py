@@ -149,7 +149,7 @@ def test_every_standard_message_and_units_pass_the_outer_ports(tmp_path):
                 for name in %r:
                     out = Output(getattr(types_pb2, name))
                     setattr(self, name + "_out", out)
-                    setattr(self, name, Input(getattr(types_pb2, name))(lambda _, one, out=out: out.send(one)))
+                    setattr(self, name, Input(getattr(types_pb2, name))(lambda _, x, out=out: out.send(x)))
         serve(Echo)
         """ % list(values))
     double = {"inputs": ["x"], "value": "x"}
@@ -179,7 +179,8 @@ def test_a_stop_link_or_having_nothing_left_to_do_ends_the_run():
             while driven.running:
                 driven.advance(7)
             assert driven.now / driven.unit == expected["time"]["model"]
-            assert (driven.finish()["ended"], driven.finish()["statistics"]) == (ending, expected["statistics"])
+            results = driven.finish()
+            assert (results["ended"], results["statistics"]) == (ending, expected["statistics"])
 
 
 def test_reset_starts_over_in_the_same_processes(plant):

@@ -27,18 +27,20 @@ def packed(fmu):
 @each_version
 def test_an_exported_model_gives_what_it_gives_as_a_submodel(tmp_path, version):
     model = write(tmp_path, "plant.yaml", PLANT.replace('"uniform(17, 19)"', "18"))
-    said = aggsim("export", model, "--fmu", tmp_path / "plant.fmu", "--fmi", version, "--set", "outside=5").stdout
+    said = aggsim("export", model, "--fmu", tmp_path / "plant.fmu", "--fmi", version,
+                  "--set", "outside=5").stdout
     assert "parameters: gain, outside and twice" in said and "aggsim 0.2.0 or later" in said
     # The importer's stop time lies past the model's own.
     expected = run(around(tmp_path, "{model: plant.yaml, params: {gain: 2, outside: 5}}", until=90))
     model.unlink()
     outer = around(tmp_path, "{type: fmu, params: {file: plant.fmu, period: 1, start: {gain: 2}}}", until=90)
-    assert run(outer)["statistics"]["seen.value"] == pytest.approx(expected["statistics"]["seen.value"], rel=1e-9)
+    seen = run(outer)["statistics"]["seen.value"]
+    assert seen == pytest.approx(expected["statistics"]["seen.value"], rel=1e-9)
 
 
 @each_version
 def test_entities_are_counted_and_a_stop_link_ends_the_importers_run(tmp_path, version):
-    text = DESK.replace("service: size", "service: 2").replace("{type: sink}", "{type: sink, params: {goal: 4}}")
+    text = DESK.replace("service: size", "service: 2").replace("type: sink", "type: sink, params: {goal: 4}")
     write(tmp_path, "desk.yaml", text.replace("links: [", "links: [exit.reached -> run.stop, "))
     aggsim("export", "desk.yaml", "--fmu", "desk.fmu", "--fmi", version, cwd=tmp_path)
     results = run(write(tmp_path, "outer.yaml", """

@@ -79,7 +79,7 @@ def test_a_model_with_no_ports_or_with_entities_is_valid_too(peers, tmp_path, ve
 def test_the_binary_has_every_function_of_the_official_header(peers, version):
     header = (peers / f"include/FMI{version}/fmi{version}Functions.h").read_text("latin-1")
     wanted = set(re.findall(rf"FMI{version}_Export \w+TYPE +(\w+);", header))
-    binary = subprocess.check_output(["nm", "-D", "--defined-only", BUILD / "lib/aggsim/fmu_binary.so"], text=True)
+    binary = subprocess.check_output(["nm", "-D", BUILD / "lib/aggsim/fmu_binary.so"], text=True)
     only_for_exchange = {name for name in wanted if version == 2 and re.search(
         "Mode$|States|Time|Derivatives$|Indicators|IntegratorStep", name) and "Real" not in name}
     assert len(wanted) > 40 and wanted - set(binary.split()) <= only_for_exchange

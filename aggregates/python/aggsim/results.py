@@ -29,7 +29,7 @@ def _stamp(path: str) -> tuple[int, int, int] | None:
 
 
 class Results(dict[str, Any]):
-    """The JSON of `aggsim run --json`, as a dict. `summary` is what the command prints without that option."""
+    """The JSON of `aggsim run --json`, as a dict. `summary` is what the command prints for people."""
 
     summary = ""
     _table = ""
@@ -48,7 +48,7 @@ class Results(dict[str, Any]):
             raise Error(f"there is no record {name!r}; the folder has {', '.join(self._files) or 'none'}")
         path, stamp = self._files[name]
         if _stamp(path) != stamp:
-            raise Error(f"{path} has been changed or removed since this run; give each run a folder of its own")
+            raise Error(f"{path} has been changed or removed since this run; give each run its own folder")
         return _read_csv(path)
 
     def _repr_html_(self) -> str:

@@ -55,7 +55,8 @@ def _as_json(value: Any) -> object:
 def encode(value: Any, port_type: str | None) -> float | str | tuple[str, bytes]:
     if type(value) is float:
         return value
-    if isinstance(value, numbers.Real) and not (isinstance(value, numbers.Integral) and abs(int(value)) > 2**53):
+    needs_64_bits = isinstance(value, numbers.Integral) and abs(int(value)) > 2**53
+    if isinstance(value, numbers.Real) and not needs_64_bits:
         return float(value)
     if value is None:
         raise TypeError("a signal needs a value, not None")

@@ -125,7 +125,7 @@ class Simulation:
 
     def reset(self, *, seed: int | None = None, replication: int | None = None,
               set: Mapping[str, object] | None = None, inputs: Mapping[str, object] | None = None) -> None:
-        """Starts over, in the same processes. What is given holds from now on; with nothing, the run repeats."""
+        """Starts over, in the same processes. What is given holds from now on; else the run repeats."""
         changes = _changes(set, inputs, seed=seed, replication=replication)
         options = {**self._options, **changes,
                    **{key: {**self._options[key], **changes[key]} for key in ("set", "inputs")}}
