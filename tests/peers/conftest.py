@@ -1,4 +1,4 @@
-"""Installs other people's FMI tools, Firefox's driver and Python 3.9 from conda-forge, in the build folder."""
+"""Installs other people's FMI tools, Firefox's driver and Python 3.9 from conda-forge, in build/."""
 import shutil
 import subprocess
 
