@@ -46,7 +46,7 @@ struct Owned : Object {
 
 [[noreturn]] void wrong_handle(aggsim_id id, const char* wanted);
 
-// Null if it is no T. Most kinds are final, and comparing types costs a tenth of a dynamic_cast.
+// Null if it is no T. Most kinds are final, and comparing types is much cheaper than a dynamic_cast.
 template <class T>
 T* as_kind(Object* object) {
   if constexpr (std::is_final_v<T>) {

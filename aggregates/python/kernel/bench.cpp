@@ -39,12 +39,13 @@ class Settings {
 using ClockText = std::optional<Text>;
 
 // Gives 0 if it fails.
-aggsim_id make_bench(TypeSpec type, Settings params, ClockText unit, ClockText until, ClockText warmup,
+aggsim_id make_bench(TypeSpec type, PyObject* params, ClockText unit, ClockText until, ClockText warmup,
                      ClockText step, Text folder, std::uint64_t seed) {
   const aggsim_type kind = type.to_c();
+  const Settings settings(params);
   const aggsim_bench_options options{or_null(unit), or_null(until), or_null(warmup),
                                      or_null(step), folder,         seed};
-  return aggsim_bench(&kind, params.root.items, params.root.count, &options);
+  return aggsim_bench(&kind, settings.root.items, settings.root.count, &options);
 }
 
 void free_bench(aggsim_id bench) { free_handle(bench); }

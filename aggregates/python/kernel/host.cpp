@@ -15,8 +15,8 @@ void create_aggregate(aggsim_id self, void* create) noexcept {
   aggsim_fail("making an aggregate raised an exception, and so did the attempt to describe it");
 }
 
-// A host keeps the interpreter's lock between its handlers, since taking it for each would cost a tenth of
-// the time. The user's other threads get their turns while it runs Python code, and while it waits.
+// A host keeps the interpreter's lock between its handlers, to save taking it for each. The user's other
+// threads get their turns while it runs Python code, and while it waits.
 void without_interpreter_lock(const std::function<void()>& wait) {
   const std::unique_ptr<PyThreadState, decltype(&PyEval_RestoreThread)> saved(PyEval_SaveThread(),
                                                                               &PyEval_RestoreThread);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "aggregates/python/kernel/task.hpp"
 
 namespace aggsim::python {

@@ -96,6 +96,11 @@ TEST_CASE("misuse in a handler is an error", "[c]") {
   const auto backwards = [](void*, int outcome) {
     if (outcome == AGGSIM_MET) aggsim_hold({-1, 0}, 0);
   };
+  const auto curious = [](void*, int) {
+    aggsim_preemption loss;
+    aggsim_read_preemption(&loss);
+  };
+  const aggsim_activity_parts endless{.when = [](void*) { return 1; }};
   const std::vector<std::pair<std::string, std::function<void()>>> cases{
       {"never made", [] { aggsim_add(0, 1); }},
       {"is gone", [] { aggsim_add(123456789, 1); }},
@@ -116,6 +121,13 @@ TEST_CASE("misuse in a handler is an error", "[c]") {
       {"cannot be negative", [&] { aggsim_start(rig.self, backwards, nullptr); }},
       {"did you mean \"normal\"", [&] { aggsim_draw(aggsim_stream(rig.self, "s"), "norml", nullptr, 0); }},
       {"takes 2", [&] { aggsim_draw(aggsim_stream(rig.self, "s"), "normal", nullptr, 0); }},
+      {"`parts` is NULL", [&] { aggsim_activity(rig.self, "a", nullptr, nullptr); }},
+      {"`duration` is NULL", [&] { aggsim_activity(rig.self, "a", &endless, nullptr); }},
+      {"the procedure is NULL",
+       [&] { aggsim_grouped_event(rig.self, "g", 0, endless.when, nullptr, nullptr); }},
+      {"it needs a grouped event", [&] { aggsim_link_component(rig.count, 0); }},
+      {"it needs an event", [&] { aggsim_place_before(rig.count, rig.out); }},
+      {"has not been preempted", [&] { aggsim_start(rig.self, curious, nullptr); }},
       {"not a std::exception", [] { throw 1; }},
   };
   const std::size_t index = GENERATE_COPY(range(std::size_t{0}, cases.size()));
