@@ -48,7 +48,7 @@ target_link_libraries(aggsim_engine PRIVATE aggsim_engine_objects)
 target_link_options(aggsim_engine PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
 set_target_properties(aggsim_engine PROPERTIES EXPORT_NAME engine SOVERSION ${PROJECT_VERSION_MAJOR}
                       BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/aggsim/python/aggsim)
-add_dependencies(aggsim_engine aggsim-host)
+add_dependencies(aggsim_engine aggsim-host aggsim_embedded_host)
 
 aggsim_optimise_lightly(aggsim_engine_objects aggsim_binding aggsim_ssp aggsim_model aggsim_experiment aggsim_conform)
 # Unless -O2 removes it, Boost.Math's start-up code throws under valgrind, which lacks the range of long double.

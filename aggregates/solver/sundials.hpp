@@ -26,8 +26,10 @@ using Vector = std::unique_ptr<std::remove_pointer_t<N_Vector>, Destroy<N_VDestr
 using Matrix = std::unique_ptr<std::remove_pointer_t<SUNMatrix>, Destroy<SUNMatDestroy>>;
 using LinearSolver = std::unique_ptr<std::remove_pointer_t<SUNLinearSolver>, Destroy<SUNLinSolFree>>;
 
+// One for all threads, since a simulation may be handed from one to another. Without profiling it is only
+// read.
 inline SUNContext sundials_context() {
-  thread_local const sundials::Context context;
+  static const sundials::Context context;
   return const_cast<sundials::Context&>(context);
 }
 

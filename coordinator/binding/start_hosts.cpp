@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "coordinator/binding/programs.hpp"
@@ -16,6 +17,7 @@ class HostSpecMaker {
       : model(checked),
         launcher(hosts.launcher()),
         programs(hosts.context().programs),
+        embedded(hosts.embedded_types()),
         waiting(allowed),
         mistakes(found) {}
 
@@ -24,7 +26,7 @@ class HostSpecMaker {
     const Program& program = plan.program;
     if (program.attached)
       return waiting == WaitPolicy::queued_and_attached ? std::optional(Start::attached) : std::nullopt;
-    if (!launcher.is_remote(program.machine)) return Start::here;
+    if (!launcher.is_remote(program.machine)) return can_be_embedded(plan) ? Start::embedded : Start::here;
     if (waiting != WaitPolicy::none || !launcher.must_queue()) return Start::remote;
     // A standard type that might run anywhere can have its parameters checked here.
     return program.is_standard() && program.machine.empty() ? std::optional(Start::here) : std::nullopt;
@@ -33,7 +35,7 @@ class HostSpecMaker {
   // Empty if its command is a mistake.
   std::optional<HostSpec> of(const HostPlan& plan, Start start) {
     HostSpec spec{plan.name, {}, model.file->folder, start, "", plan.program.environment};
-    if (start == Start::attached) return spec;
+    if (start == Start::attached || start == Start::embedded) return spec;
     const HostCommands commands = commands_of(model, plan);
     spec.command = command_for(commands);
     // There the standard types seek their example files.
@@ -57,6 +59,13 @@ class HostSpecMaker {
   }
 
  private:
+  bool can_be_embedded(const HostPlan& plan) const {
+    return std::ranges::all_of(plan.aggregates, [&](std::uint32_t index) {
+      const AggregateSpec& aggregate = model.aggregates[index];
+      return aggregate.command.empty() && embedded.names.contains(aggregate.type);
+    });
+  }
+
   std::vector<std::string> command_for(const HostCommands& commands) const {
     if (commands.empty()) return {standard_host};
     if (commands.size() == 1) return commands.front()->command;
@@ -69,6 +78,7 @@ class HostSpecMaker {
   const Model& model;
   Launcher& launcher;
   const std::string& programs;
+  const EmbeddedTypes& embedded;
   WaitPolicy waiting;
   Mistakes& mistakes;
   std::map<std::string, std::string> paths;

@@ -10,6 +10,7 @@
 
 #include "coordinator/experiment/plan.hpp"
 #include "coordinator/ssp/import.hpp"
+#include "proto/wire/embedded_host.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -25,8 +26,23 @@ fs::path own_tree() {
   return fs::canonical(library.dli_fname).parent_path().parent_path();
 }
 
+// The module is never unloaded.
+EmbeddedTypes load_embedded_types(const fs::path& tree) {
+  void* module = dlopen((tree / wire::embedded_host_module).c_str(), RTLD_NOW | RTLD_LOCAL);
+  auto* make = module != nullptr
+                   ? reinterpret_cast<wire::NewEmbeddedHost*>(dlsym(module, wire::embedded_host_symbol))
+                   : nullptr;
+  if (make == nullptr)
+    throw ModelError(fmt::format("in_process cannot load the standard types: {}", dlerror()));
+  EmbeddedTypes types{.make_host = [make] { return std::unique_ptr<wire::EmbeddedHost>(make()); }};
+  v1::Hello hello;
+  types.make_host()->introduce(hello);
+  for (const v1::Hello::Type& type : hello.types()) types.names.insert(type.name());
+  return types;
+}
+
 void check_positive(const char* name, std::optional<double> value) {
-  if (value && !(std::isfinite(*value) && *value > 0))
+  if (value && (!std::isfinite(*value) || *value <= 0))
     throw ModelError(fmt::format("{} takes a number above 0, not {}", name, *value));
 }
 
@@ -50,12 +66,13 @@ LaunchOptions launch_options_for(const aggsim::Simulation::Options& options) {
   context.programs = (options.install.empty() ? own_tree() : fs::absolute(options.install)) / "bin";
   check_positive("connect_timeout", options.connect_timeout);
   launch.connect_seconds = options.connect_timeout.value_or(launch.connect_seconds);
+  if (options.in_process) launch.embedded = load_embedded_types(fs::path(context.programs).parent_path());
   return launch;
 }
 
 RunOptions run_options_for(const aggsim::Simulation::Options& options) {
-  const std::optional<Grouping> grouping =
-      options.group.empty() ? Grouping::as_written : grouping_named(options.group);
+  const Grouping usual = options.in_process ? Grouping::all : Grouping::as_written;
+  const std::optional<Grouping> grouping = options.group.empty() ? usual : grouping_named(options.group);
   if (!grouping) throw ModelError("group takes all or auto, not " + quote(options.group));
   if (options.replication < 1 || options.replication > limits::replications)
     throw ModelError(fmt::format("replication takes a whole number from 1 to {}", limits::replications));

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <aggsim/simulation.hpp>
+#include <clocale>
 #include <filesystem>
 
 #include "coordinator/engine/options.hpp"
@@ -38,9 +39,25 @@ Simulation::Statistics statistics_of(const RunResult& run) {
 
 Simulation::Port describe_port(const PortInfo& port) { return {port.name, port.kind->name(), port.unit}; }
 
-// Turns the coordinator's exceptions into those of the interface.
+// The caller's locale may write numbers with a comma, which the C library would then expect of ours.
+class PlainLocale {
+ public:
+  PlainLocale() {
+    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    callers = uselocale(plain);
+  }
+  PlainLocale(const PlainLocale&) = delete;
+  PlainLocale& operator=(const PlainLocale&) = delete;
+  ~PlainLocale() { uselocale(callers); }
+
+ private:
+  locale_t callers;
+};
+
+// Calls the coordinator, and turns its exceptions into those of the interface.
 template <class Step>
 auto translated(const Step& step) {
+  const PlainLocale locale;
   try {
     return step();
   } catch (const coordinator::Interrupted&) {
@@ -124,6 +141,7 @@ class Simulation::Implementation {
     if (results) return *results;
     ports();
     RunResult run = translated([&] { return end_run(); });
+    const PlainLocale locale;
     add_outputs(*model, run);
     warn(run.warnings);
     results = {name_of(run.ending),

@@ -8,6 +8,7 @@
 #include "coordinator/launch/remote.hpp"
 #include "coordinator/transport/poller.hpp"
 #include "proto/wire/channel.hpp"
+#include "proto/wire/embedded_host.hpp"
 
 namespace aggsim::coordinator {
 
@@ -17,7 +18,7 @@ inline double seconds_between(MachineClock::time_point from, MachineClock::time_
   return std::chrono::duration<double>(to - from).count();
 }
 
-// One host's process and connection, whether it is a child, on another machine or attached.
+// One host's process and connection, whether it is a child, on another machine, attached or embedded.
 struct Host {
   HostSpec spec;
   HostId id = 0;
@@ -31,6 +32,7 @@ struct Host {
   std::optional<v1::Hello> hello;
   std::string peer;
   wire::Channel channel;
+  std::unique_ptr<wire::EmbeddedHost> embedded;  // It then has no process or connection.
   bool retired = false;
 
   // These throw a HostFault, with the end of its output. `what` follows its name.

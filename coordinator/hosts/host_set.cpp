@@ -62,7 +62,14 @@ void HostSet::launch(const std::vector<HostSpec>& specs) {
     auto found = kept.extract(spec);
     hosts.push_back(found ? std::move(found.mapped()) : std::make_unique<Host>(Host{spec}));
     hosts.back()->id = static_cast<HostId>(hosts.size() - 1);
-    if (!found) fresh.push_back(hosts.back().get());
+    if (found) continue;
+    Host& host = *hosts.back();
+    if (spec.start == Start::embedded) {
+      host.embedded = options.embedded.make_host();
+      host.embedded->introduce(host.hello.emplace());
+    } else {
+      fresh.push_back(&host);
+    }
   }
   for (auto& [spec, host] : kept) leaving.push_back(std::move(host));
   shut_down(std::move(leaving));
@@ -135,7 +142,7 @@ void HostSet::shut_down(std::vector<std::unique_ptr<Host>> leaving) {
   for (const auto& host : leaving) {
     retire(*host);
     by_peer.erase(host->peer);
-    const bool told = host->hello && listener.send(host->peer, host->channel.encode(goodbye));
+    const bool told = !host->peer.empty() && listener.send(host->peer, host->channel.encode(goodbye));
     if (!told && host->process) host->process->terminate();
   }
   std::erase_if(by_connection, [](const auto& entry) { return entry.second->retired; });
@@ -162,6 +169,11 @@ std::chrono::microseconds HostSet::round_trip() const {
 
 void HostSet::send(HostId id, v1::Envelope& envelope) {
   Host& host = *hosts[id];
+  if (host.embedded) {
+    if (!host.embedded->answer(envelope, deferred.emplace_back(id, v1::Envelope()).second))
+      deferred.pop_back();
+    return;
+  }
   // It may have said why it left, so the fault waits for `receive`.
   if (!listener.send(host.peer, host.channel.encode(envelope))) note_lost(host);
 }
@@ -195,6 +207,7 @@ std::optional<HostId> HostSet::receive(v1::Envelope& envelope, std::chrono::mill
     const HostId sender = deferred.front().first;
     envelope.Swap(&deferred.front().second);
     deferred.pop_front();
+    if (envelope.has_failure()) throw reported_fault(sender, *envelope.mutable_failure());
     return sender;
   }
   const std::size_t still_pending = pending.size();

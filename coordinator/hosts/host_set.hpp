@@ -27,6 +27,7 @@ class HostSet {
   void retire(HostId id) { retire(*hosts[id]); }
 
   const EngineContext& context() const { return options.context; }
+  const EmbeddedTypes& embedded_types() const { return options.embedded; }
   Launcher& launcher() const { return *options.launcher; }
   // The folder and the process group of its hosts on this machine.
   const Scratch& local_scratch() const { return scratch; }
@@ -85,7 +86,8 @@ class HostSet {
   std::unordered_map<int, Host*> by_connection;
   Listener::Incoming incoming;
   Host* lost = nullptr;  // It is reported once its last messages have been read.
-  std::deque<std::pair<HostId, v1::Envelope>> deferred;  // Others' messages that came meanwhile.
+  std::deque<std::pair<HostId, v1::Envelope>>
+      deferred;  // Replies of embedded hosts, and those that came while one was lost.
   MachineClock::time_point last_wait;
   MachineClock::time_point last_sweep;
 };

@@ -2,7 +2,9 @@
 
 #include <aggsim/error.hpp>
 #include <aggsim/time.hpp>
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,12 +15,16 @@
 #include "proto/core/window.hpp"
 #include "proto/wire/liveness_monitor.hpp"
 
+namespace aggsim::wire {
+class EmbeddedHost;
+}
+
 namespace aggsim::coordinator {
 
 // The executable of the standard types.
 inline constexpr const char* standard_host = "aggsim-host";
 
-enum class Start { here, remote, attached };
+enum class Start { here, remote, attached, embedded };
 
 // A process that a run needs.
 struct HostSpec {
@@ -32,6 +38,12 @@ struct HostSpec {
   friend auto operator<=>(const HostSpec&, const HostSpec&) = default;
 };
 
+// The standard types that can run in the coordinator's own process, and how to make a host of them.
+struct EmbeddedTypes {
+  std::set<std::string> names;
+  std::function<std::unique_ptr<wire::EmbeddedHost>()> make_host;
+};
+
 // How hosts are started and watched.
 struct LaunchOptions {
   EngineContext context;
@@ -39,6 +51,7 @@ struct LaunchOptions {
   double link_seconds = wire::default_link_seconds;  // Of silence, after which a TCP link counts as cut.
   std::optional<TcpAddress> listen;                  // With it, every host connects by TCP.
   std::shared_ptr<Launcher> launcher = std::make_shared<Launcher>();
+  EmbeddedTypes embedded;         // A host that needs no others is embedded.
   bool threads_reserved = false;  // See reserve_threads.
 };
 

@@ -12,7 +12,7 @@ import bare_hosts
 import pytest
 from driving import DESK, PLANT, shop
 from driving import package as aggsim
-from harness import BIN, alive, eventually, hosts_of, write
+from harness import BIN, CONFIGS, alive, eventually, hosts_of, write
 
 BUSY = {"aggregates": {"door": {"type": "source", "params": {"interval": "1 ns"}}, "exit": {"type": "sink"}},
         "links": ["door.out -> exit.in"]}
@@ -75,8 +75,9 @@ def test_driving_gives_the_statistics_of_a_table_under_any_placement(tmp_path, s
     tabled["aggregates"]["rows"] = {"type": "table", "params": {"points": points}}
     expected = aggsim.run(tabled)["statistics"]
     traces = set()
-    for group, looks in (None, False), (None, True), ("all", True), ("auto", False):
-        with aggsim.start(controlled(solver, "self.u"), group=group, trace=tmp_path / "trace") as driven:
+    for options, looks in [({}, False), ({}, True), ({"group": "all"}, True), ({"in_process": True}, True),
+                           ({"group": "auto", "in_process": True}, False)]:
+        with aggsim.start(controlled(solver, "self.u"), **options, trace=tmp_path / "trace") as driven:
             for time, value in points.items():
                 driven.advance_to(time)
                 driven.send("u", value)
@@ -277,17 +278,36 @@ def test_a_host_in_plain_protocol_is_driven_and_named_for_having_no_snapshot(tmp
             assert belt.statistics()["exit.arrived"] == {"count": 1}
 
 
-def test_several_simulations_work_at_once(plant):
+def test_in_process_only_foreign_code_gets_a_process_and_a_failure_is_named(tmp_path):
+    with aggsim.start(write(tmp_path, "desk.yaml", DESK), in_process=True) as desk:
+        assert not hosts_of(os.getpid())
+        desk.send("jobs", {})
+        with pytest.raises(aggsim.RunError, match='"desk" failed at model time 0 min.*size'):
+            desk.advance(1)
+        desk.reset()
+        desk.send("jobs", {"size": 1})
+        desk.advance(1)
+        assert desk.finish()["statistics"]["exit.arrived"]["count"] == 1
+    model = CONFIGS / "hybrid.yaml"
+    with aggsim.start(model, in_process=True, group="auto") as mixed:
+        assert 0 < len(hosts_of(os.getpid())) < aggsim.run(model, group="auto")["work"]["processes"]
+        mixed.advance("1 d")
+        assert mixed.finish()["statistics"] == aggsim.run(model)["statistics"]
+
+
+@pytest.mark.parametrize("in_process", [False, True])
+def test_several_simulations_work_at_once(plant, in_process):
     def mean(seed):
-        with aggsim.start(plant, seed=seed) as room:
+        with aggsim.start(plant, seed=seed, in_process=in_process) as room:
             return control(room)["statistics"]["seen.value"]["mean"]
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(mean, range(4))) == [mean(seed) for seed in range(4)]
 
 
-def test_ctrl_c_interrupts_one_simulation_and_leaves_its_results(plant):
-    with aggsim.start(BUSY, group="all") as busy, aggsim.start(plant) as other:
+@pytest.mark.parametrize("in_process", [False, True])
+def test_ctrl_c_interrupts_one_simulation_and_leaves_its_results(plant, in_process):
+    with aggsim.start(BUSY, group="all", in_process=in_process) as busy, aggsim.start(plant) as other:
         threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
         with pytest.raises(KeyboardInterrupt):
             busy.advance("1 h")

@@ -115,7 +115,7 @@ def test_it_drives_a_model_and_serves_an_exported_one(programs, tmp_path):
     write(tmp_path, "plant.yaml", PLANT)
     assert "until" in call(programs / "python", "-c", """if True:
         import aggsim
-        with aggsim.start("plant.yaml") as plant:
+        with aggsim.start("plant.yaml", in_process=True) as plant:
             plant.advance(60)
             print(plant.finish()["ended"])""", cwd=tmp_path)
     call(programs / "aggsim", "export", "plant.yaml", "--fmu", "plant.fmu", cwd=tmp_path)

@@ -94,9 +94,11 @@ std::vector<Variable> list_variables(const coordinator::Model& model, const coor
   for (const coordinator::Links::DriverInput& input : ports.inputs()) add_port(input.port, Role::input);
   for (const coordinator::PortInfo& output : ports.outputs()) add_port(output, Role::output);
   std::set<std::string> taken;
-  for (auto variable = variables.rbegin(); variable != variables.rend(); ++variable) {
-    if (!taken.insert(variable->name).second)
-      variable->name = fmt::format("{}.{}", causality_of(variable->role), variable->name);
+  for (const Role role : {Role::output, Role::input, Role::parameter, Role::time}) {
+    for (Variable& variable : variables) {
+      if (variable.role == role && !taken.insert(variable.name).second)
+        variable.name = fmt::format("{}.{}", causality_of(role), variable.name);
+    }
   }
   return variables;
 }

@@ -34,7 +34,7 @@ ExportedModel::Value value_of(const Simulation::Signal& signal, Kind kind) {
   if (kind == Kind::real) return signal.number;
   if (kind == Kind::boolean) return signal.number != 0;
   if (kind == Kind::json) return signal.json;
-  const std::string text = nlohmann::json::parse(signal.json).at("value");
+  std::string text = nlohmann::json::parse(signal.json).at("value");
   if (kind == Kind::text) return text;
   return std::int64_t{std::stoll(text)};
 }
@@ -201,7 +201,7 @@ const ExportedModel::Value& ExportedModel::get(std::uint32_t reference) {
 void ExportedModel::set(std::uint32_t reference, Value value) {
   const Variable& one = variable(reference);
   const bool is_start_value = mode == Mode::instantiated || mode == Mode::initialising;
-  if (one.role != Role::input && !(one.role == Role::parameter && is_start_value))
+  if (one.role != Role::input && (one.role != Role::parameter || !is_start_value))
     throw Error(quote(one.name) +
                 " cannot be set: only inputs can, and parameters until initialisation ends");
   if (value.index() != values[reference].index()) throw Error(quote(one.name) + " has another type");

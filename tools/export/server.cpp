@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 
 #include <cmath>
-#include <cstring>
 #include <filesystem>
 #include <utility>
 
@@ -24,7 +23,7 @@ template <class Plain>
 Plain take_plain(std::string_view& bytes) {
   Plain value{};
   if (bytes.size() < sizeof value) throw Error("the FMU's binary sent a malformed request");
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }

@@ -82,6 +82,7 @@ Simulation::Options options_from(PyObject* dict) {
   read_key(dict, "realtime", options.realtime, real_from);
   read_key(dict, "connect_timeout", options.connect_timeout, real_from);
   read_key(dict, "kept_bytes", options.kept_bytes, whole_from);
+  read_key(dict, "in_process", options.in_process, [](PyObject* item) { return item == Py_True; });
   read_key(dict, "environment", options.environment, map_from<text_from>);
   return options;
 }

@@ -18,7 +18,8 @@ class PythonObserver : public Observer {
 
   void on_message(std::string_view line) override {
     call_python([&] {
-      const Owned text(PyUnicode_DecodeUTF8(line.data(), std::ssize(line), "replace"));
+      const std::string bytes(line);
+      const Owned text(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
       if (text) const Owned nothing(PyObject_CallFunctionObjArgs(show.get(), text.get(), nullptr));
     });
   }

@@ -39,7 +39,7 @@ def _entity_of(fields: dict[str, Any]) -> Entity:
     entity = Entity(attributes, id=int(fields["id"]),
                     created=time_of(int(created.get("seconds", 0)), created.get("nanos", 0)))
     if fields["members"]:
-        entity.members = [_entity_of(member) for member in fields["members"]]
+        entity.members = tuple(map(_entity_of, fields["members"]))
     return entity
 
 

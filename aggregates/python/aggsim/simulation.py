@@ -167,11 +167,12 @@ def start(model: AnyModel, set: Mapping[str, object] | None = None, *, seed: int
           group: str | None = None, inputs: Mapping[str, object] | None = None,
           trace: str | os.PathLike[str] | None = None, records: str | os.PathLike[str] | None = None,
           realtime: float | None = None, connect_timeout: float | None = None,
-          kept_bytes: int | None = None) -> Simulation:
+          kept_bytes: int | None = None, in_process: bool = False) -> Simulation:
     """Starts a model from a file or a dict, and returns when time 0 has been served.
 
     `inputs` are sent at the very start. `records` is a folder for the model's records. `kept_bytes` bounds
-    the signals that wait for `take`. The other keywords are as for `run`. Raises ModelError or RunError.
+    the signals that wait for `take`. With `in_process`, standard types run in this process. The other
+    keywords are as for `run`. Raises ModelError or RunError.
     """
     options = _changes(set, inputs, seed=seed, replication=replication, kept_bytes=kept_bytes)
     texts = {"until": until, "step": step, "group": group, "trace": trace and os.path.abspath(trace),
@@ -179,5 +180,6 @@ def start(model: AnyModel, set: Mapping[str, object] | None = None, *, seed: int
     options.update({name: as_in_a_model(value) for name, value in texts.items() if value is not None})
     reals = {"realtime": realtime, "connect_timeout": connect_timeout}
     options.update({name: value for name, value in reals.items() if value is not None})
+    options["in_process"] = bool(in_process)
     options["environment"] = {"AGGSIM_PYTHON": os.environ.get("AGGSIM_PYTHON") or sys.executable}
     return Simulation(ModelSource(model), options)

@@ -1,4 +1,4 @@
-// The life of a host: joins the kernel to the wire.
+// The life of a host: joins its responder to the wire.
 #include <fmt/format.h>
 
 #include <aggsim/serve.hpp>
@@ -6,171 +6,31 @@
 #include <cstdio>
 
 #include "aggregates/sdk/host/connection.hpp"
-#include "aggregates/sdk/host/describe.hpp"
-#include "proto/wire/convert.hpp"
+#include "aggregates/sdk/host/responder.hpp"
 
 namespace aggsim {
 namespace {
 
-class Host {
- public:
-  Host(const host::ConnectionInfo& info, const std::vector<AggregateType>& served,
-       const std::vector<TypeSet>& further)
-      : types(served), sets(further), connection(info) {
-    v1::Hello& hello = *outgoing.mutable_hello();
-    hello.set_version(wire::protocol_version);
-    hello.set_host(as_utf8(info.host));
-    hello.set_token(as_utf8(info.token));
-    for (const auto can : {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS,
-                           v1::ARRAY_UNITS, v1::SNAPSHOTS})
-      hello.add_capabilities(can);
-    for (const AggregateType& type : types) host::describe_type(type, *hello.add_types());
-    for (const TypeSet& set : sets) host::describe_type_set(set, *hello.add_type_sets());
-    connection.send(outgoing);
+// Gives the exit status. Throws if the coordinator cannot be told what went wrong.
+int run_host(const host::ConnectionInfo& info, const std::vector<AggregateType>& types,
+             const std::vector<TypeSet>& sets) {
+  host::Connection connection(info);
+  host::Responder responder(types, sets);
+  v1::Envelope message;
+  v1::Hello& hello = *message.mutable_hello();
+  hello.set_host(as_utf8(info.host));
+  hello.set_token(as_utf8(info.token));
+  responder.introduce(hello);
+  connection.send(message);
+  while (true) {
+    connection.receive(message);
+    if (message.has_goodbye()) return 0;
+    if (message.has_failure()) throw Error(message.failure().what());
+    responder.answer(message);
+    if (responder.has_reply()) connection.send(responder.reply(), responder.rest_of_reply());
+    if (responder.reply().has_failure()) return 1;
   }
-
-  // Gives the exit status. Throws if the coordinator cannot be told what went wrong.
-  int run() {
-    while (true) {
-      connection.receive(incoming);
-      if (incoming.has_goodbye()) return 0;
-      if (incoming.has_failure()) throw Error(incoming.failure().what());
-      try {
-        outgoing.Clear();
-        answer();
-      } catch (const std::exception& error) {
-        send_failure(error);
-        return 1;
-      }
-    }
-  }
-
- private:
-  void answer() {
-    if (incoming.has_setup()) return set_up(incoming.setup());
-    if (kernel && incoming.has_advance()) return advance(*incoming.mutable_advance());
-    if (kernel && incoming.has_connect()) return connect(incoming.connect());
-    if (kernel && incoming.has_finish()) return finish(incoming.finish());
-    if (kernel && incoming.has_snapshot()) return snapshot(incoming.snapshot());
-    if (kernel && incoming.has_find_origin()) return find_origin(incoming.find_origin());
-    throw Error("the coordinator sent " + wire::name_of(incoming) + " out of turn");
-  }
-
-  const AggregateType& type_for(const v1::Setup::Aggregate& wanted) const {
-    const auto set = std::ranges::find(sets, wanted.type_set(), &TypeSet::name);
-    if (set == sets.end() && !wanted.type_set().empty())
-      throw Error("this executable has no set of types " + quote(wanted.type_set()));
-    const std::vector<AggregateType>& offered = set != sets.end() ? set->types : types;
-    const auto found = std::ranges::find(offered, wanted.type(), &AggregateType::name);
-    if (found == offered.end()) throw Error("this executable has no type " + quote(wanted.type()));
-    return *found;
-  }
-
-  void set_up(const v1::Setup& setup) {
-    kernel.reset();
-    kernel.emplace(kernel::RunSettings{wire::read(setup.clock()), setup.seed(), setup.replication(),
-                                       setup.series_rows(), setup.detailed_rows(), setup.trend_rows()});
-    host::ReadyWriter ready(*outgoing.mutable_ready(), setup.describe_attributes());
-    std::vector<Setting> params;
-    for (const v1::Setup::Aggregate& wanted : setup.aggregates()) {
-      params.clear();
-      for (const v1::Setting& setting : wanted.params()) params.push_back(wire::read(setting));
-      const auto step = wanted.has_step() ? std::optional(wire::read(wanted.step())) : std::nullopt;
-      const auto solver = wanted.has_solver() ? std::optional(wanted.solver()) : std::nullopt;
-      const kernel::Findings findings = kernel->add(
-          type_for(wanted), {wanted.name(), wanted.rank(), step, wanted.folder(), solver}, params);
-      ready.add(*kernel->nodes().back(), findings);
-    }
-    for (kernel::Node* solver : kernel->join_solvers()) ready.amend(*solver, solver->set_up_members());
-    connection.send(outgoing);
-  }
-
-  void connect(const v1::Connect& links) {
-    for (const std::uint32_t input : links.split_inputs()) kernel->split_input(input);
-    for (const v1::Connect::Output& output : links.outputs()) {
-      if (output.only_recorded()) {
-        kernel->record_output(output.port());
-        continue;
-      }
-      const auto stop_delay = output.has_stop_delay()
-                                  ? std::optional(wire::read(output.stop_delay()).since_start())
-                                  : std::nullopt;
-      kernel->link_output(output.port(), output.reported(), output.leaves(), stop_delay);
-      if (output.has_longest_transit())
-        kernel->track_in_flight(output.port(), wire::read(output.longest_transit()).since_start());
-    }
-    for (const std::uint32_t input : links.linked_inputs()) kernel->link_input(input);
-    for (const v1::Connect::Link& link : links.inner_links()) {
-      const Conversion conversion = link.has_scale() ? Conversion{link.scale(), link.offset()} : Conversion();
-      if (link.coupled() && kernel->couple(link.output(), link.input(), conversion)) continue;
-      kernel->link_inside(link.output(), link.input(), wire::read(link.delay()).since_start(), conversion);
-    }
-  }
-
-  void advance(v1::Advance& message) {
-    wire::read(message, window);
-    try {
-      kernel->advance(window, report);
-    } catch (kernel::RunError& error) {
-      kernel->catch_up(error, report);
-      wire::write(report, *outgoing.mutable_failure()->mutable_progress());
-      throw;
-    }
-    wire::write(report, *outgoing.mutable_report());
-    connection.send(outgoing);
-    // Reuse the buffer.
-    if (outgoing.report().has_outputs()) {
-      report.outputs.payloads.swap(*outgoing.mutable_report()->mutable_outputs()->mutable_payloads());
-    }
-  }
-
-  void finish(const v1::Finish& message) {
-    kernel->finish(wire::read(message.end()));
-    const std::string results = host::serialise_results(*kernel, message);
-    // What the aggregates write, also as they are destroyed, is out before the run is seen to end.
-    kernel.reset();
-    std::fflush(nullptr);
-    outgoing.mutable_results();
-    connection.send(outgoing, results);
-  }
-
-  void snapshot(const v1::Snapshot& message) {
-    v1::Results& results = *outgoing.mutable_results();
-    kernel->inspect_at(wire::read(message.time()), [&](const kernel::Node& node) {
-      host::describe_outcome(node, *results.add_aggregates());
-    });
-    connection.send(outgoing);
-  }
-
-  void find_origin(const v1::FindOrigin& question) {
-    outgoing.mutable_origin()->set_place(as_utf8(kernel->origin_of(question.entity())));
-    connection.send(outgoing);
-  }
-
-  void send_failure(const std::exception& error) {
-    std::fflush(nullptr);
-    v1::Failure& failure = *outgoing.mutable_failure();
-    failure.set_what(as_utf8(error.what()));
-    if (const auto* located = dynamic_cast<const kernel::RunError*>(&error)) {
-      failure.set_aggregate(located->aggregate);
-      wire::write(located->tag, *failure.mutable_tag());
-      for (const std::string& name : located->looping) failure.add_restless(name);
-      if (located->sender) failure.set_sender(*located->sender);
-      failure.set_entity(located->entity);
-      failure.set_origin(as_utf8(kernel->origin_of(located->entity)));
-    }
-    connection.send(outgoing);
-  }
-
-  const std::vector<AggregateType>& types;
-  const std::vector<TypeSet>& sets;
-  host::Connection connection;
-  std::optional<kernel::Kernel> kernel;
-  v1::Envelope incoming;
-  v1::Envelope outgoing;
-  Advance window;
-  Report report;
-};
+}
 
 }  // namespace
 
@@ -185,7 +45,7 @@ int serve(int argc, char** argv, const std::vector<AggregateType>& types, const 
     if (!info.address.empty()) {
       // Its output goes to a pipe, where whole lines should appear as they are printed.
       std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
-      return Host(info, types, sets).run();
+      return run_host(info, types, sets);
     }
     fmt::print(stderr,
                "{0} serves aggregates to a run of aggsim, which starts it.\n"

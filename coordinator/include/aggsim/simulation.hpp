@@ -81,7 +81,8 @@ class Simulation {
     Inputs inputs;                       // Sent at the very start of time 0, as a table's first row would be.
     std::string records;                 // A folder for the model's records. Without it none is written.
     std::size_t kept_bytes = 64U << 20;  // For the signals that wait for `take`, over all outputs.
-    Assignments environment;             // For every host, unless its `env` has that name.
+    bool in_process = false;  // Standard types other than FMUs run in this process, on the calling thread.
+    Assignments environment;  // For every host, unless its `env` has that name.
 
     std::stop_token stop;
     std::shared_ptr<Observer> observer;

@@ -25,8 +25,8 @@ def pinned() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def step_rate() -> float:
-    with aggsim.start(MODELS / "driven.yaml") as room:
+def step_rate(in_process: bool = False) -> float:
+    with aggsim.start(MODELS / "driven.yaml", in_process=in_process) as room:
         start = time.perf_counter()
         for _ in range(STEPS):
             room.send("power", 2 if room.get("temperature") < 21 else 0)
@@ -56,11 +56,12 @@ def reset_ms() -> float:
 
 
 def measure(bench: Bench) -> None:
-    steps, bare, steps_pinned, bare_pinned, start, reset = bench.medians(
+    steps, bare, steps_pinned, bare_pinned, embedded, start, reset = bench.medians(
         step_rate, lambda: peer("bare_zeromq", "ring", STEPS),
         pinned()(step_rate), lambda: peer("bare_zeromq", "ring", STEPS, prefix=on_one_core()),
-        start_ms, reset_ms)
+        lambda: step_rate(in_process=True), start_ms, reset_ms)
     unit = "steps or round trips/s"
     bench.ratio("send, advance, get", steps, "bare ZeroMQ", bare, unit, at_least=0.5)
     bench.ratio("send, advance, get, both on one core", steps_pinned, "bare ZeroMQ", bare_pinned, unit)
+    bench.figure("send, advance, get, in process", embedded, "steps/s")
     bench.ratio("reset", reset, "start", start, "ms", at_most=0.1)
