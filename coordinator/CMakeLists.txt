@@ -35,7 +35,8 @@ aggsim_library(ssp ssp)
 target_link_libraries(aggsim_ssp PUBLIC aggsim_simulation PRIVATE aggsim_archive pugixml::pugixml yaml-cpp)
 
 aggsim_library(engine_objects engine)
-target_link_libraries(aggsim_engine_objects PUBLIC aggsim_experiment aggsim_ssp PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(aggsim_engine_objects PUBLIC aggsim_experiment aggsim_ssp
+                      PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # The interface for programs. It is shared, so that they need none of the packages that it is built with.
 add_library(aggsim_engine SHARED $<TARGET_OBJECTS:aggsim_engine_objects>)

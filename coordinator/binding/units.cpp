@@ -14,6 +14,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
+#include <sstream>
 
 namespace aggsim::coordinator {
 namespace {
@@ -21,6 +23,8 @@ namespace {
 using ParsedUnit = std::unique_ptr<ut_unit, decltype(&ut_free)>;
 
 constexpr std::size_t longest_unit = 200;
+
+std::mutex udunits_guard;  // The library has global state.
 
 struct Spelling {
   explicit Spelling(std::string_view text)
@@ -79,15 +83,20 @@ ParsedUnit parse_unit(const Spelling& spelling) {
                   quote(spelling.meaning)));
 }
 
-// The power of the radian in it. udunits takes the radian for 1, and so 1 Hz for 1 rad/s.
-int angle_power(const ut_unit& unit) {
+// Such as "1000 m2.kg.s-3", or "K @ 273.15".
+std::string definition_of(const ut_unit& unit) {
   std::array<char, 256> text{};
   ut_format(&unit, text.data(), text.size() - 1, UT_ASCII | UT_DEFINITION);
-  const std::string_view definition = text.data();
+  return text.data();
+}
+
+// The power of the radian in it. udunits takes the radian for 1, and so 1 Hz for 1 rad/s.
+int angle_power(const ut_unit& unit) {
+  const std::string definition = definition_of(unit);
   const std::size_t place = definition.find("rad");
   if (place == std::string_view::npos) return 0;
   int power = 1;
-  std::from_chars(definition.begin() + place + 3, definition.end(), power);
+  std::from_chars(definition.data() + place + 3, definition.data() + definition.size(), power);
   return power;
 }
 
@@ -139,12 +148,34 @@ Conversion find_conversion(const Spelling& from, const Spelling& to) {
 
 Conversion convert_units(const std::string& from, const std::string& to) {
   if (trim(from).empty() || trim(to).empty() || from == to) return {};
-  static std::mutex guard;
   static std::map<std::pair<std::string, std::string>, Conversion> known;
-  const std::lock_guard lock(guard);
+  const std::lock_guard lock(udunits_guard);
   const auto found = known.find({from, to});
   if (found != known.end()) return found->second;
   return known[{from, to}] = find_conversion(Spelling(from), Spelling(to));
+}
+
+std::string unit_name(const std::string& unit) { return Spelling(unit).name; }
+
+std::optional<BaseUnit> base_unit_of(const std::string& unit) try {
+  static const std::set<std::string> symbols{"kg", "m", "s", "A", "K", "mol", "cd", "rad"};
+  const std::lock_guard lock(udunits_guard);
+  std::string product = "1";
+  std::istringstream words(definition_of(*parse_unit(Spelling(unit))));
+  for (std::string word; product == "1" && words >> word;) {
+    if (std::isalpha(static_cast<unsigned char>(word.front())) != 0) product = word;
+  }
+  BaseUnit base{.conversion = find_conversion(Spelling(unit), Spelling(product))};
+  std::istringstream factors(product == "1" ? "" : product);
+  for (std::string factor; std::getline(factors, factor, '.');) {
+    const std::string symbol = factor.substr(0, factor.find_first_of("-0123456789"));
+    if (!symbols.contains(symbol)) return std::nullopt;
+    int& power = base.powers[symbol] = 1;
+    std::from_chars(factor.data() + symbol.size(), factor.data() + factor.size(), power);
+  }
+  return base;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace aggsim::coordinator

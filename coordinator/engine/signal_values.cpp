@@ -5,6 +5,7 @@
 #include <aggsim/text.hpp>
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "proto/core/entity_ids.hpp"
 #include "proto/core/fields.hpp"
@@ -19,18 +20,42 @@ bool is_standard(const MessageKind& kind, std::string_view name) {
   return kind.name().starts_with("aggsim.v1.") && kind.name().ends_with(name);
 }
 
+// From a map of its attributes, unless `attributes` is a list as in the message.
+std::string encode_entity(const std::string& json, const MessageKind& kind) {
+  const nlohmann::json fields = nlohmann::json::parse(json, nullptr, false);
+  if (!fields.is_object()) throw Error("give its attributes by name");
+  if (fields.contains("attributes") && fields["attributes"].is_array()) return kind.from_json(json);
+  v1::Entity entity;
+  for (const auto& [name, value] : fields.items()) {
+    v1::Entity::Attribute& attribute = *entity.add_attributes();
+    attribute.set_name(name);
+    if (value.is_string()) {
+      attribute.set_text(value.get<std::string>());
+    } else if (value.is_number() || value.is_boolean()) {
+      attribute.set_number(value.is_boolean() ? value.get<int>() : value.get<double>());
+    } else {
+      throw Error("the attribute " + quote(name) + " must be a number or a text");
+    }
+  }
+  return entity.SerializeAsString();
+}
+
 std::string encode_json(const std::string& json, const MessageKind& kind) {
+  if (kind.is_entity()) return encode_entity(json, kind);
   if (trim(json).starts_with('{')) return kind.from_json(json);
-  if (kind.is_entity() || !is_standard(kind, ""))
-    throw Error("give the whole message, with its fields by name");
+  if (!is_standard(kind, "")) throw Error("give the whole message, with its fields by name");
   const bool is_array = is_standard(kind, "s");
   if (is_array != trim(json).starts_with('['))
     throw Error(is_array ? "give a list" : "give one value, not a list");
   return kind.from_json(fmt::format(R"({{"{}": {}}})", is_array ? "values" : "value", json));
 }
 
-std::string encode_number(double number, const MessageKind& kind) {
+void check_finite(double number) {
   if (!std::isfinite(number)) throw Error(fmt::format("{} is not a finite number", number));
+}
+
+std::string encode_number(double number, const MessageKind& kind) {
+  check_finite(number);
   if (is_standard(kind, ".Boolean") && (number == 0 || number == 1))
     return encode_json(number == 1 ? "true" : "false", kind);
   if (!kind.is_real()) return encode_json(fmt::to_string(number), kind);
@@ -65,6 +90,7 @@ std::string encode_message(const Api::Value& value, const MessageKind& kind) {
 std::string encode_value(const Api::Value& value, const PortInfo& port, EntityOrigin origin) {
   try {
     std::string bytes = encode_message(value, *port.kind);
+    if (port.kind->is_real()) check_finite(fields::parse_real(bytes));
     if (!port.kind->is_entity()) return bytes;
     v1::Entity entity;
     entity.ParseFromString(bytes);

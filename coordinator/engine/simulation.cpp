@@ -3,10 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <aggsim/dates.hpp>
 #include <aggsim/simulation.hpp>
 #include <clocale>
+#include <cmath>
 #include <filesystem>
 
+#include "coordinator/binding/units.hpp"
 #include "coordinator/engine/options.hpp"
 #include "coordinator/engine/signal_values.hpp"
 #include "coordinator/experiment/goal_text.hpp"
@@ -37,7 +40,9 @@ Simulation::Statistics statistics_of(const RunResult& run) {
   return all;
 }
 
-Simulation::Port describe_port(const PortInfo& port) { return {port.name, port.kind->name(), port.unit}; }
+Simulation::Port describe_port(const PortInfo& port) {
+  return {port.name, port.kind->name(), coordinator::unit_name(port.unit)};
+}
 
 // The caller's locale may write numbers with a comma, which the C library would then expect of ours.
 class PlainLocale {
@@ -107,6 +112,20 @@ class Simulation::Implementation {
                  encode_value(value, ports().inputs()[port].port, {driver_rank(*model), entities_made, now}));
   }
 
+  // Fractions of a nanosecond are carried over, so that 60 steps of 1/60 s make one second (rule 1).
+  void advance(std::string_view by) {
+    if (!last_step || by != last_step_text) {
+      if (parse_duration(by, model->clock.unit) <= Duration::from_ns(1))
+        return advance_to(now + parse_duration(by, model->clock.unit));
+      last_step = parse_period(by, model->clock.unit);
+      last_step_text = by;
+    }
+    const double fraction = carried_ns + last_step->fraction();
+    const auto rounded = static_cast<int>(std::floor(fraction + 0.5));
+    advance_to(now + last_step->whole() + Duration::from_ns(rounded));
+    carried_ns = fraction - rounded;
+  }
+
   void advance_to(Time time) {
     const Unit unit = model->clock.unit;
     if (time < now)
@@ -115,6 +134,7 @@ class Simulation::Implementation {
     if (time.ns() > max_nanoseconds) throw Error("cannot advance past 1e18 s, the end of model time");
     if (time == now && engine.has_run() && !engine.running()) return;
     check_running("advance");
+    if (time > now) carried_ns = 0;
     try {
       translated([&] { engine.advance_to(time); });
     } catch (const Interrupted&) {
@@ -164,17 +184,14 @@ class Simulation::Implementation {
     Mistakes mistakes;
     std::unique_ptr<Model> reloaded = changes.set.empty() ? nullptr : load(changed, mistakes);
     if (!mistakes.empty()) coordinator::throw_mistakes(mistakes);
-    // A host takes a new Setup only after its Results.
-    if (engine.has_run() && !results) {
-      ports().take_unsent(Tag());
-      translated([&] { end_run(); });
-    }
+    if (engine.has_run() && !reloaded) check_inputs(changes.inputs);
+    const bool keeps_hosts = engine.has_run() && release_hosts();
     // Changes that fail are taken back, so that a later reset can start without them.
     std::swap(options, changed);
     if (reloaded) std::swap(model, reloaded);
     const std::uint64_t seed = std::exchange(model->seed, options.seed.value_or(model->seed));
     try {
-      start(mistakes);
+      keeps_hosts ? start_in_kept_hosts(mistakes) : start(mistakes);
     } catch (...) {
       engine.discard_run();
       model->seed = seed;
@@ -209,6 +226,8 @@ class Simulation::Implementation {
     results.reset();
     now = Time();
     entities_made = 0;
+    carried_ns = 0;
+    last_step.reset();
     if (!options.records.empty()) run_options.on_rows = records.emplace(*model, options.records).sink();
     if (!options.trace.empty() || !options.records.empty())
       run_options.on_files = [this](const std::set<std::string>& read, Mistakes& found) {
@@ -217,12 +236,42 @@ class Simulation::Implementation {
     if (!translated([&] { return engine.start(*model, run_options, mistakes); }))
       coordinator::throw_mistakes(mistakes);
     warn(engine.warnings());
+    check_inputs(options.inputs);
+    for (const auto& [name, value] : options.inputs) send(name, value);
+    advance_to(Time());
+  }
+
+  // One of them may have died while it was idle.
+  void start_in_kept_hosts(Mistakes& mistakes) {
     try {
-      for (const auto& [name, value] : options.inputs) send(name, value);
+      start(mistakes);
+    } catch (const RunError&) {
+      start(mistakes);
+    }
+  }
+
+  // A host takes a new Setup only after its Results. False if one fails instead, which ends them all.
+  bool release_hosts() {
+    if (results) return true;
+    ports().take_unsent(Tag());
+    try {
+      translated([&] { end_run(); });
+      return true;
+    } catch (const RunError& error) {
+      warn({std::string("the run before the reset ended badly: ") + error.what()});
+      return false;
+    }
+  }
+
+  void check_inputs(const Inputs& inputs) {
+    std::uint64_t made = 0;
+    try {
+      for (const auto& [name, value] : inputs)
+        encode_value(value, ports().inputs()[ports().input_named(name)].port,
+                     {driver_rank(*model), made, Time()});
     } catch (const Error& error) {
       throw ModelError(std::string("inputs: ") + error.what());
     }
-    advance_to(Time());
   }
 
   void prepare_output_files(const std::set<std::string>& read, Mistakes& mistakes) const {
@@ -268,6 +317,9 @@ class Simulation::Implementation {
 
   std::optional<Results> results;
   std::uint64_t entities_made = 0;
+  std::string last_step_text;
+  std::optional<Period> last_step;
+  double carried_ns = 0;
   std::set<std::string> shown_warnings;
 };
 
@@ -315,11 +367,13 @@ void Simulation::send(std::string_view input, const Value& value) { self->send(i
 
 void Simulation::advance(Duration by) { advance_to(now() + by); }
 
-void Simulation::advance(std::string_view by) { advance(parse_duration(by, clock().unit)); }
+void Simulation::advance(std::string_view by) { self->advance(by); }
 
 void Simulation::advance_to(Time time) { self->advance_to(time); }
 
-void Simulation::advance_to(std::string_view time) { advance_to(parse_time(time, clock())); }
+void Simulation::advance_to(std::string_view time) {
+  advance_to(is_date(time, clock()) ? next_time_of_date(time, clock()) : parse_time(time, clock()));
+}
 
 std::optional<Simulation::Signal> Simulation::get(std::string_view output) const {
   const coordinator::DriverPorts& ports = self->ports();

@@ -151,6 +151,10 @@ void read_heading(const Instance& top, const Overrides& overrides, Model& model)
   model.clock = read_clock(reader, overrides);
   for (const YamlNode::Entry& entry : outline.parameters) {
     model.parameter_names.push_back(entry.key->text);
+    const bool is_given = std::ranges::any_of(overrides.parameters,
+                                              [&](const auto& one) { return one.first == entry.key->text; });
+    if (!is_given && entry.value->text.find('$') != std::string::npos)
+      model.computed_parameters.insert(entry.key->text);
     if (const Setting* value = top.parameters.find(entry.key->text)) model.parameters.push_back(*value);
   }
 }
@@ -163,7 +167,8 @@ void read_model(Inclusion& inclusion, const Overrides& overrides, ModelFiles& fi
   read_heading(top, overrides, model);
   Reader reader = top.reader();
   try {
-    expand(top, read_step(reader, overrides), files, model);
+    model.step = read_step(reader, overrides);
+    expand(top, model.step, files, model);
     read_outputs_and_goal(top, model);
   } catch (const TooLarge& excess) {
     inclusion.mistakes.add(excess.place, excess.message());

@@ -5,6 +5,7 @@
 #include <aggsim/setting.hpp>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -109,6 +110,7 @@ struct Model {
   std::string name;
   std::shared_ptr<const SourceFile> file;  // Hosts start in its folder.
   Clock clock;
+  std::optional<Period> step;  // The clock's.
   std::uint64_t seed = 1;
   std::vector<Setting> parameters;        // The top file's, with the values in force, in the order written.
   std::vector<AggregateSpec> aggregates;  // In bytewise order of name, so an index is a rank (rule 4).
@@ -134,7 +136,8 @@ struct Model {
   std::vector<RecordSpec> records;
   std::vector<OutputSpec> outputs;
   std::optional<Goal> goal;
-  std::vector<std::string> parameter_names;  // Also of those that have no value.
+  std::set<std::string> computed_parameters;  // Those whose value in force was written with a "$".
+  std::vector<std::string> parameter_names;   // Also of those that have no value.
 };
 
 // Whether a solver passes the link's values from one of its members to another, so that they are no signals.

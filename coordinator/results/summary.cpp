@@ -30,7 +30,7 @@ std::string headline(const RunResult& result) {
     case Ending::until:
       return "ran until " + time;
     case Ending::stop:
-      return "stopped at its goal, at " + time;
+      return (result.finished_by_driver ? "finished by its driver, at " : "stopped at its goal, at ") + time;
     case Ending::idle:
       return "had nothing left to do at " + time;
     case Ending::interrupted:

@@ -37,8 +37,15 @@ TraceSink Run::signal_sink() {
 
 void Run::advance_to_end() { serve(); }
 
+void Run::route_driver_signals() {
+  Tag tag = sync.driver_tag();
+  // Like an aggregate, the driver follows the model's fixed step (rule 6).
+  if (model.step) tag = std::max(tag, Tag(model.step->at(model.step->first_from(tag.time()))));
+  sync.take_from_driver(driver->take_unsent(tag));
+}
+
 bool Run::advance_to(Time time) {
-  sync.take_from_driver(driver->take_unsent(sync.driver_tag()));
+  route_driver_signals();
   // The driver's signals come after all else at their time, which may itself reach into the last band.
   Tag next = std::max(Tag::start_of(Band::last, time), sync.driver_tag());
   do {
@@ -80,7 +87,8 @@ void Run::serve() {
 
 bool Run::finish() {
   if (driver && !std::exchange(has_ended, true)) {
-    sync.take_from_driver(driver->take_unsent(sync.driver_tag()));
+    route_driver_signals();
+    result.finished_by_driver = true;
     sync.release_driver(reached);
     serve();
     driver->deliver_until(reached);

@@ -33,6 +33,7 @@ class Run {
  private:
   bool is_recorded() const { return options.on_rows && !model.records.empty(); }
   TraceSink signal_sink();
+  void route_driver_signals();
   void serve();
   std::vector<bool> unavailable_hosts() const;
   bool nothing_arrives_later() const;

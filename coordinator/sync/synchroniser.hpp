@@ -24,7 +24,7 @@ class Synchroniser {
   // For a driven model: the driver's next signals are sent at `tag`, so nothing after it is served.
   void expect_driver_at(Tag tag);
   Tag driver_tag() const { return driver_sends_at; }
-  // Routes signals with that tag. No host may be working.
+  // Routes signals with that tag or a later one, in order. No host may be working.
   void take_from_driver(const Signals& signals) { pass_on(*driver, signals); }
   // The driver will send no more, and the run ends with `time` as if a stop link had said so.
   void release_driver(Time time);

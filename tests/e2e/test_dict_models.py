@@ -37,7 +37,8 @@ def test_each_mistake_in_a_dict_names_its_path_of_keys(call):
     paths = [line.partition(": ")[0] for line in str(caught.value).splitlines()]
     assert paths == ["clock.untill", "aggregates.desk.params.chanels", "links[2].to"]
     for wrong, message in [({}, "^the model: "), (shop(seed=print), "^seed: a number"),
-                           (shop(links={"a"}), "^links: a set has no order")]:
+                           (shop(links={"a"}), "^links: a set has no order"),
+                           (shop(links=pandas.DataFrame([1])), "^links: a frame")]:
         with pytest.raises(aggsim.ModelError, match=message):
             call(wrong)
     model["aggregates"]["loop"] = model
@@ -73,6 +74,11 @@ def test_scenarios_are_rows_a_frame_or_a_file(tmp_path):
         aggsim.run(shop(), scenarios=[{"barber": 1}])
     with pytest.raises(aggsim.ModelError, match=r"scenarios\[1\] has no value for 'gap'"):
         aggsim.run(shop(), scenarios=[{"gap": 1}, {}])
+    rosters = aggsim.run(shop(clock={"unit": "1 min", "origin": "8:00", "until": 600}),
+                         scenarios=[{"barbers": {"8:00-20:00": 1}}, {"barbers": 2}])
+    assert len(rosters["scenarios"]) == 2
+    with pytest.raises(aggsim.ModelError, match="split 'a, b' at its comma"):
+        aggsim.run(shop(), sweep={"gap": ["a, b"]})
 
 
 def test_a_record_is_a_frame_and_never_that_of_another_run(tmp_path):

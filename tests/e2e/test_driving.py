@@ -124,6 +124,34 @@ def test_a_value_arrives_after_all_else_at_its_time_and_shows_once_the_run_advan
         assert driven.get("later") == 4 and driven.running
 
 
+@pytest.mark.parametrize("step", ["1/30", 1 / 30])
+def test_fractional_steps_keep_to_the_samples(step):
+    ramp = {"states": {"x": 0}, "rates": {"x": 1}, "period": "1/30"}
+    model = {"clock": {"until": 10}, "aggregates": {"ramp": {"type": "ode", "params": ramp}},
+             "links": ["ramp.x -> self.x"]}
+    with aggsim.start(model) as driven:
+        for count in range(1, 301):
+            driven.advance(step)
+            assert driven.get("x") == pytest.approx(count / 30)
+        assert not driven.running
+
+
+def test_under_a_fixed_step_a_driver_is_postponed_as_a_table_is():
+    def model(source, **more):
+        return {"clock": {"until": 6, "step": 1},
+                "aggregates": {"door": {"type": "source", "params": {"times": [1]}},
+                               "desk": {"type": "station", "params": {"service": 3}}, **more},
+                "links": ["door.out -> desk.in", f"{source} -> desk.capacity"]}
+
+    expected = aggsim.run(model("rows.out", rows={"type": "table", "params": {"points": {0.5: 0, 4.5: 2}}}))
+    with aggsim.start(model("self.u")) as driven:
+        for time, value in (0.5, 0), (4.5, 2):
+            driven.advance_to(time)
+            driven.send("u", value)
+        driven.advance(10)
+        assert driven.finish()["statistics"] == expected["statistics"]
+
+
 def test_entities_go_in_and_come_out(tmp_path):
     with aggsim.start(write(tmp_path, "desk.yaml", DESK)) as desk:
         desk.advance(1)
@@ -198,6 +226,9 @@ def test_reset_starts_over_in_the_same_processes(plant):
         assert control(room)["statistics"] == fresh(seed=1)
         room.reset(seed=2)
         assert control(room)["statistics"] == fresh(seed=2) != fresh(seed=1)
+        with pytest.raises(aggsim.ModelError, match='did you mean "power"'):
+            room.reset(inputs={"powr": 3})
+        assert room.get("temperature") > 10
         with pytest.raises(aggsim.ModelError, match='did you mean "gain"'):
             room.reset(set={"gian": 3})
         room.reset(set={"gain": 3})
@@ -216,6 +247,7 @@ def test_a_wrong_call_says_why_and_changes_nothing(plant):
                 (lambda: room.send("temperature", 1), "that is an output"),
                 (lambda: room.get("power"), "that is an input"),
                 (lambda: room.send("power", float("nan")), "not a finite number"),
+                (lambda: room.send("power", "NaN"), "not a finite number"),
                 (lambda: room.send("power", "high"), 'the input "power" takes aggsim.v1.Real'),
                 (lambda: room.send("power", [1]), "not a list"),
                 (lambda: room.advance(-1), "negative"),
@@ -264,6 +296,12 @@ def test_a_failure_or_a_dead_host_is_named_and_reset_recovers(tmp_path):
         desk.send("jobs", {"size": 1})
         with pytest.raises(aggsim.RunError, match='"exit" was killed'):
             desk.advance(2)
+        desk.reset(inputs={"jobs": {"size": 2}})
+        desk.finish()
+        os.kill(hosts_of(os.getpid())["exit"], signal.SIGKILL)
+        desk.reset()
+        desk.advance(2)
+        assert desk.get("done")["size"] == 2
 
 
 def test_a_host_in_plain_protocol_is_driven_and_named_for_having_no_snapshot(tmp_path):

@@ -29,7 +29,7 @@ def test_an_exported_model_gives_what_it_gives_as_a_submodel(tmp_path, version):
     model = write(tmp_path, "plant.yaml", PLANT.replace('"uniform(17, 19)"', "18"))
     said = aggsim("export", model, "--fmu", tmp_path / "plant.fmu", "--fmi", version,
                   "--set", "outside=5").stdout
-    assert "parameters: gain, outside and twice" in said and "aggsim 0.2.0 or later" in said
+    assert "parameters: gain and outside" in said and "aggsim 0.2.0 or later" in said
     # The importer's stop time lies past the model's own.
     expected = run(around(tmp_path, "{model: plant.yaml, params: {gain: 2, outside: 5}}", until=90))
     model.unlink()
@@ -108,12 +108,33 @@ def test_a_failure_inside_or_a_missing_aggsim_reaches_the_importers_user(tmp_pat
         aggregates: {ratio: {type: formula, params: {inputs: {x: 1}, value: 1 / (3 - x)}}}
         links: [self.power -> ratio.x, ratio.out -> self.temperature]
         """)
-    aggsim("export", "plant.yaml", "--fmu", "plant.fmu", cwd=tmp_path)
+    assert aggsim("export", "plant.yaml", "--fmu", "plant.fmu", cwd=tmp_path).stderr == ""
     outer = around(tmp_path, "{type: fmu, params: {file: plant.fmu, period: 1}}")
     chosen = os.environ | {"AGGSIM_COMMAND": str(AGGSIM)}
     assert '"ratio" failed at model time 600 s' in aggsim("run", outer, status=1, env=chosen).stderr
     missing = os.environ | {"AGGSIM_COMMAND": str(tmp_path / "none")}
     assert "needs aggsim 0.2.0 or later" in aggsim("run", outer, status=1, env=missing).stderr
+
+
+def test_units_convert_a_model_with_nothing_to_do_goes_on_and_a_failing_start_is_foretold(tmp_path):
+    text = """
+        aggregates: {f: {type: formula, params: {value: 20, units: {out: degC}}}}
+        links: [f.out -> self.temperature]
+        """
+    aggsim("export", write(tmp_path, "still.yaml", text), "--fmu", tmp_path / "still.fmu")
+    description = zipfile.ZipFile(tmp_path / "still.fmu").read("modelDescription.xml")
+    assert b'<BaseUnit K="1" factor="1" offset="273.15"' in description
+    results = run(write(tmp_path, "outer.yaml", """
+        clock: {until: 5}
+        aggregates:
+          still: {type: fmu, params: {file: still.fmu, period: 1}}
+          seen: {type: probe, params: {units: {in: degF}}}
+        links: [still.temperature -> seen.in]
+        """))
+    assert (results["ended"], results["statistics"]["seen.value"]["last"]) == ("until", pytest.approx(68))
+    ratio = text.replace("value: 20", "inputs: {v: 230}, value: 1 / v").replace("[f", "[self.v -> f.v, f")
+    said = aggsim("export", write(tmp_path, "ratio.yaml", ratio), "--fmu", tmp_path / "ratio.fmu").stderr
+    assert "warning: the FMU fails at time 0, when its inputs are 0" in said
 
 
 @pytest.mark.parametrize("words, message", [

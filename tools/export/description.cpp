@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 
+#include "coordinator/binding/units.hpp"
 #include "coordinator/common/text_format.hpp"
 
 namespace aggsim::fmu_export {
@@ -27,6 +28,7 @@ Kind kind_of(const coordinator::MessageKind& message) {
 const char* causality_of(Role role) {
   if (role == Role::time) return "independent";
   if (role == Role::parameter) return "parameter";
+  if (role == Role::computed) return "calculatedParameter";
   return role == Role::input ? "input" : "output";
 }
 
@@ -51,10 +53,11 @@ void add_variable(const Variable& variable, std::size_t reference, int version, 
   set_attribute(node, "valueReference", std::to_string(reference));
   set_attribute(node, "causality", causality_of(variable.role));
   const char* varies = variable.kind == Kind::real ? "continuous" : "discrete";
-  set_attribute(node, "variability", variable.role == Role::parameter ? "fixed" : varies);
+  set_attribute(node, "variability",
+                variable.role == Role::parameter || variable.role == Role::computed ? "fixed" : varies);
   if (variable.kind == Kind::entities) set_attribute(node, "description", "The number of entities so far");
   if (variable.kind == Kind::json) set_attribute(node, "description", "The message, as JSON");
-  if (!variable.unit.empty()) set_attribute(typed, "unit", variable.unit);
+  if (!variable.unit.empty()) set_attribute(typed, "unit", coordinator::unit_name(variable.unit));
   if (variable.role != Role::parameter && variable.role != Role::input) return;
   if (is_text(variable.kind))
     return version == 2 ? set_attribute(typed, "start", "")
@@ -62,11 +65,29 @@ void add_variable(const Variable& variable, std::size_t reference, int version, 
   set_attribute(typed, "start", variable.kind == Kind::boolean ? "false" : fmt::to_string(variable.start));
 }
 
+void add_units(const std::vector<Variable>& variables, pugi::xml_node units) {
+  std::set<std::string> defined{""};
+  for (const Variable& variable : variables) {
+    const std::string name = coordinator::unit_name(variable.unit);
+    if (!defined.insert(name).second) continue;
+    pugi::xml_node unit = units.append_child("Unit");
+    set_attribute(unit, "name", name);
+    const std::optional<coordinator::BaseUnit> base = coordinator::base_unit_of(variable.unit);
+    if (!base) continue;
+    const pugi::xml_node node = unit.append_child("BaseUnit");
+    for (const auto& [symbol, power] : base->powers)
+      set_attribute(node, symbol.c_str(), std::to_string(power));
+    set_attribute(node, "factor", fmt::to_string(base->conversion.scale));
+    set_attribute(node, "offset", fmt::to_string(base->conversion.offset));
+  }
+}
+
 void add_structure(const std::vector<Variable>& variables, int version, pugi::xml_node structure) {
   for (const bool is_initial : {false, true}) {
     pugi::xml_node list = version == 2 ? pugi::xml_node() : structure;
     for (std::size_t reference = 0; reference < variables.size(); ++reference) {
-      if (variables[reference].role != Role::output) continue;
+      const Role role = variables[reference].role;
+      if (role != Role::output && (role != Role::computed || !is_initial)) continue;
       if (!list) list = structure.append_child(is_initial ? "InitialUnknowns" : "Outputs");
       const char* element = is_initial ? "InitialUnknown" : "Output";
       pugi::xml_node unknown = list.append_child(version == 2 ? "Unknown" : element);
@@ -85,7 +106,8 @@ std::vector<Variable> list_variables(const coordinator::Model& model, const coor
   for (const Setting& parameter : model.parameters) {
     const std::optional<double> number =
         parameter.kind == Setting::Kind::text ? number_in(parameter.text) : std::nullopt;
-    if (number) variables.push_back({parameter.key, Role::parameter, Kind::real, parameter.key, "", *number});
+    const Role role = model.computed_parameters.contains(parameter.key) ? Role::computed : Role::parameter;
+    if (number) variables.push_back({parameter.key, role, Kind::real, parameter.key, "", *number});
   }
   const auto add_port = [&](const coordinator::PortInfo& port, Role role) {
     variables.push_back(
@@ -94,7 +116,7 @@ std::vector<Variable> list_variables(const coordinator::Model& model, const coor
   for (const coordinator::Links::DriverInput& input : ports.inputs()) add_port(input.port, Role::input);
   for (const coordinator::PortInfo& output : ports.outputs()) add_port(output, Role::output);
   std::set<std::string> taken;
-  for (const Role role : {Role::output, Role::input, Role::parameter, Role::time}) {
+  for (const Role role : {Role::output, Role::input, Role::parameter, Role::computed, Role::time}) {
     for (Variable& variable : variables) {
       if (variable.role == role && !taken.insert(variable.name).second)
         variable.name = fmt::format("{}.{}", causality_of(role), variable.name);
@@ -129,12 +151,7 @@ std::string describe_model(const coordinator::Model& model, const Manifest& mani
   set_attribute(interface, "canHandleVariableCommunicationStepSize", "true");
   if (version == 2) set_attribute(interface, "canNotUseMemoryManagementFunctions", "true");
 
-  pugi::xml_node units = root.append_child("UnitDefinitions");
-  std::set<std::string> defined{""};
-  for (const Variable& variable : manifest.variables) {
-    if (defined.insert(variable.unit).second)
-      set_attribute(units.append_child("Unit"), "name", variable.unit);
-  }
+  add_units(manifest.variables, root.append_child("UnitDefinitions"));
   set_attribute(root.append_child("LogCategories").append_child("Category"), "name", "logAll");
   pugi::xml_node experiment = root.append_child("DefaultExperiment");
   set_attribute(experiment, "startTime", "0");

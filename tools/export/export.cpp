@@ -51,6 +51,30 @@ Inspection inspect(const std::string& path, const Simulation::Options& options,
   return found;
 }
 
+// Its inputs start at 0, whatever starting values the model has for those ports.
+void warn_if_start_fails(const std::string& path, Simulation::Options options,
+                         const std::vector<Variable>& variables, const coordinator::EngineContext& context) {
+  for (const Variable& variable : variables) {
+    if (variable.role == Variable::Role::input && variable.kind == Variable::Kind::real)
+      options.inputs[variable.source] = 0.0;
+  }
+  struct Silent : Observer {
+    void on_message(std::string_view) override {}
+  };
+  options.observer = std::make_shared<Silent>();
+  options.install = fs::path(context.programs).parent_path();
+  try {
+    const Simulation started(path, options);
+  } catch (const Simulation::RunError& error) {
+    context.say(
+        fmt::format("warning: the FMU fails at time 0, when its inputs are 0; the importer may have to set "
+                    "their start values, or a file may need --include: {}",
+                    error.what()));
+  } catch (const Simulation::Interrupted&) {
+    throw coordinator::Interrupted();
+  }
+}
+
 // The files that a copy of the model still reads from their own places, since it names them by absolute
 // paths.
 Paths files_outside_copy(const Request& request, const Paths& files, const fs::path& top,
@@ -67,7 +91,9 @@ Paths files_outside_copy(const Request& request, const Paths& files, const fs::p
   const fs::path here = fs::current_path();
   fs::current_path(copy_of(top).parent_path());
   try {
-    Paths outside = inspect(top.filename(), request.options, context).files;
+    Inspection found = inspect(top.filename(), request.options, context);
+    warn_if_start_fails(top.filename(), request.options, found.variables, context);
+    Paths outside = std::move(found.files);
     fs::current_path(here);
     std::erase_if(outside, [&](const fs::path& file) { return lies_in(file, copy); });
     return outside;

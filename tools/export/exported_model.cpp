@@ -101,6 +101,8 @@ void ExportedModel::start_if_stale() {
   const std::optional<Time> until =
       coordinator::load_driven_model(path, nullptr, wanted, found_at_start).clock.until;
   if (stop_time && until && *stop_time > *until) wanted.until = fmt::format("{} ns", stop_time->ns());
+  // Without one, a model that has nothing left to do would end the importer's run.
+  if (!until) wanted.until = stop_time ? fmt::format("{} ns", stop_time->ns()) : "1e17 s";
   sent = values;
   for (std::size_t index = 0; index < values.size(); ++index) {
     const Variable& one = manifest.variables[index];
@@ -111,11 +113,10 @@ void ExportedModel::start_if_stale() {
       wanted.inputs[one.source] = *signal;
   }
   simulation.emplace(path, wanted);
-  // A parameter may be computed from one that was changed.
   Simulation::Assignments parameters = simulation->parameters();
   for (std::size_t index = 0; index < values.size(); ++index) {
     const Variable& one = manifest.variables[index];
-    if (one.role == Role::parameter) values[index] = number_in(parameters[one.source]).value_or(one.start);
+    if (one.role == Role::computed) values[index] = number_in(parameters[one.source]).value_or(one.start);
   }
   if (simulation->running()) simulation->advance_to(start_time);
   read_outputs();

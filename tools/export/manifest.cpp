@@ -11,6 +11,7 @@ namespace aggsim::fmu_export {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Variable::Role, {{Variable::Role::time, "time"},
                                               {Variable::Role::parameter, "parameter"},
+                                              {Variable::Role::computed, "computed"},
                                               {Variable::Role::input, "input"},
                                               {Variable::Role::output, "output"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Variable::Kind, {{Variable::Kind::real, "real"},

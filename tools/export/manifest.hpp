@@ -6,7 +6,7 @@ namespace aggsim::fmu_export {
 
 // A variable of an exported FMU. Its value reference is its index.
 struct Variable {
-  enum class Role { time, parameter, input, output };
+  enum class Role { time, parameter, computed, input, output };
   // Entities are counted, and any other message is a text of JSON.
   enum class Kind { real, integer, boolean, text, entities, json };
 

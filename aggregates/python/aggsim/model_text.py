@@ -75,6 +75,10 @@ class ModelSource:
             raise ModelError(f"{path}: the model has more than {_MOST_LINES:,} values; use `count`")
         if isinstance(value, AbstractSet):
             raise ModelError(f"{path}: a set has no order; give a list")
+        if hasattr(value, "columns"):
+            raise ModelError(f"{path}: a frame cannot stand in a model; give a column of it, or a CSV file")
+        if getattr(value, "ndim", None) == 0 and is_collection(value):
+            value = value[()]  # A NumPy array of no dimensions.
         own = len(self._lines)
         self._lines.append("  " * depth + head)
         self._paths.append(path)

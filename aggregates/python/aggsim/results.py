@@ -11,13 +11,14 @@ from .errors import Error
 from .model_text import ModelSource
 
 
-def _read_csv(source: object) -> Any:
+def _read_csv(source: object, **options: object) -> Any:
     try:
         import pandas
     except ImportError as missing:
         raise ImportError("a frame needs pandas; install it with `pip install pandas`") from missing
     # Only an empty cell is missing: "NA" may be a name.
-    return pandas.read_csv(source, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    usual = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+    return pandas.read_csv(source, **{**usual, **options})
 
 
 def _stamp(path: str) -> tuple[int, int, int] | None:
@@ -40,8 +41,8 @@ class Results(dict[str, Any]):
         """statistics.csv of a run, or estimates.csv of an experiment, as a pandas frame."""
         return _read_csv(io.StringIO(self._table))
 
-    def record(self, name: str) -> Any:
-        """One of the model's records, or another table of the folder of results, as a pandas frame."""
+    def record(self, name: str, **options: object) -> Any:
+        """A record, or another table of the folder, as a frame. The options are for pandas.read_csv."""
         if self._files is None:
             raise Error(f"records are written only to a folder; run the model with {self._how_to_record}")
         if name not in self._files:
@@ -49,7 +50,7 @@ class Results(dict[str, Any]):
         path, stamp = self._files[name]
         if _stamp(path) != stamp:
             raise Error(f"{path} has been changed or removed since this run; give each run its own folder")
-        return _read_csv(path)
+        return _read_csv(path, **options)
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(self._text())}</pre>"

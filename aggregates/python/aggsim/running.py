@@ -34,13 +34,21 @@ def _words(options: Mapping[str, Any]) -> Iterator[str]:
             yield f"{option}={as_in_a_model(value)}"
 
 
-def _swept(values: Iterable[object]) -> str:
-    return values if isinstance(values, str) else ",".join(map(setting, values))
+def _swept(name: str, values: Iterable[object]) -> str:
+    if isinstance(values, str):
+        return values
+    if not is_collection(values):
+        raise TypeError(f"sweep takes a list of values for {name!r}, not {values!r}")
+    texts = [setting(value) for value in values]
+    for text in texts:
+        if "," in text and not any(mark in text for mark in "([{'\""):
+            raise ModelError(f"sweep would split {text!r} at its comma; give such values in scenarios")
+    return ",".join(texts)
 
 
 def _cell(row: Mapping[str, object], name: str, index: int) -> str:
     # A frame has NaN for a missing value.
-    if row.get(name) is None or str(row[name]) in ("nan", "<NA>"):
+    if row.get(name) is None or str(row[name]) in ("", "nan", "<NA>"):
         raise ModelError(f"scenarios[{index}] has no value for {name!r}; give every scenario the same keys")
     return setting(row[name])
 
@@ -59,9 +67,10 @@ def _scenario_file(scenarios: Any) -> Iterator[Any]:
         path = os.path.join(folder, "scenarios.csv")
         with open(path, "w", encoding="utf-8", newline="") as file:
             table = csv.writer(file, quoting=csv.QUOTE_ALL)
-            table.writerow(names)
+            # An untitled first column numbers the rows, so that no row can be taken for the header.
+            table.writerow(["", *names])
             for index, row in enumerate(rows):
-                table.writerow([_cell(row, name, index) for name in names])
+                table.writerow([index + 1, *(_cell(row, name, index) for name in names)])
         yield path
 
 
@@ -95,7 +104,7 @@ def run(model: AnyModel, set: Mapping[str, object] | None = None, *,
     source = ModelSource(model)
     command = [os.path.join(TREE, "bin", "aggsim"), "run", source.name, "--json", "--embed"]
     command += _words({"set": set})
-    command += [f"--sweep={name}={_swept(values)}" for name, values in (sweep or {}).items()]
+    command += [f"--sweep={name}={_swept(name, values)}" for name, values in (sweep or {}).items()]
     with _scenario_file(scenarios) as table:
         status, output, errors = _call([*command, *_words({"scenarios": table, **options})], source.text)
     if is_collection(scenarios):

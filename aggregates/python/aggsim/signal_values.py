@@ -52,7 +52,7 @@ def _as_json(value: Any) -> object:
     raise TypeError(f"a signal cannot carry {value!r}")
 
 
-def encode(value: Any, port_type: str | None) -> float | str | tuple[str, bytes]:
+def encode(value: Any) -> float | str | tuple[str, bytes]:
     if type(value) is float:
         return value
     needs_64_bits = isinstance(value, numbers.Integral) and abs(int(value)) > 2**53
@@ -62,12 +62,10 @@ def encode(value: Any, port_type: str | None) -> float | str | tuple[str, bytes]
         raise TypeError("a signal needs a value, not None")
     if hasattr(value, "SerializeToString"):
         return value.DESCRIPTOR.full_name, value.SerializeToString()
-    if port_type == ENTITY and isinstance(value, Mapping):
-        value = Entity(value)
     if isinstance(value, Entity):
         value = _entity_fields(value)
     elif hasattr(value, "tolist") and not is_collection(value.tolist()):
-        return encode(value.tolist(), port_type)
+        return encode(value.tolist())
     return json.dumps(value, default=_as_json, ensure_ascii=False, allow_nan=False)
 
 

@@ -35,7 +35,7 @@ def _whole(name: str, value: Any) -> int:
 def _changes(set: Mapping[str, object] | None, inputs: Mapping[str, object] | None,
              **whole_numbers: object) -> dict[str, Any]:
     return {"set": {name: setting(value) for name, value in (set or {}).items()},
-            "inputs": {name: encode(value, None) for name, value in (inputs or {}).items()},
+            "inputs": {name: encode(value) for name, value in (inputs or {}).items()},
             **{name: _whole(name, value) for name, value in whole_numbers.items() if value is not None}}
 
 
@@ -81,8 +81,7 @@ class Simulation:
 
     def send(self, input: str, value: object) -> None:
         """The value arrives at `now`, after all that has been served, when the run next advances."""
-        port = self.inputs.get(input)
-        _engine.send(self._handle, input, encode(value, port.type if port else None))
+        _engine.send(self._handle, input, value if type(value) is float else encode(value))
 
     def advance(self, by: AnyDuration) -> None:
         """Serves all up to and including `now + by`, or to the end of the run if that is sooner."""
@@ -131,9 +130,9 @@ class Simulation:
                    **{key: {**self._options[key], **changes[key]} for key in ("set", "inputs")}}
         # The engine's stop token cannot be taken back, and a host may still be busy.
         if self._state()[2]:
-            self._last_state = self._state()
-            self._close()
+            close_interrupted = self._close
             self._launch(options)
+            close_interrupted()
             return
         try:
             _engine.reset(self._handle, changes)

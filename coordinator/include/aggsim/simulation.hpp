@@ -40,7 +40,8 @@ class Simulation {
     std::string name = "model.yaml";
   };
 
-  // A plain value, such as `"open"` or `[1, 2]`, or else Protocol Buffers' JSON of the whole message.
+  // A plain value, such as `"open"` or `[1, 2]`; a new entity's attributes, such as `{"size": 2}`; or else
+  // Protocol Buffers' JSON of the whole message.
   struct Json {
     std::string text;
   };

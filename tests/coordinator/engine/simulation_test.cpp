@@ -40,7 +40,7 @@ class Impatient : public Observer {
 TEST_CASE("a program sends, advances, reads and starts over", "[engine]") {
   Simulation simulation(tank, {.inputs = {{"flow", 2.0}}});
   simulation.advance("3 s");
-  simulation.send("orders", Simulation::Json{R"({"attributes": [{"name": "size", "number": 2}]})"});
+  simulation.send("orders", Simulation::Json{R"({"size": 2})"});
   simulation.advance(0s);
   CHECK(level_of(simulation) == Approx(6));
   CHECK(simulation.take("level").size() == 4);
