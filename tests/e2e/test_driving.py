@@ -4,7 +4,7 @@ import random
 import signal
 import subprocess
 import sys
-import threading
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -13,6 +13,7 @@ import pytest
 from driving import DESK, PLANT, shop
 from driving import package as aggsim
 from harness import BIN, CONFIGS, alive, eventually, hosts_of, write
+from strict_fmus import strict_fmu
 
 BUSY = {"aggregates": {"door": {"type": "source", "params": {"interval": "1 ns"}}, "exit": {"type": "sink"}},
         "links": ["door.out -> exit.in"]}
@@ -87,6 +88,26 @@ def test_driving_gives_the_statistics_of_a_table_under_any_placement(tmp_path, s
             assert driven.finish()["statistics"] == expected
         traces.add((tmp_path / "trace").read_bytes())
     assert len(traces) == 1 and traces.pop().count(b'"self.u"') == len(points)
+
+
+@pytest.mark.parametrize("solver", [False, True])
+@pytest.mark.parametrize("interface", ["cosimulation", "exchange"])
+def test_an_fmu_is_driven_as_a_table_feeds_it(tmp_path, interface, solver):
+    def model(source, **more):
+        lag = {"type": "fmu", "params": {"file": strict_fmu(tmp_path, "lag", 3, interface), "period": 0.5}}
+        return {"clock": {"until": 6}, "solvers": {"core": {"period": 0.5}} if solver else {},
+                "aggregates": {"lag": lag | ({"solver": "core"} if solver else {}), "seen": {"type": "probe"},
+                               **more},
+                "links": [f"{source} -> lag.u", "lag.x -> seen.in"]}
+
+    points = {0: 1, 1: 4, 2.2: -1, 2.3: 2, 4.5: 0}
+    expected = aggsim.run(model("rows.out", rows={"type": "table", "params": {"points": points}}))
+    with aggsim.start(model("self.u"), inputs={"u": points.pop(0)}) as driven:
+        for time, value in points.items():
+            driven.advance_to(time)
+            driven.send("u", value)
+        driven.advance(10)
+        assert driven.finish()["statistics"] == expected["statistics"]
 
 
 @pytest.mark.parametrize("time", [100, 200, 333.3])
@@ -343,26 +364,36 @@ def test_several_simulations_work_at_once(plant, in_process):
         assert list(pool.map(mean, range(4))) == [mean(seed) for seed in range(4)]
 
 
+def driver_of(program):
+    """The command of a Python program that has `model`, and that takes Ctrl-C even as a background job."""
+    start = f"import aggsim, signal; signal.signal(signal.SIGINT, signal.default_int_handler); model = {BUSY}"
+    return ["env", f"AGGSIM_PYTHON={sys.executable}", BIN / "aggsim-python", "-c",
+            start + "\n" + textwrap.dedent(program)]
+
+
 @pytest.mark.parametrize("in_process", [False, True])
-def test_ctrl_c_interrupts_one_simulation_and_leaves_its_results(plant, in_process):
-    with aggsim.start(BUSY, group="all", in_process=in_process) as busy, aggsim.start(plant) as other:
-        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
-        with pytest.raises(KeyboardInterrupt):
-            busy.advance("1 h")
-        results = busy.finish()
-        assert results["ended"] == "interrupted" and results["statistics"]["exit.arrived"]["count"] > 0
-        assert control(other)["ended"] == "until"
-        busy.reset()
-        busy.advance("9 ns")
-        assert busy.statistics()["exit.arrived"]["count"] > 5
+def test_ctrl_c_interrupts_one_simulation_and_leaves_its_results(in_process):
+    printed = subprocess.check_output(driver_of(f"""
+        import os, threading
+        with aggsim.start(model, group="all", in_process={in_process}) as busy, aggsim.start(model) as other:
+            try:
+                threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+                busy.advance("1 h")
+            except KeyboardInterrupt:
+                results = busy.finish()
+            print(results["ended"], results["statistics"]["exit.arrived"]["count"] > 0)
+            busy.reset()
+            for simulation in busy, other:
+                simulation.advance("9 ns")
+                print(simulation.statistics()["exit.arrived"]["count"])
+        """), text=True, timeout=60)
+    assert printed.split() == ["interrupted", "True", "9", "9"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 @pytest.mark.parametrize("call", ["start(model).advance(1e6)", "run(model)"])
 def test_no_host_outlives_its_driver(call, how):
-    program = f"import aggsim; model = {BUSY}; aggsim.{call}"
-    with subprocess.Popen([BIN / "aggsim-python", "-c", program], stderr=subprocess.PIPE,
-                          env=os.environ | {"AGGSIM_PYTHON": sys.executable}) as driver:
+    with subprocess.Popen(driver_of(f"aggsim.{call}"), stderr=subprocess.PIPE) as driver:
         def hosts():
             children = open(f"/proc/{driver.pid}/task/{driver.pid}/children").read().split()
             found = [pid for parent in [driver.pid, *children] for pid in hosts_of(parent).values()]
