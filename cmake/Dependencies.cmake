@@ -17,6 +17,7 @@ find_path(CPPZMQ_INCLUDE_DIR zmq.hpp REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(UDUNITS_LIBRARY udunits2 REQUIRED)
 # Static, since the shared libraries come in a package with MPI and PETSc, which no run needs.

@@ -18,6 +18,8 @@ inline double seconds_between(MachineClock::time_point from, MachineClock::time_
   return std::chrono::duration<double>(to - from).count();
 }
 
+using MessageTap = std::function<void(const v1::Envelope&)>;
+
 // One host's process and connection, whether it is a child, on another machine, attached or embedded.
 struct Host {
   HostSpec spec;
@@ -33,6 +35,7 @@ struct Host {
   std::string peer;
   wire::Channel channel;
   std::unique_ptr<wire::EmbeddedHost> embedded;  // It then has no process or connection.
+  MessageTap tap;
   bool retired = false;
 
   // These throw a HostFault, with the end of its output. `what` follows its name.

@@ -169,6 +169,7 @@ std::chrono::microseconds HostSet::round_trip() const {
 
 void HostSet::send(HostId id, v1::Envelope& envelope) {
   Host& host = *hosts[id];
+  if (host.tap) host.tap(envelope);
   if (host.embedded) {
     if (!host.embedded->answer(envelope, deferred.emplace_back(id, v1::Envelope()).second))
       deferred.pop_back();
@@ -190,6 +191,7 @@ std::optional<HostId> HostSet::take_message(v1::Envelope& envelope) {
     try {
       if (!incoming.whole) throw Error("it has more than one frame");
       host.channel.decode(incoming.frame, envelope);
+      if (host.tap) host.tap(envelope);
       if (!envelope.has_failure()) return host.id;
       fault = reported_fault(host.id, *envelope.mutable_failure());
     } catch (const Error& error) {

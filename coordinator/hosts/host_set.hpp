@@ -47,6 +47,10 @@ class HostSet {
     return hosts[id]->process->wait_until(deadline);
   }
 
+  // `tap` is shown each message to and from that host, a Failure too, until it is replaced by an empty one.
+  // It sees no trace of a restart.
+  void set_tap(HostId id, MessageTap tap) { hosts[id]->tap = std::move(tap); }
+
   void send(HostId id, v1::Envelope& envelope);
   // The sender of the next message. It may give up before `longest` has passed, and never waits long.
   // Throws HostFault.
