@@ -14,8 +14,8 @@ target_link_libraries(aggsim_results PUBLIC aggsim_common PRIVATE aggsim_wire nl
 aggsim_library(records records)
 target_link_libraries(aggsim_records PUBLIC aggsim_results)
 
-aggsim_library(hosts launch transport hosts)
-target_link_libraries(aggsim_hosts PUBLIC aggsim_common aggsim_wire Threads::Threads)
+aggsim_library(hosts launch transport recovery hosts)
+target_link_libraries(aggsim_hosts PUBLIC aggsim_common aggsim_wire Threads::Threads PRIVATE ${ZSTD_LIBRARY})
 
 aggsim_library(binding binding)
 target_link_libraries(aggsim_binding PUBLIC aggsim_hosts aggsim_model aggsim_records PRIVATE ${UDUNITS_LIBRARY})

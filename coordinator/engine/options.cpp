@@ -66,6 +66,11 @@ LaunchOptions launch_options_for(const aggsim::Simulation::Options& options) {
   context.programs = (options.install.empty() ? own_tree() : fs::absolute(options.install)) / "bin";
   check_positive("connect_timeout", options.connect_timeout);
   launch.connect_seconds = options.connect_timeout.value_or(launch.connect_seconds);
+  if (options.restarts > most_restarts)
+    throw ModelError(fmt::format("restarts takes a whole number from 0 to {}", most_restarts));
+  launch.restarts = options.restarts;
+  check_positive("journal_limit", options.journal_limit);
+  launch.journal_mib = options.journal_limit.value_or(launch.journal_mib);
   if (options.in_process) launch.embedded = load_embedded_types(fs::path(context.programs).parent_path());
   return launch;
 }

@@ -148,6 +148,7 @@ std::string encode(const RunResult& run) {
   message.set_events(run.events);
   message.set_signals(run.signals);
   message.set_round_trips(run.round_trips);
+  message.set_restarts(run.restarts);
   for (const AggregateResult& aggregate : run.aggregates) write(aggregate, *message.add_aggregates());
   for (const HostResult& host : run.hosts) write(host, *message.add_hosts());
   message.mutable_link_signals()->Add(run.link_signals.begin(), run.link_signals.end());
@@ -176,6 +177,7 @@ RunResult decode_run(const std::string& bytes, const Model& model, std::uint64_t
   run.events = message.events();
   run.signals = message.signals();
   run.round_trips = message.round_trips();
+  run.restarts = message.restarts();
   for (const saved::Run::Aggregate& aggregate : message.aggregates())
     run.aggregates.push_back(read(aggregate));
   for (const saved::Run::Host& host : message.hosts()) run.hosts.push_back(read(host));

@@ -12,6 +12,8 @@
 
 namespace aggsim::coordinator {
 
+class RecoverableHost;
+
 using MachineClock = std::chrono::steady_clock;
 
 inline double seconds_between(MachineClock::time_point from, MachineClock::time_point to) {
@@ -30,19 +32,25 @@ struct Host {
   std::optional<Remote> remote;
   std::unique_ptr<Process> process;  // The host, or its ssh or srun. Null for an attached one.
   Poller::Watch output_watch;
-  MachineClock::time_point started;
-  std::optional<v1::Hello> hello;
-  std::string peer;
+  MachineClock::time_point started;  // Before that, the earliest that it may be.
+  std::optional<v1::Hello> hello;    // It stays through a restart.
+  std::string peer;                  // Empty until its process has connected.
   wire::Channel channel;
   std::unique_ptr<wire::EmbeddedHost> embedded;  // It then has no process or connection.
   MessageTap tap;
+  std::shared_ptr<RecoverableHost> recovery;                  // Null unless it may be restarted.
+  std::optional<MachineClock::time_point> unreachable_since;  // Of its machine, in a restart.
+  bool is_silent = false;                                     // For longer than the link's timeout.
   bool retired = false;
 
   // These throw a HostFault, with the end of its output. `what` follows its name.
-  [[noreturn]] void fail(const std::string& what) const;
+  [[noreturn]] void fail(const std::string& what, Loss loss = Loss::none) const;
   [[noreturn]] void fail_as_malformed(const std::string& why) const;
   // For one whose process or connection has ended.
   [[noreturn]] void fail_as_lost() const;
+
+  // Ends its process, and forgets the connection.
+  void disconnect();
 
   // For a message about a remote host that has started and not connected. Empty for any other.
   std::string address_advice() const;

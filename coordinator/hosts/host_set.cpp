@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "coordinator/recovery/recoverable_host.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator {
@@ -19,8 +20,10 @@ constexpr auto sweep_interval = 100ms;
 constexpr auto time_to_leave = 700ms;
 // The exit of a dying process can be seen a moment before its last message.
 constexpr auto time_for_last_message = 50ms;
+// Between two tries to reach a machine.
+constexpr auto retry_interval = 1s;
 
-HostFault reported_fault(HostId id, v1::Failure& failure) {
+HostFault reported_fault(HostId id, v1::Failure failure) {
   HostFault fault(id, failure.what());
   fault.reported = true;
   fault.aggregate = failure.aggregate();
@@ -39,7 +42,8 @@ HostSet::HostSet(const LaunchOptions& launch)
     : options(launch),
       liveness(launch.link_seconds),
       listener(scratch.folder()),
-      starter(options, scratch, listener, liveness) {
+      starter(options, scratch, listener, liveness),
+      restarts(options, scratch.folder()) {
   socket_watches.push_back(poller.watch(listener.message_descriptor(), &listener));
   socket_watches.push_back(poller.watch(listener.event_descriptor(), &by_connection));
   note_closed_connections();
@@ -73,9 +77,11 @@ void HostSet::launch(const std::vector<HostSpec>& specs) {
   }
   for (auto& [spec, host] : kept) leaving.push_back(std::move(host));
   shut_down(std::move(leaving));
+  restarts.begin_run(hosts);
   if (fresh.empty()) return;
   allocate(fresh);
-  await_hellos(std::move(fresh));
+  unstarted = std::move(fresh);
+  await_hellos();
 }
 
 void HostSet::allocate(const std::vector<Host*>& fresh) {
@@ -96,7 +102,10 @@ void HostSet::allocate(const std::vector<Host*>& fresh) {
     note_closed_connections();
   }
   const auto since = MachineClock::now();
-  const auto say = [this](std::string_view line) { options.context.say(line); };
+  // The allocation keeps it, and outlasts this set.
+  const auto say = [observer = options.context.observer](std::string_view line) {
+    observer->on_message(line);
+  };
   for (Progress progress(options.context); need.processors > 0 && !options.launcher->allocate(need, say);) {
     options.context.throw_if_interrupted();
     wait(std::chrono::milliseconds(0));
@@ -104,20 +113,24 @@ void HostSet::allocate(const std::vector<Host*>& fresh) {
   }
 }
 
-void HostSet::await_hellos(std::vector<Host*> unstarted) {
+void HostSet::start_hosts_that_are_due() {
+  for (Host* const host : std::vector(unstarted)) {
+    if (options.context.interrupted() || host->started > MachineClock::now() || !starter.start(*host))
+      continue;
+    std::erase(unstarted, host);
+    if (host->process) host->output_watch = poller.watch(host->process->output(), host);
+    pending.add(*host);
+  }
+}
+
+void HostSet::await_hellos() {
   v1::Envelope early;
   Progress progress(options.context);
   while (!pending.empty() || !unstarted.empty()) {
-    std::erase_if(unstarted, [&](Host* host) {
-      if (options.context.interrupted() || !starter.start(*host)) return false;
-      if (host->process) host->output_watch = poller.watch(host->process->output(), host);
-      pending.add(*host);
-      return true;
-    });
     options.context.throw_if_interrupted();
     if (const std::optional<HostId> sender = receive(early))
       malformed(*sender, wire::name_of(early) + " came before Setup");
-    if (!pending.empty()) pending.check_timeouts(options.connect_seconds, progress);
+    if (!pending.empty() && progress.due()) pending.show(progress);
   }
 }
 
@@ -130,6 +143,8 @@ void HostSet::accept_new_peer() {
   by_peer[host->peer] = host;
   listener.admit(incoming.connection());
   wire::enlarge_send_buffer(incoming.connection());
+  host->unreachable_since.reset();
+  if (host->recovery) send_what_is_due(*host);
   if (host->spec.start != Start::attached) return;
   host->machine = incoming.origin();
   options.context.say(fmt::format("{} has been attached, from {}", quote(host->spec.name), host->machine));
@@ -175,15 +190,40 @@ void HostSet::send(HostId id, v1::Envelope& envelope) {
       deferred.pop_back();
     return;
   }
+  if (!host.recovery) return transmit(host, envelope);
+  host.recovery->add_request(envelope);
+  send_what_is_due(host);
+}
+
+void HostSet::transmit(Host& host, v1::Envelope& envelope) {
   // It may have said why it left, so the fault waits for `receive`.
   if (!listener.send(host.peer, host.channel.encode(envelope))) note_lost(host);
+}
+
+void HostSet::send_what_is_due(Host& host) {
+  while (!host.peer.empty() && std::ranges::count(lost, &host) == 0) {
+    v1::Envelope* const message = host.recovery->next_message();
+    if (message == nullptr) return;
+    transmit(host, *message);
+  }
+}
+
+bool HostSet::is_for_run(Host& host, const v1::Envelope& reply) {
+  try {
+    const bool is_new = host.recovery->take_reply(reply);
+    restarts.check_journal();
+    if (!reply.has_failure()) send_what_is_due(host);
+    return is_new;
+  } catch (const Error& error) {
+    throw HostFault(host.id, error.what());
+  }
 }
 
 std::optional<HostId> HostSet::take_message(v1::Envelope& envelope) {
   while (listener.receive(incoming)) {
     const auto known = by_peer.find(incoming.peer);
     if (known == by_peer.end()) {
-      accept_new_peer();
+      if (!replaced_peers.contains(incoming.peer)) accept_new_peer();
       continue;
     }
     Host& host = *known->second;
@@ -191,29 +231,51 @@ std::optional<HostId> HostSet::take_message(v1::Envelope& envelope) {
     try {
       if (!incoming.whole) throw Error("it has more than one frame");
       host.channel.decode(incoming.frame, envelope);
-      if (host.tap) host.tap(envelope);
-      if (!envelope.has_failure()) return host.id;
-      fault = reported_fault(host.id, *envelope.mutable_failure());
+      if (envelope.has_failure()) fault = reported_fault(host.id, envelope.failure());
     } catch (const Error& error) {
       host.fail_as_malformed(error.what());
     }
-    throw std::move(*fault);
+    if (host.recovery && !is_for_run(host, envelope)) {
+      if (MachineClock::now() - last_wait > output_interval) wait(0ms);
+      continue;
+    }
+    if (host.tap) host.tap(envelope);
+    if (fault) throw std::move(*fault);
+    return host.id;
   }
   return std::nullopt;
 }
 
 std::optional<HostId> HostSet::receive(v1::Envelope& envelope, std::chrono::milliseconds longest) {
+  try {
+    return receive_or_fail(envelope, longest);
+  } catch (HostFault& fault) {
+    Host& host = *hosts[fault.host];
+    if (fault.loss != Loss::none && host.recovery && host.recovery->has_finished()) {
+      retire(host);
+    } else if (restarts.allows(host, fault)) {
+      restart(host, fault.loss);
+    } else {
+      throw;
+    }
+    return std::nullopt;
+  }
+}
+
+std::optional<HostId> HostSet::receive_or_fail(v1::Envelope& envelope, std::chrono::milliseconds longest) {
+  if (!unstarted.empty()) start_hosts_that_are_due();
   if (MachineClock::now() - last_wait > output_interval) wait(0ms);
-  if (lost != nullptr) report_lost(*lost, envelope);
+  if (!lost.empty()) report_lost(*lost.front(), envelope);
   if (!deferred.empty()) {
     const HostId sender = deferred.front().first;
     envelope.Swap(&deferred.front().second);
     deferred.pop_front();
-    if (envelope.has_failure()) throw reported_fault(sender, *envelope.mutable_failure());
+    if (envelope.has_failure()) throw reported_fault(sender, std::move(*envelope.mutable_failure()));
     return sender;
   }
   const std::size_t still_pending = pending.size();
   if (const std::optional<HostId> sender = take_message(envelope)) return sender;
+  if (!pending.empty()) pending.check_timeouts(options.connect_seconds);
   if (pending.size() == still_pending) wait(std::min(longest, longest_wait));
   return take_message(envelope);
 }
@@ -223,10 +285,34 @@ void HostSet::report_lost(Host& host, v1::Envelope& envelope) {
   for (const auto deadline = MachineClock::now() + time_for_last_message; MachineClock::now() < deadline;
        wait(5ms)) {
     while (const std::optional<HostId> sender = take_message(envelope)) {
-      if (*sender != host.id) deferred.emplace_back(*sender, std::move(envelope));
+      if (*sender != host.id || host.recovery) deferred.emplace_back(*sender, std::move(envelope));
     }
   }
-  host.fail_as_lost();
+  if (!host.is_silent) host.fail_as_lost();
+  host.fail(fmt::format("has not answered for {} s (--link-timeout); its machine or the link may be down",
+                        options.link_seconds),
+            Loss::cut_off);
+}
+
+void HostSet::restart(Host& host, Loss loss) {
+  if (by_peer.erase(host.peer) > 0) {
+    // It may be alive, behind a link that comes back.
+    v1::Envelope notice;
+    notice.mutable_failure()->set_what("the run took this host for lost, and has replaced it");
+    listener.send(host.peer, host.channel.encode(notice));
+    replaced_peers.insert(host.peer);
+  }
+  if (host.remote && loss == Loss::cut_off) options.launcher->avoid(host.machine);
+  std::erase_if(by_connection, [&](const auto& entry) { return entry.second == &host; });
+  std::erase(lost, &host);
+  pending.remove(host);
+  host.disconnect();
+  host.started = MachineClock::now() + (host.unreachable_since ? retry_interval : 0s);
+  unstarted.push_back(&host);
+}
+
+bool HostSet::is_restarting(HostId id) const {
+  return hosts[id]->recovery && hosts[id]->recovery->is_replaying();
 }
 
 void HostSet::wait(std::chrono::milliseconds longest) {
@@ -251,23 +337,24 @@ void HostSet::check_links() {
   listener.close_unknown_connections(pending.size());
   liveness.tick();
   for (const auto& [connection, host] : by_connection) {
-    if (!host->by_tcp || host->retired || lost != nullptr) continue;
+    if (!host->by_tcp || host->retired || !lost.empty()) continue;
     // An attached host may be held in a debugger, so only its machine need answer.
     const bool silent = host->spec.start == Start::attached ? liveness.machine_is_silent(connection)
                                                             : liveness.process_is_silent(connection);
-    if (!silent) continue;
-    host->fail(fmt::format("has not answered for {} s (--link-timeout); its machine or the link may be down",
-                           options.link_seconds));
+    host->is_silent = silent;
+    if (silent) note_lost(*host);
   }
 }
 
 void HostSet::retire(Host& host) {
   host.retired = true;
-  if (lost == &host) lost = nullptr;
+  std::erase(lost, &host);
+  std::erase(unstarted, &host);
+  pending.remove(host);
 }
 
 void HostSet::note_lost(Host& host) {
-  if (lost == nullptr && !host.retired) lost = &host;
+  if (!host.retired && std::ranges::count(lost, &host) == 0) lost.push_back(&host);
 }
 
 void HostSet::note_closed_connections() {

@@ -4,15 +4,17 @@
 #include <deque>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "coordinator/hosts/host_starter.hpp"
 #include "coordinator/hosts/known_commands.hpp"
 #include "coordinator/hosts/pending_hosts.hpp"
+#include "coordinator/hosts/restart_policy.hpp"
 
 namespace aggsim::coordinator {
 
-// The hosts of a run, behind one interface: it carries their messages, notices their death, and leaves no
-// process behind.
+// The hosts of a run, behind one interface: it carries their messages, notices their death, restarts
+// them if it may, and leaves no process behind. A caller sees a restart only as a late reply.
 // After a HostFault it makes no further run, but once that host is retired, the others can still be asked.
 class HostSet {
  public:
@@ -42,6 +44,12 @@ class HostSet {
   // The longest that the network takes to any host and back.
   std::chrono::microseconds round_trip() const;
 
+  // Whether it is being started again, or its replay is under way.
+  bool is_restarting(HostId id) const;
+  // Both are of the time since the last report was taken.
+  bool has_restarted() const { return restarts.count() > 0; }
+  RestartReport take_restart_report() { return restarts.take_report(); }
+
   // How its process has ended, as waitpid gives it, if it does so by then. It must have one.
   std::optional<int> await_exit(HostId id, MachineClock::time_point deadline) {
     return hosts[id]->process->wait_until(deadline);
@@ -64,11 +72,17 @@ class HostSet {
  private:
   void retire(Host& host);
   void allocate(const std::vector<Host*>& fresh);
-  void await_hellos(std::vector<Host*> unstarted);
+  void await_hellos();
+  void start_hosts_that_are_due();
   void accept_new_peer();
   void shut_down(std::vector<std::unique_ptr<Host>> leaving);
 
+  void transmit(Host& host, v1::Envelope& envelope);
+  void send_what_is_due(Host& host);
+  bool is_for_run(Host& host, const v1::Envelope& reply);
   std::optional<HostId> take_message(v1::Envelope& envelope);
+  std::optional<HostId> receive_or_fail(v1::Envelope& envelope, std::chrono::milliseconds longest);
+  void restart(Host& host, Loss loss);
   void wait(std::chrono::milliseconds longest);
   void note_closed_connections();
   void note_exits();
@@ -81,15 +95,18 @@ class HostSet {
   wire::LivenessMonitor liveness;
   Listener listener;
   HostStarter starter;
+  RestartPolicy restarts;
   Poller poller;
   std::vector<Poller::Watch> socket_watches;
   std::vector<std::unique_ptr<Host>> hosts;
+  std::vector<Host*> unstarted;
   PendingHosts pending;
   KnownCommands commands;
   std::unordered_map<std::string, Host*> by_peer;
+  std::unordered_set<std::string> replaced_peers;
   std::unordered_map<int, Host*> by_connection;
   Listener::Incoming incoming;
-  Host* lost = nullptr;  // It is reported once its last messages have been read.
+  std::vector<Host*> lost;  // Each is reported once its last messages have been read.
   std::deque<std::pair<HostId, v1::Envelope>>
       deferred;  // Replies of embedded hosts, and those that came while one was lost.
   MachineClock::time_point last_wait;

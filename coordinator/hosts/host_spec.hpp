@@ -44,6 +44,8 @@ struct EmbeddedTypes {
   std::function<std::unique_ptr<wire::EmbeddedHost>()> make_host;
 };
 
+inline constexpr std::uint32_t most_restarts = 1'000'000;
+
 // How hosts are started and watched.
 struct LaunchOptions {
   EngineContext context;
@@ -53,7 +55,17 @@ struct LaunchOptions {
   std::shared_ptr<Launcher> launcher = std::make_shared<Launcher>();
   EmbeddedTypes embedded;         // A host that needs no others is embedded.
   bool threads_reserved = false;  // See reserve_threads.
+  std::uint32_t restarts = 0;     // Of all hosts together, in one run.
+  double journal_mib = 8192;
 };
+
+struct RestartReport {
+  std::uint32_t restarts = 0;
+  std::string warning;  // If the run went on unprotected.
+};
+
+// How a host was lost: by its own exit or crash, by a signal such as others send, or with its connection.
+enum class Loss { none, crashed, killed, cut_off };
 
 // A host has died, broken the protocol, or sent a Failure.
 struct HostFault : Error {
@@ -70,6 +82,9 @@ struct HostFault : Error {
   std::string origin;                   // Where that came from, if it is known.
   std::string last_output;              // Lines, each beginning with a line break.
   std::optional<Report> progress;       // What it sent in the window in which it failed, if it said.
+  Loss loss = Loss::none;
+  std::string why_final;  // Why a lost host was not restarted, if restarts were asked for.
+  Signals last_input;     // At most one: the last that a lost host was given up to `tag`.
 };
 
 }  // namespace aggsim::coordinator

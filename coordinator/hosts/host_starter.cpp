@@ -31,7 +31,8 @@ std::string ticket_name(const std::string& host, HostId id) {
 }  // namespace
 
 wire::ConnectionInfo HostStarter::connection_info_for(Host& host) {
-  host.token = new_token();
+  // A copy of a ticket serves again after a restart.
+  if (host.token.empty() || host.spec.start != Start::attached) host.token = new_token();
   host.by_tcp = options.listen || host.spec.start != Start::here;
   if (!host.by_tcp) return {listener.address(), host.spec.name, host.token};
   TcpAddress address = listener.port();
@@ -82,7 +83,8 @@ void HostStarter::start_remote(Host& host, Command command, const std::string& a
   const RemoteCommand remote_command{std::move(command), options.context.programs, address,
                                      port.host.empty() ? port.port : std::uint16_t{0},
                                      options.link_seconds + watcher_margin_seconds};
-  host.machine = host.spec.machine;
+  // After a restart, it is the node that Slurm chose.
+  if (host.machine.empty()) host.machine = host.spec.machine;
   host.remote.emplace(options.launcher->shell_on(host.machine, host.spec.name), remote_command,
                       std::move(turn));
   host.process = host.remote->open(scratch.group(), [this, &host](std::string_view line) {
@@ -90,7 +92,7 @@ void HostStarter::start_remote(Host& host, Command command, const std::string& a
     if (remote.has_started() || !Remote::is_start_line(line)) return show_output(host, line);
     remote.note_start(line);
     options.launcher->keep_alive(remote.lifeline(), liveness.interval());
-    if (host.machine.empty()) host.machine = as_utf8(remote.node());
+    if (!remote.node().empty()) host.machine = as_utf8(remote.node());
     host.started = MachineClock::now();
   });
 }

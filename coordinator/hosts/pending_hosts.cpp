@@ -9,6 +9,13 @@ namespace {
 
 constexpr const char* hello_comes_first = "its first message must be a Hello, numbered 1";
 
+bool is_unstarted(const Host& host) { return host.remote && !host.remote->has_started(); }
+
+// A step that waits for Slurm in a restart is waiting for a node that is gone.
+bool is_untimed(const Host& host) {
+  return host.spec.start == Start::attached || (host.remote && host.remote->is_queued() && !host.hello);
+}
+
 }  // namespace
 
 Host* PendingHosts::accept(Listener& listener, const Listener::Incoming& incoming) {
@@ -51,22 +58,32 @@ Host* PendingHosts::accept(Listener& listener, const Listener::Incoming& incomin
   return &host;
 }
 
-void PendingHosts::check_timeouts(double connect_seconds, Progress& progress) const {
-  const auto is_untimed = [](const Host& host) {
-    return host.spec.start == Start::attached || (host.remote && host.remote->is_queued());
-  };
-  const auto by_urgency = [&](const auto& entry) {
+void PendingHosts::remove(const Host& host) {
+  const auto found = by_name.find(host.spec.name);
+  if (found != by_name.end() && found->second == &host) by_name.erase(found);
+}
+
+Host& PendingHosts::most_urgent() const {
+  const auto by_urgency = [](const auto& entry) {
     return std::pair(is_untimed(*entry.second), entry.second->started);
   };
-  Host& slowest = *std::ranges::min_element(by_name, {}, by_urgency)->second;
+  return *std::ranges::min_element(by_name, {}, by_urgency)->second;
+}
+
+void PendingHosts::check_timeouts(double connect_seconds) const {
+  const Host& slowest = most_urgent();
   if (garbled.size() >= by_name.size()) slowest.fail_as_malformed(hello_comes_first);
-  const bool unstarted = slowest.remote && !slowest.remote->has_started();
-  if (!is_untimed(slowest) && seconds_between(slowest.started, MachineClock::now()) > connect_seconds) {
-    slowest.fail(fmt::format("has not {} in {} s (--connect-timeout){}; {}",
-                             unstarted ? "started" : "connected", connect_seconds, slowest.address_advice(),
-                             unstarted ? "does ssh reach that machine?" : "is it an aggsim host?"));
-  }
-  if (!progress.due()) return;
+  if (is_untimed(slowest) || seconds_between(slowest.started, MachineClock::now()) <= connect_seconds) return;
+  const bool unstarted = is_unstarted(slowest);
+  slowest.fail(fmt::format("has not {} in {} s (--connect-timeout){}; {}",
+                           unstarted ? "started" : "connected", connect_seconds, slowest.address_advice(),
+                           unstarted ? "does ssh reach that machine?" : "is it an aggsim host?"),
+               slowest.remote ? Loss::cut_off : Loss::none);
+}
+
+void PendingHosts::show(Progress& progress) const {
+  const Host& slowest = most_urgent();
+  const bool unstarted = is_unstarted(slowest);
   const char* step = slowest.spec.start == Start::attached ? "be attached" : unstarted ? "start" : "connect";
   const std::string others = by_name.size() > 1 ? fmt::format(", and for {} more", by_name.size() - 1) : "";
   progress.waiting(fmt::format("waiting for {} to {}{}", quote(slowest.spec.name), step, others),

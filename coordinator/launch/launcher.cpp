@@ -69,6 +69,11 @@ ShellTemplate Launcher::shell_on(const std::string& machine, const std::string& 
   return srun_template(host, allocation->place(machine), options.srun);
 }
 
+void Launcher::avoid(const std::string& machine) {
+  const std::lock_guard lock(guard);
+  if (allocation) allocation->avoid(machine);
+}
+
 void Launcher::keep_alive(std::weak_ptr<Descriptor> lifeline, std::chrono::milliseconds interval) {
   const std::lock_guard lock(guard);
   lifelines.push_back(std::move(lifeline));

@@ -48,6 +48,8 @@ class Launcher {
   // Null if too many are starting: sshd turns connections away while ten have yet to log in.
   Turn take_turn();
   ShellTemplate shell_on(const std::string& machine, const std::string& host);
+  // For a machine that cannot be reached. Under Slurm, hosts go to other nodes from now on.
+  void avoid(const std::string& machine);
 
   // Writes a line break to it at that interval, whatever the simulations are busy with, until it is closed.
   void keep_alive(std::weak_ptr<Descriptor> lifeline, std::chrono::milliseconds interval);

@@ -99,16 +99,19 @@ void Remote::note_start(std::string_view line) {
 
 bool Remote::ran_host(int wait_status) { return wait_status != W_EXITCODE(not_found, 0); }
 
-std::string Remote::describe_exit(int wait_status) const {
-  const std::string& program = shell.command.words.front();
+std::optional<int> Remote::host_status(int wait_status) const {
   const int status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : ssh_failed;
-  const std::string of_program = " (" + program + " " + coordinator::describe_exit(wait_status) + ")";
-  if (!has_started()) return "did not start" + of_program;
-  if (!ran_host(wait_status)) return "did not start";
-  if (status == ssh_failed) return "lost its connection" + of_program;
+  if (!has_started() || status == ssh_failed) return std::nullopt;
   // A shell gives 128 and the signal's number for a child that was killed.
   const bool killed = status > 128 && status - 128 < NSIG;
-  return coordinator::describe_exit(killed ? W_EXITCODE(0, status - 128) : wait_status);
+  return killed ? W_EXITCODE(0, status - 128) : wait_status;
+}
+
+std::string Remote::describe_exit(int wait_status) const {
+  if (const std::optional<int> status = host_status(wait_status))
+    return ran_host(wait_status) ? coordinator::describe_exit(*status) : "did not start";
+  return fmt::format("{} ({} {})", has_started() ? "lost its connection" : "did not start",
+                     shell.command.words.front(), coordinator::describe_exit(wait_status));
 }
 
 }  // namespace aggsim::coordinator

@@ -38,6 +38,8 @@ class Remote {
 
   // What became of the host, given the wait status of ssh or srun.
   std::string describe_exit(int wait_status) const;
+  // The host's own wait status. Empty if it did not start, or the connection was lost.
+  std::optional<int> host_status(int wait_status) const;
   // False if the shell missed its folder or its command.
   static bool ran_host(int wait_status);
 

@@ -134,10 +134,18 @@ void Allocation::wait() {
   throw Error(text);
 }
 
+void Allocation::avoid(const std::string& node) {
+  if (node.empty() || std::ranges::count(avoided, node) > 0) return;
+  avoided.push_back(node);
+  if (avoided.size() >= nodes.size()) avoided.erase(avoided.begin());
+}
+
 std::vector<std::string> Allocation::place(const std::string& machine) {
   std::vector<std::string> options{"--jobid=" + job};
-  if (!machine.empty()) {
+  if (!machine.empty() && std::ranges::count(avoided, machine) == 0) {
     options.push_back("--nodelist=" + machine);
+  } else if (!avoided.empty()) {
+    options.push_back(fmt::format("--exclude={}", fmt::join(avoided, ",")));
   } else if (nodes.size() > 1) {
     const auto least_used = std::ranges::min_element(nodes, [](const Node& one, const Node& other) {
       return one.hosts * other.processors < other.hosts * one.processors;

@@ -38,6 +38,8 @@ class Allocation {
   // The options of srun for one more host: on that machine, or else on the node that has the fewest for
   // its processors.
   std::vector<std::string> place(const std::string& machine);
+  // From now on Slurm chooses among the other nodes, also for a host that names this one.
+  void avoid(const std::string& node);
 
  private:
   struct Node {
@@ -49,6 +51,7 @@ class Allocation {
 
   std::string job;
   std::vector<Node> nodes;
+  std::vector<std::string> avoided;  // The oldest first. At least one node is left.
   std::optional<Scratch> scratch;
   Descriptor lifeline;
   std::unique_ptr<Process> salloc;

@@ -104,6 +104,7 @@ struct RunResult {
   std::uint64_t events = 0;
   std::uint64_t signals = 0;
   std::uint64_t round_trips = 0;
+  std::uint32_t restarts = 0;
 
   // In order of name. A failed or interrupted run lacks those whose host was gone, or too busy to answer.
   std::vector<AggregateResult> aggregates;

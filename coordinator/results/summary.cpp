@@ -120,6 +120,7 @@ std::string times_of(const RunResult& result, const Aggregates& aggregates) {
        fmt::format("{:.2f} s: {}, {}, {}, {}", result.machine_seconds,
                    count_of(result.hosts.size(), "process", "processes"), count_of(result.events, "event"),
                    count_of(result.signals, "signal"), count_of(result.round_trips, "round trip"))});
+  if (result.restarts > 0) rows.back()[1] += ", " + count_of(result.restarts, "restart");
   if (result.worst_lag_seconds) {
     rows.push_back({"Worst lag", fmt::format("{:.3f} s behind the wall clock", *result.worst_lag_seconds)});
   }

@@ -194,7 +194,8 @@ bool collect_results(const Model& model, const Deployment& deployment, const Lin
   add_warnings(model, outcomes, result);
   warn_of_growth(result);
   examine_entities(model, deployment, links, whereabouts, result);
-  if (!model.is_driven) advise_on_round_trips(model, deployment, result);
+  // The search for the place of a crash takes many round trips.
+  if (!model.is_driven && !host_set.has_restarted()) advise_on_round_trips(model, deployment, result);
   result.advice = advise_on_grouping(model, plans_of(deployment));
   return unheard == 0;
 }

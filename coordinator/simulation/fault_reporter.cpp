@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <aggsim/dates.hpp>
+#include <aggsim/text.hpp>
 #include <algorithm>
 
 #include "coordinator/common/text_format.hpp"
@@ -57,8 +58,35 @@ std::string FaultReporter::describe(const HostFault& fault, const Synchroniser* 
     return fmt::format("{} failed{}: {}{}", subject_of(fault), when, fault.what(),
                        has_sender ? "; it came from " + quote(model.aggregates[*fault.sender].name) : "");
   }
-  return fmt::format("{} {}{}{}{}", subject_of(fault), fault.what(), when.empty() ? "" : "," + when,
+  if (fault.tag)
+    when += fmt::format(" (the tag {} ns, microstep {})", fault.tag->time().ns(), fault.tag->microstep());
+  return fmt::format("{} {}{}{}{}{}{}", subject_of(fault), fault.what(), when.empty() ? "" : "," + when,
+                     fault.why_final.empty() ? "" : "; " + fault.why_final, last_input_of(fault),
                      fault.last_output.empty() ? "" : ". Its last output:", fault.last_output);
+}
+
+std::string FaultReporter::last_input_of(const HostFault& fault) const {
+  constexpr std::size_t longest_value = 1000;
+  if (fault.last_input.list.empty()) return "";
+  const Signal& signal = fault.last_input.list.front();
+  for (const std::uint32_t index : deployment.hosts[fault.host].plan.aggregates) {
+    const PlacedAggregate& receiver = deployment.aggregates[index];
+    const std::vector<PortInfo>& inputs = receiver.ports->inputs.ports;
+    if (signal.port - receiver.first_input >= inputs.size()) continue;
+    const PortInfo& port = inputs[signal.port - receiver.first_input];
+    std::string value;
+    try {
+      port.kind->append_json(fault.last_input.payloads, model.clock.unit, value);
+    } catch (const Error&) {
+      value = "no valid " + port.kind->name();
+    }
+    if (value.size() > longest_value) value = as_utf8(value.substr(0, longest_value)) + "...";
+    const bool from_driver = signal.sender >= model.aggregates.size();
+    return fmt::format(". Its last input came to {}.{} from {} at {}: {}", model.aggregates[index].name,
+                       port.name, from_driver ? "the driver" : quote(model.aggregates[signal.sender].name),
+                       show_tag(signal.tag, model.clock.unit), value);
+  }
+  return "";
 }
 
 std::string FaultReporter::origin_line(const HostFault& fault) {

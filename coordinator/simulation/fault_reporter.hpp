@@ -21,6 +21,7 @@ class FaultReporter {
  private:
   std::string subject_of(const HostFault& fault) const;
   std::string moment_of(Time time) const;
+  std::string last_input_of(const HostFault& fault) const;
   std::string ask_for_origin(const HostFault& fault);
 
   const Model& model;

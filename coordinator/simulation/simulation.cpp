@@ -53,6 +53,11 @@ struct Simulation::State {
 
   RunResult take_result() {
     result.machine_seconds = seconds_between(started, MachineClock::now());
+    if (owner.host_set) {
+      const RestartReport report = owner.host_set->take_restart_report();
+      result.restarts = report.restarts;
+      if (!report.warning.empty()) result.warnings.push_back(report.warning);
+    }
     return std::move(result);
   }
 

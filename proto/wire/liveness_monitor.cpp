@@ -15,11 +15,13 @@ LinkState state_of_link(int connection) {
   socklen_t size = sizeof info;
   if (getsockopt(connection, IPPROTO_TCP, TCP_INFO, &info, &size) != 0) return {};
   // A peer whose buffer is full is sent only probes, and each answer sets their count back to 0.
-  return {.since_data = std::chrono::milliseconds(info.tcpi_last_data_recv),
-          .since_acknowledgement = std::chrono::milliseconds(info.tcpi_last_ack_recv),
-          .owes_acknowledgement = info.tcpi_unacked > 0 || info.tcpi_probes > 1,
-          .round_trip = std::chrono::microseconds(info.tcpi_min_rtt),
-          .bytes_received = info.tcpi_bytes_received};
+  return {
+      .since_data = std::chrono::milliseconds(info.tcpi_last_data_recv),
+      .since_acknowledgement = std::chrono::milliseconds(info.tcpi_last_ack_recv),
+      .owes_acknowledgement = info.tcpi_unacked > 0 || info.tcpi_probes > 1,
+      .is_in_long_message = info.tcpi_unacked > 1 || (info.tcpi_unacked > 0 && info.tcpi_notsent_bytes > 0),
+      .round_trip = std::chrono::microseconds(info.tcpi_min_rtt),
+      .bytes_received = info.tcpi_bytes_received};
 }
 
 LivenessMonitor::LivenessMonitor(double seconds) : limit(static_cast<std::int64_t>(1000 * seconds)) {}
@@ -41,7 +43,7 @@ bool LivenessMonitor::process_is_silent(int connection) const {
   if (!timeout_elapsed()) return false;
   const LinkState link = state_of_link(connection);
   // A heartbeat queues behind a long message, so TCP acknowledgements of that message count as an answer.
-  return link.since_data > limit && (link.since_acknowledgement > limit || !link.owes_acknowledgement);
+  return link.since_data > limit && (link.since_acknowledgement > limit || !link.is_in_long_message);
 }
 
 bool LivenessMonitor::machine_is_silent(int connection) const {

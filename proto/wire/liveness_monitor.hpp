@@ -16,6 +16,7 @@ struct LinkState {
   std::chrono::milliseconds since_data{};
   std::chrono::milliseconds since_acknowledgement{};
   bool owes_acknowledgement = false;
+  bool is_in_long_message = false;         // More than a heartbeat is on its way.
   std::chrono::microseconds round_trip{};  // The shortest seen.
   std::uint64_t bytes_received = 0;
 };

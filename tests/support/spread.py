@@ -80,7 +80,7 @@ class Running:
 
     def ends(self, status, seconds=60):
         """Gives its standard error."""
-        assert self.process.wait(seconds) == status, self.errors
+        assert self.process.wait(seconds) == status, f"exit {self.process.returncode}:\n{self.errors}"
         return self.errors
 
     def statistics(self):

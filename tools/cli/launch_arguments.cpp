@@ -48,23 +48,33 @@ TcpAddress listen_address(const std::string& text, std::size_t simulations) {
 }  // namespace
 
 std::vector<Option> launch_options() {
-  return {{"launcher", "local|ssh|slurm",
-           "Start all hosts here, those with `host` by ssh (default), or all by srun"},
-          {"listen", "HOST:PORT", "Have every host connect there, by encrypted TCP; port 0 takes a free one"},
-          {"ssh", "OPTION", "Pass an option to ssh, such as Port=2222; may be repeated", true},
-          {"salloc", "OPTION", "Ask Slurm for a job with it, such as partition=long; may be repeated", true},
-          {"srun", "OPTION", "Start each host in the job with it, such as gpus=1; may be repeated", true},
-          {"connect-timeout", "SECONDS", "Give up on a host that has started and not connected (default 30)"},
-          {"link-timeout", "SECONDS", "Give up on a TCP link that has been silent for so long (default 10)"}};
+  return {
+      {"launcher", "local|ssh|slurm",
+       "Start all hosts here, those with `host` by ssh (default), or all by srun"},
+      {"listen", "HOST:PORT", "Have every host connect there, by encrypted TCP; port 0 takes a free one"},
+      {"ssh", "OPTION", "Pass an option to ssh, such as Port=2222; may be repeated", true},
+      {"salloc", "OPTION", "Ask Slurm for a job with it, such as partition=long; may be repeated", true},
+      {"srun", "OPTION", "Start each host in the job with it, such as gpus=1; may be repeated", true},
+      {"connect-timeout", "SECONDS", "Give up on a host that has started and not connected (default 30)"},
+      {"link-timeout", "SECONDS", "Give up on a TCP link that has been silent for so long (default 10)"},
+      {"restarts", "N", "Start hosts that die or are cut off again, up to N times in a run"},
+      {"journal-limit", "MIB", "The most disk that a run's journal for --restarts may take (default 8192)"}};
 }
 
 LaunchOptions launch_options_of(const Arguments& arguments) {
   const LauncherKind kind = kind_of(arguments);
   const std::size_t simulations = arguments.whole("jobs", 1, limits::jobs).value_or(1);
   LaunchOptions launch{engine_context()};
+  launch.restarts = arguments.whole("restarts", 0, most_restarts).value_or(0);
+  if (arguments.has("journal-limit") && !arguments.has("restarts"))
+    throw UsageError("--journal-limit goes with --restarts N");
+  launch.journal_mib = arguments.positive("journal-limit").value_or(launch.journal_mib);
+  std::vector<std::string> salloc = passed_on(arguments, "salloc", kind == LauncherKind::slurm);
+  // Without it, Slurm ends the whole job when one of its nodes fails.
+  if (launch.restarts > 0 && !Allocation::surrounds_this_process())
+    salloc.insert(salloc.begin(), "--no-kill");
   launch.launcher = std::make_shared<Launcher>(
-      LauncherOptions{kind, passed_on(arguments, "ssh", kind == LauncherKind::ssh),
-                      passed_on(arguments, "salloc", kind == LauncherKind::slurm),
+      LauncherOptions{kind, passed_on(arguments, "ssh", kind == LauncherKind::ssh), salloc,
                       passed_on(arguments, "srun", kind == LauncherKind::slurm), simulations});
   if (const auto address = arguments.text("listen")) launch.listen = listen_address(*address, simulations);
   launch.connect_seconds = arguments.positive("connect-timeout").value_or(launch.connect_seconds);

@@ -81,6 +81,8 @@ Simulation::Options options_from(PyObject* dict) {
   read_key(dict, "install", options.install, text_from);
   read_key(dict, "realtime", options.realtime, real_from);
   read_key(dict, "connect_timeout", options.connect_timeout, real_from);
+  read_key(dict, "restarts", options.restarts, whole_from);
+  read_key(dict, "journal_limit", options.journal_limit, real_from);
   read_key(dict, "kept_bytes", options.kept_bytes, whole_from);
   read_key(dict, "in_process", options.in_process, [](PyObject* item) { return item == Py_True; });
   read_key(dict, "environment", options.environment, map_from<text_from>);

@@ -1,0 +1,14 @@
+"""What the journal of --restarts costs the line."""
+from measuring import MODELS, Bench, aggsim, line_rate
+
+CUSTOMERS = 2_000_000
+PROTECTED = ["--restarts", "1"]
+
+
+def measure(bench: Bench) -> None:
+    plain, protected = bench.medians(lambda: 1e9 / line_rate(CUSTOMERS),
+                                     lambda: 1e9 / line_rate(CUSTOMERS, *PROTECTED))
+    bench.ratio("line, with --restarts", protected, "without", plain, "ns a customer", at_most=1.3)
+    plain, protected = (aggsim(MODELS / "line.yaml", "--set", f"customers={CUSTOMERS}", *options).peak_mib
+                        for options in ([], PROTECTED))
+    bench.ratio("line, largest process, with --restarts", protected, "without", plain, "MiB")
