@@ -8,6 +8,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(pugixml REQUIRED GLOBAL)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET GLOBAL libzip)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET GLOBAL libzmq)
 # Its other flags are for libraries that only it uses. CMake 3.25 reads them differently on a second run,
 # which would compile everything again.

@@ -71,3 +71,13 @@ function(aggsim_literal_of variable file)
   file(READ ${file} text)
   set(${variable} "R\"embedded(${text})embedded\"" PARENT_SCOPE)
 endfunction()
+
+# aggsim_embed_files(TARGET FILE...) lets its sources include each file as a string, by the name FILE.inc.
+function(aggsim_embed_files target)
+  foreach(file IN LISTS ARGN)
+    aggsim_literal_of(literal ${file})
+    cmake_path(GET file FILENAME name)
+    file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "@literal@" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()

@@ -20,7 +20,7 @@ target_link_libraries(aggsim_hosts PUBLIC aggsim_common aggsim_wire Threads::Thr
 aggsim_library(binding binding)
 target_link_libraries(aggsim_binding PUBLIC aggsim_hosts aggsim_model aggsim_records PRIVATE ${UDUNITS_LIBRARY})
 
-aggsim_library(simulation simulation)
+aggsim_library(simulation simulation watch)
 target_link_libraries(aggsim_simulation PUBLIC aggsim_binding aggsim_sync)
 
 aggsim_library(experiment experiment)

@@ -11,6 +11,8 @@
 
 namespace aggsim::coordinator {
 
+class RunMonitor;
+
 struct RunOptions {
   Grouping grouping = Grouping::as_written;
   std::uint64_t replication = 0;
@@ -29,7 +31,9 @@ struct RunOptions {
   std::uint32_t recorded_rows = 0;  // Of the series of each recorded number.
   // Whether after a failure the other hosts catch up with it, and give their results.
   bool keeps_partial_results = false;
-  std::size_t driver_bytes = 0;  // Of the signals that wait for a driver to take them.
+  std::size_t driver_bytes = 0;   // Of the signals that wait for a driver to take them.
+  RunMonitor* monitor = nullptr;  // Through which other threads watch and steer the run.
+  bool keeps_series = true;       // False if they are only for those.
 };
 
 }  // namespace aggsim::coordinator

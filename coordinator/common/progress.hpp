@@ -22,6 +22,8 @@ class Progress {
   // Whether it is time for a new text.
   bool due(Moment now = std::chrono::steady_clock::now()) const { return now >= next; }
   void working(const std::string& text);
+  // It waits for the user, so no message is needed.
+  void standing(const std::string& text) { show(text); }
   // Nothing has happened since `since`.
   void waiting(const std::string& text, Moment since);
 

@@ -157,12 +157,13 @@ class DotWriter {
     std::string label = aggregate.name.substr(prefix);
     add_line(label, kind_of(aggregate));
     if (!aggregate.machine.empty()) add_line(label, "on " + aggregate.machine);
-    std::string fill;
+    std::string style;
     if (const auto note = notes.aggregates.find(index); note != notes.aggregates.end()) {
       add_line(label, note->second.label);
-      if (!note->second.fill.empty()) fill = ", fillcolor=" + escaped(note->second.fill);
+      if (!note->second.fill.empty()) style = ", fillcolor=" + escaped(note->second.fill);
+      if (!note->second.id.empty()) style += ", id=" + escaped(note->second.id);
     }
-    line("{} [label={}{}];", escaped(aggregate.name), escaped(label), fill);
+    line("{} [label={}{}];", escaped(aggregate.name), escaped(label), style);
   }
 
   void write_link(std::size_t index) {
@@ -179,6 +180,7 @@ class DotWriter {
     if (const auto note = notes.links.find(index); note != notes.links.end()) {
       add_line(label, note->second.label);
       style += fmt::format(", penwidth={:.2f}", note->second.width);
+      if (!note->second.id.empty()) style += ", id=" + escaped(note->second.id);
     }
     const std::string ports = fmt::format("{} {} {}", port_name(model, link.from), arrow,
                                           link.to ? port_name(model, *link.to) : "run.stop");

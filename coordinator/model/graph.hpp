@@ -14,10 +14,12 @@ struct GraphNotes {
   struct OnAggregate {
     std::string label;  // Lines below the name and type.
     std::string fill;   // A Graphviz colour, such as "#fde0c5"; empty for the default.
+    std::string id;     // Of its element in a picture; empty for the default.
   };
   struct OnLink {
     std::string label;  // Lines below the ports and delay.
     double width = 1;   // In points.
+    std::string id;
   };
 
   std::map<std::uint32_t, OnAggregate> aggregates;  // By index into Model::aggregates.

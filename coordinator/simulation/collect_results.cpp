@@ -48,6 +48,13 @@ AggregateResult read_aggregate(const AggregateSpec& spec, const PlacedAggregate&
   return result;
 }
 
+void drop_series(AggregateResult& aggregate) {
+  for (NamedFigures& statistic : aggregate.statistics) {
+    statistic.figures.series.clear();
+    statistic.figures.histogram = {};
+  }
+}
+
 const std::vector<std::uint32_t>& members_in(const v1::Results& results, const DeployedHost& host) {
   if (static_cast<std::size_t>(results.aggregates_size()) != host.plan.aggregates.size())
     throw Error("its Results do not match its Setup");
@@ -162,6 +169,7 @@ bool collect_results(const Model& model, const Deployment& deployment, const Lin
       const std::uint32_t index = members[messages.size()];
       result.aggregates[index] =
           read_aggregate(model.aggregates[index], deployment.aggregates[index], *message);
+      if (!result.keeps_series) drop_series(result.aggregates[index]);
       result.events += message->events();
       if (!whereabouts.empty() && message->has_whereabouts()) {
         check_whereabouts(message->whereabouts(), *deployment.aggregates[index].ports);
@@ -194,8 +202,9 @@ bool collect_results(const Model& model, const Deployment& deployment, const Lin
   add_warnings(model, outcomes, result);
   warn_of_growth(result);
   examine_entities(model, deployment, links, whereabouts, result);
-  // The search for the place of a crash takes many round trips.
-  if (!model.is_driven && !host_set.has_restarted()) advise_on_round_trips(model, deployment, result);
+  // The search for the place of a crash takes many round trips, and so does the live page.
+  if (!model.is_driven && !host_set.has_restarted() && !result.is_watched)
+    advise_on_round_trips(model, deployment, result);
   result.advice = advise_on_grouping(model, plans_of(deployment));
   return unheard == 0;
 }

@@ -24,6 +24,7 @@ Run::Run(const Model& running, const Binding& bound, const RunOptions& run_optio
                     std::back_inserter(result.warnings));
   for (HostId host = 0; host < host_set.size(); ++host)
     result.hosts.push_back({host_set.spec(host).name, host_set.machine(host)});
+  if (options.monitor != nullptr) watched.emplace(model, binding, options, host_set, sync, *loop);
 }
 
 TraceSink Run::signal_sink() {
@@ -79,7 +80,7 @@ std::vector<std::string> Run::snapshot(RunResult& target) {
 
 void Run::serve() {
   try {
-    was_interrupted = !loop->run();
+    was_interrupted = watched ? !watched->run() : !loop->run();
   } catch (const HostFault& fault) {
     fail(fault);
   }
@@ -94,6 +95,7 @@ bool Run::finish() {
     driver->deliver_until(reached);
   }
   loop->account(result);
+  if (watched) watched->account(result);
   note_ending();
   loop.reset();
   log.finish(!was_interrupted, result);
@@ -101,6 +103,7 @@ bool Run::finish() {
     if (collect_results(model, binding.deployment, binding.links, unavailable_hosts(), host_set, result))
       return true;
   } catch (const HostFault& fault) {
+    if (watched) watched->mark_failure(fault);
     throw Error(faults.describe(fault, &sync) + faults.origin_line(fault));
   }
   result.ending = Ending::interrupted;
@@ -137,6 +140,7 @@ std::vector<bool> Run::unavailable_hosts() const {
 void Run::fail(HostFault fault) {
   result.end = sync.time_reached();
   std::string message = faults.describe(fault, &sync);
+  if (watched && !options.keeps_partial_results) watched->show_failure(fault);
   if (!options.keeps_partial_results) throw Error(message + faults.origin_line(fault));
   try {
     const std::chrono::milliseconds longest(is_recorded() ? 10'000 : 1'000);
@@ -152,6 +156,8 @@ void Run::fail(HostFault fault) {
     result.warnings.emplace_back(error.what());
   }
   loop->account(result);
+  if (watched) watched->account(result);
+  if (watched) watched->show_failure(fault);
   message += faults.origin_line(fault);
   collect_results(model, binding.deployment, binding.links, unavailable_hosts(), host_set, result,
                   fault.host);

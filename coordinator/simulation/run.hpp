@@ -4,6 +4,7 @@
 #include "coordinator/simulation/driver_ports.hpp"
 #include "coordinator/simulation/fault_reporter.hpp"
 #include "coordinator/simulation/run_loop.hpp"
+#include "coordinator/watch/watched_run.hpp"
 
 namespace aggsim::coordinator {
 
@@ -51,6 +52,7 @@ class Run {
   SignalLog log;
   Synchroniser sync;
   std::optional<RunLoop> loop;  // Until the run ends. With it goes any pinning to one core.
+  std::optional<WatchedRun> watched;
   Time reached;
   bool has_ended = false;
   bool was_interrupted = false;

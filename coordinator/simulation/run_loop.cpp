@@ -61,8 +61,9 @@ RunLoop::RunLoop(const Model& running, HostSet& hosts, Synchroniser& synchronise
       timings(hosts.size(), {MachineClock::now()}),
       processor_start(thread_seconds()) {
   sync.set_window_bytes(std::max(sync.bytes_a_window(), window_for(hosts.round_trip(), hosts.size())));
+  if (options.monitor != nullptr) part_end = Time();
   if (options.realtime) {
-    pacer.emplace(*options.realtime);
+    if (options.monitor == nullptr) pacer.emplace(*options.realtime);
   } else if (options.may_pin && hosts.size() <= most_hosts_on_one_core) {
     cores.emplace(hosts.local_scratch());
   }
@@ -75,10 +76,12 @@ Time RunLoop::goal() const {
 
 bool RunLoop::over() const { return sync.settled() && (!pacer || pacer->reached(now) >= goal()); }
 
-bool RunLoop::run() {
+template <class Test>
+bool RunLoop::work_until(const Test& is_done) {
   v1::Envelope incoming;
   std::optional<HostId> reporter;
-  for (now = MachineClock::now(); !over() && !host_set.context().interrupted(); now = MachineClock::now()) {
+  for (now = MachineClock::now(); !is_done() && !host_set.context().interrupted();
+       now = MachineClock::now()) {
     if (pacer) sync.pace(Tag::end_of(pacer->reached(now)));
     if (cores) cores->review(now);
     give_windows();
@@ -93,7 +96,7 @@ bool RunLoop::run() {
     reporter = host_set.receive(incoming, pacer ? keep_pace() : HostSet::longest_wait);
     if (reporter) take_report(*reporter, incoming);
   }
-  if (over()) return true;
+  if (is_done()) return true;
   Replies reports(host_set, v1::Envelope::kReport, "to end its event");
   for (HostId host = 0; host < host_set.size(); ++host) {
     if (sync.works(host)) reports.expect(host);
@@ -101,6 +104,38 @@ bool RunLoop::run() {
   reports.collect([&](HostId host, v1::Envelope& envelope) { take_report(host, envelope); },
                   time_to_end_window);
   return false;
+}
+
+bool RunLoop::run() {
+  return work_until([this] { return over(); });
+}
+
+std::optional<Time> RunLoop::run_to(Time time,
+                                    const std::function<bool(MachineClock::time_point)>& cuts_short) {
+  const Time from = paced_time();
+  const auto end_part_at = [&](Time end) { sync.pace(Tag::end_of(part_end.emplace(end))); };
+  const auto all_stand = [&] {
+    return sync.over() || (!sync.anyone_works() && sync.global().time() > paced_time());
+  };
+  end_part_at(time);
+  if (!work_until([&] { return all_stand() || cuts_short(now); })) return std::nullopt;
+  if (!all_stand()) {
+    sync.pace(Tag());
+    if (!work_until([&] { return !sync.anyone_works(); })) return std::nullopt;
+    end_part_at(std::clamp(sync.latest_local_time(), from, time));
+    if (!work_until(all_stand)) return std::nullopt;
+  }
+  if (sync.over()) part_end = std::min(paced_time(), sync.end_time());
+  return part_end;
+}
+
+void RunLoop::stand_by(bool is_paused) {
+  now = MachineClock::now();
+  log.flush(sync);
+  if (progress.due(now)) is_paused ? progress.standing(printable(model.name) + ": paused") : show_progress();
+  v1::Envelope incoming;
+  if (const std::optional<HostId> sender = host_set.receive(incoming, 0ms))
+    host_set.malformed(*sender, wire::name_of(incoming) + " came out of turn");
 }
 
 std::optional<HostFault> RunLoop::catch_up(const HostFault& fault, std::chrono::milliseconds longest) {
@@ -134,6 +169,7 @@ std::chrono::milliseconds RunLoop::keep_pace() {
 
 void RunLoop::give_windows() {
   while (const std::optional<HostId> host = sync.next_window(window)) {
+    if (on_inputs) on_inputs(*host, window.inputs);
     v1::Advance& message = *outgoing.mutable_advance();
     message.Clear();
     wire::write(window, message);
@@ -171,6 +207,7 @@ void RunLoop::take_report(HostId host, v1::Envelope& envelope) {
     fault.looping = {host_set.spec(host).name};
     throw std::move(fault);
   }
+  if (on_outputs) on_outputs(host, report.outputs);
   if (cores) cores->note_report(report.outputs.list.size());
   HostTiming& timing = timings[host];
   timing.working_seconds += seconds_between(std::exchange(timing.since, now), now);

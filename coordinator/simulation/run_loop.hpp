@@ -23,11 +23,27 @@ class RunLoop {
   // Until the run is over or waits for its driver, or is interrupted, which gives false. It flushes the log a
   // few times a second, and before it waits for the wall clock. Throws HostFault, or what the log does.
   bool run();
+
+  // A watched run is served in parts instead. This serves all up to and including `time` or, once
+  // `cuts_short` holds, the latest local clock. Gives the time at which all then stand, or nothing if it is
+  // interrupted.
+  std::optional<Time> run_to(Time time, const std::function<bool(MachineClock::time_point)>& cuts_short);
+  // Between two parts: flushes the log, and passes on the hosts' output. Throws HostFault if one has died.
+  void stand_by(bool is_paused);
+  // Both are shown the signals of each window from now on.
+  using SignalTap = std::function<void(HostId, const Signals&)>;
+  void set_taps(SignalTap inputs, SignalTap outputs) {
+    on_inputs = std::move(inputs);
+    on_outputs = std::move(outputs);
+  }
+
   // After a fault, lets the other hosts work until they have come as far, or `longest` has passed. Gives any
   // failure that they meet at an earlier tag. Throws what the log does.
   std::optional<HostFault> catch_up(const HostFault& fault, std::chrono::milliseconds longest);
-  // The model time that the wall clock allows.
-  Time paced_time() const { return pacer ? pacer->reached(now) : Time::from_ns(max_nanoseconds); }
+  // The model time that the wall clock allows, or that ends the current part.
+  Time paced_time() const {
+    return pacer ? pacer->reached(now) : part_end.value_or(Time::from_ns(max_nanoseconds));
+  }
   // Adds the round trips, the hosts' times and the worst lag.
   void account(RunResult& result) const;
 
@@ -42,6 +58,8 @@ class RunLoop {
 
   Time goal() const;
   bool over() const;
+  template <class Test>
+  bool work_until(const Test& is_done);
   std::chrono::milliseconds keep_pace();
   void give_windows();
   void take_report(HostId host, v1::Envelope& envelope);
@@ -52,6 +70,9 @@ class RunLoop {
   Synchroniser& sync;
   SignalLog& log;
   std::optional<Pacer> pacer;
+  std::optional<Time> part_end;
+  SignalTap on_inputs;
+  SignalTap on_outputs;
   std::optional<AffinityTuner> cores;
   Progress progress;
   std::vector<HostTiming> timings;

@@ -7,9 +7,8 @@
 
 #include <aggsim/error.hpp>
 #include "coordinator/common/text_format.hpp"
+#include "coordinator/model/entity_names.hpp"
 #include "coordinator/results/deadlock.hpp"
-#include "proto/core/entity_ids.hpp"
-#include "proto/core/loans.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator {
@@ -38,33 +37,9 @@ class EntityExaminer {
  private:
   const std::string& name_of(std::uint64_t aggregate) const { return model.aggregates[aggregate].name; }
 
-  std::string entity_name(std::uint64_t id) const {
-    const std::uint64_t plain = id & ~loans::no_entity_bit;
-    const std::uint64_t creator = entity_ids::rank_of(plain);
-    if (creator >= all.size()) return fmt::format("entity {}", id);
-    return plain != id ? "a repair of " + name_of(creator)
-                       : fmt::format("{} #{}", name_of(creator), entity_ids::serial_of(id));
-  }
-
-  std::string units_name(std::uint32_t aggregate, const v1::Whereabouts::Resource& resource,
-                         std::uint64_t count) const {
-    const std::string kind = resource.name().empty() ? "" : " (" + printable(resource.name()) + ")";
-    return (count > 1 ? show_count(count) + " of " : "") + name_of(aggregate) + kind;
-  }
-
   std::string wait_of(const WaitGraph::Queue& queue) const {
-    const v1::Whereabouts::Queue& said = *queue.said;
-    std::vector<std::string> parts;
-    parts.reserve(said.resources_size() + said.lacks_size() + 1);
-    for (int at = 0; at < said.resources_size(); ++at)
-      parts.push_back(units_name(queue.aggregate,
-                                 all[queue.aggregate].resources(static_cast<int>(said.resources(at))),
-                                 said.counts(at)));
-    for (const std::uint32_t input : said.lacks())
-      parts.push_back(fmt::format("an entity at {}.{}", name_of(queue.aggregate),
-                                  deployment.aggregates[queue.aggregate].ports->inputs.ports[input].name));
-    if (parts.empty()) parts.push_back("its turn at " + name_of(queue.aggregate));
-    return list_names(parts);
+    return describe_wait(name_of(queue.aggregate), *deployment.aggregates[queue.aggregate].ports,
+                         all[queue.aggregate], *queue.said);
   }
 
   std::string holdings_of(std::uint64_t id) const {
@@ -74,7 +49,7 @@ class EntityExaminer {
         std::uint64_t count = 0;
         for (int at = 0; at < resource.holders_size(); ++at)
           count += resource.holders(at) == id ? resource.held(at) : 0;
-        if (count > 0) parts.push_back(units_name(aggregate, resource, count));
+        if (count > 0) parts.push_back(units_name(name_of(aggregate), resource, count));
       }
     }
     return list_names(parts);
@@ -131,7 +106,8 @@ class EntityExaminer {
     std::ranges::sort(order);
     order.resize(std::min(order.size(), most_members_shown));
     for (const auto& [since, id] : order)
-      deadlock.members.push_back({entity_name(id), holdings_of(id), wait_of(*members.at(id).second), since});
+      deadlock.members.push_back(
+          {entity_name(model, id), holdings_of(id), wait_of(*members.at(id).second), since});
     warnings.push_back(describe_deadlock(deadlock, model.clock.unit) +
                        "; the waits and ages of the results leave them out");
     result.deadlock = std::move(deadlock);
@@ -176,8 +152,8 @@ class EntityExaminer {
         }
         if (lost == 0) continue;
         found.push_back(fmt::format("{}: {} never released, by entities that have left the model, such as {}",
-                                    units_name(aggregate, resource, 1),
-                                    count_of(lost, "unit was", "units were"), entity_name(first)));
+                                    units_name(name_of(aggregate), resource, 1),
+                                    count_of(lost, "unit was", "units were"), entity_name(model, first)));
       }
     }
     add_first_few(found, "more have units that were never released");
@@ -213,6 +189,25 @@ class EntityExaminer {
 };
 
 }  // namespace
+
+std::string units_name(const std::string& aggregate, const v1::Whereabouts::Resource& resource,
+                       std::uint64_t count) {
+  const std::string kind = resource.name().empty() ? "" : " (" + printable(resource.name()) + ")";
+  return (count > 1 ? show_count(count) + " of " : "") + aggregate + kind;
+}
+
+std::string describe_wait(const std::string& aggregate, const PortSet& ports, const v1::Whereabouts& here,
+                          const v1::Whereabouts::Queue& queue) {
+  std::vector<std::string> parts;
+  parts.reserve(queue.resources_size() + queue.lacks_size() + 1);
+  for (int at = 0; at < queue.resources_size(); ++at)
+    parts.push_back(
+        units_name(aggregate, here.resources(static_cast<int>(queue.resources(at))), queue.counts(at)));
+  for (const std::uint32_t input : queue.lacks())
+    parts.push_back(fmt::format("an entity at {}.{}", aggregate, ports.inputs.ports[input].name));
+  if (parts.empty()) parts.push_back("its turn at " + aggregate);
+  return list_names(parts);
+}
 
 void examine_entities(const Model& model, const Deployment& deployment, const Links& links,
                       const AllWhereabouts& all, RunResult& result) {

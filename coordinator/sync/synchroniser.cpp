@@ -144,6 +144,7 @@ void Synchroniser::take_report(HostId id, const Report& report) {
   host.next = report.next;
   host.last = std::max(host.last, *report.last);
   latest = std::max(latest, host.last);
+  ahead = std::max(ahead, report.ahead);
   for (; !host.kept.empty() && host.kept.front().last <= host.last; host.kept.pop_front()) {
     host.kept_bytes -= host.kept.front().bytes;
   }

@@ -63,6 +63,8 @@ class Synchroniser {
   }
   // The last that any host has served.
   Time latest_time() const { return latest.time(); }
+  // The same, counting the aggregates of a group that are ahead of its reports, if the run is watched.
+  Time latest_local_time() const { return std::max(latest, ahead).time(); }
   // Whom an idle host waits for, if anyone.
   std::optional<HostId> waits_for(HostId host) const;
 
@@ -107,6 +109,7 @@ class Synchroniser {
   std::optional<HostId> driver;
   Tag driver_sends_at = Tag::never();
   Tag latest;
+  Tag ahead;
   std::optional<Tag> holders_tried_at;  // The global time whose holders have been made candidates.
 };
 

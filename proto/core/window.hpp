@@ -57,6 +57,9 @@ struct Report {
   std::optional<Tag> last;
   Tag next = Tag::never();
   Tag quiet_until;  // (0, 0) promises nothing.
+  // Only in a watched run.
+  Tag ahead;
+  std::string last_view;
 };
 
 // What a link does to a real value, between two units.

@@ -85,6 +85,7 @@ void write(Report& report, v1::Report& message) {
   if (report.last) write(*report.last, *message.mutable_last());
   if (!report.next.is_never()) write(report.next, *message.mutable_next());
   if (report.quiet_until > Tag()) write(report.quiet_until, *message.mutable_quiet_until());
+  if (report.ahead > Tag()) write(report.ahead, *message.mutable_ahead());
 }
 
 void read(v1::Report& message, Report& report) {
@@ -93,6 +94,8 @@ void read(v1::Report& message, Report& report) {
   report.last = message.has_last() ? std::optional(read(message.last())) : std::nullopt;
   report.next = message.has_next() ? read(message.next()) : Tag::never();
   report.quiet_until = read(message.quiet_until());
+  report.ahead = message.has_ahead() ? read(message.ahead()) : Tag();
+  if (!message.last_view().empty()) report.last_view.swap(*message.mutable_last_view());
 }
 
 }  // namespace aggsim::wire

@@ -40,6 +40,16 @@ std::optional<Number> read_number(const std::string& text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+void add_implied_values(const std::vector<Option>& options, std::vector<std::string>& typed) {
+  for (const Option& option : options) {
+    for (std::size_t at = 0; at < typed.size() && !option.implied.empty(); ++at) {
+      if (typed[at] != "--" + option.name) continue;
+      const bool has_value = at + 1 < typed.size() && read_number<double>(typed[at + 1]);
+      if (!has_value) typed[at] += "=" + option.implied;
+    }
+  }
+}
+
 }  // namespace
 
 Arguments::Arguments(const std::vector<Option>& options, std::vector<std::string> typed) {
@@ -47,6 +57,7 @@ Arguments::Arguments(const std::vector<Option>& options, std::vector<std::string
     after_dashes.assign(dashes + 1, typed.end());
     typed.erase(dashes, typed.end());
   }
+  add_implied_values(options, typed);
   for (const po::option& given : parse(options, typed)) {
     const std::string value = given.value.empty() ? "" : given.value.front();
     if (given.string_key.empty()) {

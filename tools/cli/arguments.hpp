@@ -19,6 +19,7 @@ struct Option {
   std::string value;  // What it takes, such as "FILE"; empty for a flag.
   std::string help;
   bool repeats = false;
+  std::string implied;  // If set, its value unless a number or "=" follows it.
 };
 
 // One command's arguments. Every method throws UsageError, with the remedy.

@@ -17,6 +17,7 @@
 #include "tools/cli/experiment.hpp"
 #include "tools/cli/model_arguments.hpp"
 #include "tools/cli/out.hpp"
+#include "tools/cli/watch.hpp"
 
 namespace aggsim::cli {
 namespace {
@@ -75,7 +76,7 @@ std::string text_of(const Arguments& arguments, const Model& model, const RunRes
   return arguments.has("json") ? to_json(result) : summary();
 }
 
-int run_once(const Arguments& arguments, RunOptions options) {
+int run_once(const Arguments& arguments, RunOptions options, Watch& watch) {
   options.trace_path = arguments.text("trace").value_or("");
   options.replication = arguments.whole("replication", 1, limits::replications).value_or(1) - 1;
   coordinator::Simulation simulation(launch_options_of(arguments));
@@ -109,6 +110,8 @@ int run_once(const Arguments& arguments, RunOptions options) {
   }
   if (!options.trace_path.empty()) check_trace_path(options.trace_path, folder.get());
   options.keeps_partial_results = folder || arguments.has("json");
+  const std::string command = command_with(arguments, join({model_options(), {replication_option()}}));
+  watch.attach(model, command, options);
   std::optional<RunResult> outcome = simulation.run(model, options, mistakes);
   if (!outcome) return report_mistakes(mistakes);
   RunResult& result = *outcome;
@@ -121,7 +124,7 @@ int run_once(const Arguments& arguments, RunOptions options) {
     records->discard();
   }
   add_outputs(model, result);
-  const std::string command = command_with(arguments, join({model_options(), {replication_option()}}));
+  watch.show_result(result);
   const std::string text = text_of(arguments, model, result);
   const auto save = [&] {
     folder->write(out_file::results, results_file(result, command, inputs, folder->runs()));
@@ -144,8 +147,11 @@ int run(const Arguments& arguments) {
   if (arguments.has("overwrite") && !arguments.has("out"))
     throw UsageError("--overwrite goes with --out DIR");
   if (arguments.has("embed") && !arguments.has("json")) throw UsageError("--embed goes with --json");
-  return asks_for_experiment(arguments) ? run_experiment(arguments, options, jobs)
-                                        : run_once(arguments, options);
+  Watch watch(arguments, asks_for_experiment(arguments));
+  if (asks_for_experiment(arguments)) return run_experiment(arguments, options, jobs);
+  const int status = run_once(arguments, options, watch);
+  watch.stay();
+  return status;
 }
 
 }  // namespace
@@ -159,6 +165,7 @@ Command run_command() {
              {"trace", "FILE", "Write every signal as a line of JSON"},
              {"realtime", "FACTOR", "Keep pace with the wall clock: 60 plays a model minute in a second"},
              {"pin", "auto|off", "Whether a loop between processes may be tried on one core (default auto)"}},
+            watch_options(),
             out_options(),
             experiment_options(),
             {{"jobs", "N", "Make N runs at a time (default 1); the results are the same"},

@@ -62,32 +62,11 @@ std::string level_caption(const Figures& figures, const Scale& scale) {
 }
 
 Html level_chart(const Sample& sample, const RunStatistic& measure, std::size_t points) {
-  const Figures& figures = *measure.figures;
   const Scale scale = sample.scale_of(measure);
-  const double end = sample.end_of(measure);
-  const Series series =
-      figures.series.size() > 2 * points ? coarsen(figures.series, 0, end, points) : figures.series;
   const std::string caption =
-      (sample.scenario != nullptr ? "first replication: " : "") + level_caption(figures, scale);
-  std::string text;
-  JsonWriter json(text, 0);
-  json.begin_object();
-  json.key("kind").value("level");
-  json.key("y").value(scale.axis());
-  json.key("suffix").value(scale.suffix());
-  write_clock(sample.run.clock, json);
-  json.key("end").value(end);
-  json.key("span").value(sample.span);
-  json.key("start").raw(column_of(series, &Figures::Stretch::start, 1, 9));
-  json.key("mean").raw(column_of(series, &Figures::Stretch::mean, scale.factor()));
-  if (std::ranges::any_of(series, [](const Figures::Stretch& one) { return one.min != one.max; })) {
-    json.key("min").raw(column_of(series, &Figures::Stretch::min, scale.factor()));
-    json.key("max").raw(column_of(series, &Figures::Stretch::max, scale.factor()));
-  }
-  if (figures.last) json.key("last").value(*figures.last * scale.factor());
-  if (measure.mean != nullptr) write_mean(*measure.mean, scale.factor(), json);
-  json.end();
-  return chart(measure.name, caption, text);
+      (sample.scenario != nullptr ? "first replication: " : "") + level_caption(*measure.figures, scale);
+  const TimeAxis axis{sample.run.clock, sample.end_of(measure), sample.span, points};
+  return chart(measure.name, caption, level_numbers(*measure.figures, scale, axis, measure.mean));
 }
 
 Html tally_chart(const Sample& sample, const RunStatistic& measure) {
@@ -118,6 +97,32 @@ Html chart(std::string_view title, std::string_view caption, const std::string& 
   return Html(
       R"(<figure class="chart" data-chart="{}"><figcaption><b>{}</b> <span>{}</span></figcaption></figure>)",
       Html::whole(json), brief(title), caption);
+}
+
+std::string level_numbers(const Figures& figures, const Scale& scale, const TimeAxis& axis,
+                          const MeanSeries* mean) {
+  const Series series = figures.series.size() > 2 * axis.points
+                            ? coarsen(figures.series, 0, axis.end, axis.points)
+                            : figures.series;
+  std::string text;
+  JsonWriter json(text, 0);
+  json.begin_object();
+  json.key("kind").value("level");
+  json.key("y").value(scale.axis());
+  json.key("suffix").value(scale.suffix());
+  write_clock(axis.clock, json);
+  json.key("end").value(axis.end);
+  json.key("span").value(axis.span);
+  json.key("start").raw(column_of(series, &Figures::Stretch::start, 1, 9));
+  json.key("mean").raw(column_of(series, &Figures::Stretch::mean, scale.factor()));
+  if (std::ranges::any_of(series, [](const Figures::Stretch& one) { return one.min != one.max; })) {
+    json.key("min").raw(column_of(series, &Figures::Stretch::min, scale.factor()));
+    json.key("max").raw(column_of(series, &Figures::Stretch::max, scale.factor()));
+  }
+  if (figures.last) json.key("last").value(*figures.last * scale.factor());
+  if (mean != nullptr) write_mean(*mean, scale.factor(), json);
+  json.end();
+  return text;
 }
 
 std::string json_list(std::span<const double> numbers, int digits) {

@@ -5,29 +5,19 @@
 #include <aggsim/text.hpp>
 #include <array>
 
+#include "tools/report/shared_files.hpp"
+
 namespace aggsim::report {
 namespace {
 
 constexpr const char* frame =
 #include "page.html.inc"
     ;
-constexpr const char* style =
-#include "style.css.inc"
-    ;
-constexpr const char* chart_library =
-#include "chart.min.js.inc"
+constexpr const char* chart_kinds =
+#include "charts.js.inc"
     ;
 // Each may use those before it.
-constexpr std::array chart_scripts{
-#include "drawing.js.inc"
-    ,
-#include "time_charts.js.inc"
-    ,
-#include "charts.js.inc"
-};
 constexpr std::array page_scripts{
-#include "timeline.js.inc"
-    ,
 #include "figures.js.inc"
     ,
 #include "filter.js.inc"
@@ -67,8 +57,8 @@ void Page::add_choice(std::string_view label, bool chosen) {
 }
 
 std::string Page::finish() const {
-  return Html(frame, title, Html::trusted(style), opening, menu, choices, sections, AGGSIM_VERSION,
-              Html::trusted(chart_library), Html::trusted(fmt::to_string(fmt::join(chart_scripts, "\n"))),
+  return Html(frame, title, Html::trusted(style_sheet()), opening, menu, choices, sections, AGGSIM_VERSION,
+              Html::trusted(chart_library()), Html::trusted(time_chart_scripts() + chart_kinds),
               Html::trusted(fmt::to_string(fmt::join(page_scripts, "\n"))))
       .str();
 }

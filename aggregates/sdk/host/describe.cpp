@@ -103,18 +103,6 @@ void describe_feed_through(const kernel::Node& node, const kernel::Findings& fin
   }
 }
 
-void describe_whereabouts(const kernel::Node& node, const v1::Finish& wanted, v1::Whereabouts& message) {
-  Whereabouts whereabouts(*node.aggregate, message, wanted.idle(), wanted.locate_entities());
-  node.list_entities(whereabouts);
-  for (std::uint32_t output = 0; output < node.outputs.size() && !wanted.idle(); ++output) {
-    const kernel::InFlightEntities* transit = kernel::Kernel::in_flight_of(*node.outputs[output]);
-    if (transit == nullptr || transit->entities().empty()) continue;
-    v1::Whereabouts::Transit& entry = *message.add_transits();
-    entry.set_output(output);
-    for (const kernel::InFlightEntities::Sent& sent : transit->entities()) entry.add_entities(sent.id);
-  }
-}
-
 }  // namespace
 
 void describe_type(const AggregateType& type, v1::Hello::Type& message) {
@@ -187,6 +175,16 @@ void ReadyWriter::amend(const kernel::Node& node, const kernel::Findings& findin
   describe_link_rules(findings, entry);
 }
 
+void describe_transits(const kernel::Node& node, v1::Whereabouts& message) {
+  for (std::uint32_t output = 0; output < node.outputs.size(); ++output) {
+    const kernel::InFlightEntities* transit = kernel::Kernel::in_flight_of(*node.outputs[output]);
+    if (transit == nullptr || transit->entities().empty()) continue;
+    v1::Whereabouts::Transit& entry = *message.add_transits();
+    entry.set_output(output);
+    for (const kernel::InFlightEntities::Sent& sent : transit->entities()) entry.add_entities(sent.id);
+  }
+}
+
 void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message) {
   for (const Statistic* statistic : node.statistics) {
     if (statistic == nullptr) continue;
@@ -220,8 +218,12 @@ std::string serialise_results(const kernel::Kernel& finished, const v1::Finish& 
     results.set_retire(node->retires_process);
     v1::Results::Aggregate& entry = *results.add_aggregates();
     describe_outcome(*node, entry);
-    if (node->started && (wanted.idle() || wanted.locate_entities()))
-      describe_whereabouts(*node, wanted, *entry.mutable_whereabouts());
+    if (node->started && (wanted.idle() || wanted.locate_entities())) {
+      Whereabouts whereabouts(*node->aggregate, *entry.mutable_whereabouts(), wanted.idle(),
+                              wanted.locate_entities());
+      node->list_entities(whereabouts);
+      if (!wanted.idle()) describe_transits(*node, *entry.mutable_whereabouts());
+    }
     wire::write(finished.local_times()[node->index], *entry.mutable_local_time());
     entry.set_machine_seconds(seconds[node->index]);
     part.AppendToString(&bytes);

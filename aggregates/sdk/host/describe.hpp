@@ -31,6 +31,8 @@ class ReadyWriter {
   std::set<const MessageType*> defined;
 };
 
+// The entities that may still be on its links.
+void describe_transits(const kernel::Node& node, v1::Whereabouts& message);
 // Its statistics, counts and warnings as they stand.
 void describe_outcome(const kernel::Node& node, v1::Results::Aggregate& message);
 

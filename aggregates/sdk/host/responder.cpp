@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "aggregates/sdk/host/describe.hpp"
+#include "aggregates/sdk/host/view_writer.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::host {
@@ -11,7 +12,7 @@ namespace aggsim::host {
 void Responder::introduce(v1::Hello& hello) const {
   hello.set_version(wire::protocol_version);
   for (const auto can : {v1::GROUPS, v1::STEPS, v1::REUSE, v1::STOP_LINKS, v1::BANDS, v1::ORIGINS,
-                         v1::ARRAY_UNITS, v1::SNAPSHOTS})
+                         v1::ARRAY_UNITS, v1::SNAPSHOTS, v1::VIEWS})
     hello.add_capabilities(can);
   for (const AggregateType& type : types) describe_type(type, *hello.add_types());
   for (const TypeSet& set : sets) describe_type_set(set, *hello.add_type_sets());
@@ -96,6 +97,8 @@ void Responder::advance(v1::Advance& message) {
   } catch (kernel::RunError& error) {
     kernel->catch_up(error, report);
     wire::write(report, *outgoing.mutable_failure()->mutable_progress());
+    if (kernel->history() != nullptr)
+      outgoing.mutable_failure()->mutable_progress()->set_last_view(view_after_failure());
     throw;
   }
   wire::write(report, *outgoing.mutable_report());
@@ -112,8 +115,25 @@ void Responder::finish(const v1::Finish& message) {
 
 void Responder::snapshot(const v1::Snapshot& message) {
   v1::Results& results = *outgoing.mutable_results();
-  kernel->inspect_at(wire::read(message.time()),
-                     [&](const kernel::Node& node) { describe_outcome(node, *results.add_aggregates()); });
+  const Time time = wire::read(message.time());
+  if (!message.has_view()) {
+    return kernel->inspect_at(
+        time, [&](const kernel::Node& node) { describe_outcome(node, *results.add_aggregates()); });
+  }
+  ViewWriter view(message.view(), kernel->watch(message.view().remembered_moves()), results);
+  kernel->inspect_at(time, [&](const kernel::Node& node) { view.add(node); });
+  view.add_moves();
+}
+
+// Each aggregate is shown at its own clock.
+std::string Responder::view_after_failure() {
+  v1::View all;
+  all.set_is_last(true);
+  v1::Results results;
+  ViewWriter view(all, *kernel->history(), results);
+  for (const auto& node : kernel->nodes()) view.add(*node, node->served_by->has_thrown);
+  view.add_moves();
+  return results.SerializeAsString();
 }
 
 void Responder::find_origin(const v1::FindOrigin& question) {

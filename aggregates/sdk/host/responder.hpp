@@ -34,6 +34,7 @@ class Responder {
   void advance(v1::Advance& message);
   void finish(const v1::Finish& message);
   void snapshot(const v1::Snapshot& message);
+  std::string view_after_failure();
   void find_origin(const v1::FindOrigin& question);
   void describe_failure(const std::exception& error);
 

@@ -108,6 +108,9 @@ void Kernel::send_to_borrower(const Fanout& fanout, Payload payload) {
   if (running.now < fanout.sender->quiet_until) broken_quiet_promise(fanout);
   if (fanout.reported) report_signal(fanout, payload);
   if (fanout.borrowers) return send_to_borrower(fanout, payload);
+  if (signal_history) [[unlikely]] {
+    signal_history->note_sent(fanout, running.now, payload);
+  }
   if (fanout.in_flight) {
     Entity entity = Carrier<Entity>::unwrap(payload);
     fanout.in_flight->add(running.now.time(), entity);
@@ -133,8 +136,11 @@ void Kernel::deliver_pending_input() {
   const Signal& signal = run.inputs.first();
   const auto [node, port] = inputs[signal.port];
   running.node = node;
-  deliver(*node, signal.tag, signal.sender, port,
-          parse_input(*node, *port, signal, run.inputs.first_payload()));
+  const Payload payload = parse_input(*node, *port, signal, run.inputs.first_payload());
+  if (signal_history) [[unlikely]] {
+    signal_history->note_arrival(*node, *port, signal.tag.time(), payload);
+  }
+  deliver(*node, signal.tag, signal.sender, port, payload);
   run.inputs.pop();
 }
 

@@ -152,6 +152,7 @@ void Kernel::advance(Advance& request, Report& report) {
   run.outbox.release(report.next, report.outputs);
   report.last = run.latest < report.next ? run.latest : slice.start();
   if (!report.outputs.list.empty()) report.last = std::max(*report.last, report.outputs.list.back().tag);
+  report.ahead = signal_history && run.latest > *report.last ? run.latest : Tag();
   report.quiet_until = boundary_nodes.empty() ? Tag() : run.outbox.first_held();
   for (const Node* node : boundary_nodes) {
     report.quiet_until = std::min(report.quiet_until, node->quiet_until);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "aggregates/sdk/kernel/fanout.hpp"
+#include "aggregates/sdk/kernel/signal_history.hpp"
 #include "aggregates/sdk/kernel/slice.hpp"
 #include "aggregates/sdk/kernel/stages.hpp"
 #include "aggregates/sdk/kernel/state.hpp"
@@ -60,6 +61,10 @@ class Kernel {
   // Calls `read` for each node while its clock shows `time`, up to which all has been served. The run goes on
   // as it would have.
   void inspect_at(Time time, const std::function<void(const Node&)>& read);
+  // From the first call on, once the ports are linked, it remembers its signals and reports `ahead`.
+  SignalHistory& watch(std::size_t remembered_moves);
+  // Null unless it is watched.
+  SignalHistory* history() { return signal_history.get(); }
 
   const std::vector<std::unique_ptr<Node>>& nodes() const { return all_nodes; }
   // For each node, the time of the last tag that it served. Set by `finish`.
@@ -123,6 +128,7 @@ class Kernel {
   WindowState window;
   Slice slice;
   RunningStage running;
+  std::unique_ptr<SignalHistory> signal_history;
 };
 
 }  // namespace aggsim::kernel

@@ -115,7 +115,7 @@ void Kernel::prepare() {
       for (std::size_t place = 0; place < fanout.targets.size(); ++place)
         fanout.borrowers->emplace(fanout.targets[place].node->rank, place);
     }
-    if (fanout.targets.size() != 1 || fanout.reported || fanout.in_flight) continue;
+    if (fanout.targets.size() != 1 || fanout.reported || fanout.in_flight || signal_history) continue;
     const Fanout::Target& only = fanout.targets.front();
     if (!only.same_representation || only.delay > Duration()) continue;
     fanout.only_node = only.node;
@@ -146,10 +146,21 @@ void Kernel::inspect_at(Time time, const std::function<void(const Node&)>& read)
   std::vector<Tag> clocks;
   clocks.reserve(all_nodes.size());
   for (const auto& node : all_nodes) clocks.push_back(node->clock());
+  for (Fanout& fanout : fanouts) {
+    if (fanout.in_flight) fanout.in_flight->forget(time);
+  }
   // This may end the warm-up, as the node's next event would have.
   for (const auto& node : all_nodes) node->idle_until(time);
   for (const auto& node : all_nodes) read(*node);
   for (const auto& node : all_nodes) node->set_clock(clocks[node->index]);
+}
+
+SignalHistory& Kernel::watch(std::size_t remembered_moves) {
+  if (signal_history) return *signal_history;
+  // The fast path does not look for a history.
+  for (Fanout& fanout : fanouts) fanout.only_node = nullptr;
+  signal_history = std::make_unique<SignalHistory>(all_nodes, remembered_moves);
+  return *signal_history;
 }
 
 std::vector<double> Kernel::machine_seconds() const {
@@ -173,6 +184,7 @@ void Kernel::too_many_microsteps(Tag tag) const {
 }
 
 void Kernel::rethrow_as_run_error() const {
+  if (running.node != nullptr) running.node->has_thrown = true;
   try {
     throw;
   } catch (const RunError&) {

@@ -165,6 +165,7 @@ struct Node {
   Tag placing_at;  // With `placed_now`, guards against events that keep placing others at their own tag.
   std::uint32_t placed_now = 0;
   bool started = false;
+  bool has_thrown = false;
   bool retires_process = false;
   bool sends_late = false;
 

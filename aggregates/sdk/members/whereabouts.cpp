@@ -21,8 +21,9 @@ void may_deadlock(Aggregate& aggregate) {
 
 void Aggregate::list_entities(Whereabouts& whereabouts) const { whereabouts.incomplete(); }
 
-Whereabouts::Whereabouts(const Aggregate& aggregate, v1::Whereabouts& target, bool is_idle, bool in_detail)
-    : owner(aggregate), message(target), run_is_idle(is_idle), detailed(in_detail) {
+Whereabouts::Whereabouts(const Aggregate& aggregate, v1::Whereabouts& target, bool is_idle, bool in_detail,
+                         std::vector<Resident>* named)
+    : owner(aggregate), message(target), residents(named), run_is_idle(is_idle), detailed(in_detail) {
   message.set_complete(true);
 }
 
@@ -35,27 +36,38 @@ void Whereabouts::add_members(const Entity& entity) {
   }
 }
 
+void Whereabouts::add_resident(const Entity& entity, Resident::State state, std::optional<Time> since,
+                               std::optional<QueueId> queue) {
+  add_members(entity);
+  if (residents != nullptr) residents->push_back({entity.id(), entity, state, since, queue});
+}
+
 void Whereabouts::moving(const Entity& entity) {
   if (detailed) message.add_moving(entity.id());
-  add_members(entity);
+  add_resident(entity, Resident::State::moving);
 }
 
 void Whereabouts::waiting(const Entity& entity, Time since) {
-  requesting(entity.id(), since, std::nullopt);
-  add_members(entity);
+  add_wait(entity.id(), since, std::nullopt);
+  add_resident(entity, Resident::State::waiting, since);
 }
 
 void Whereabouts::borrowing(const Entity& entity) {
   if (detailed) message.add_present(entity.id());
-  add_members(entity);
+  add_resident(entity, Resident::State::borrowing);
 }
 
 void Whereabouts::waiting(const Entity& entity, Time since, QueueId queue) {
-  requesting(entity.id(), since, queue);
-  add_members(entity);
+  add_wait(entity.id(), since, queue);
+  add_resident(entity, Resident::State::waiting, since, queue);
 }
 
 void Whereabouts::requesting(std::uint64_t id, Time since, std::optional<QueueId> queue) {
+  add_wait(id, since, queue);
+  if (residents != nullptr) residents->push_back({id, {}, Resident::State::requesting, since, queue});
+}
+
+void Whereabouts::add_wait(std::uint64_t id, Time since, std::optional<QueueId> queue) {
   message.set_waiting(message.waiting() + 1);
   if (!first_wait || since < *first_wait)
     wire::write(first_wait.emplace(since), *message.mutable_waiting_since());

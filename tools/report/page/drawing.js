@@ -1,6 +1,10 @@
 // What all charts share: colours, axes and strokes.
 "use strict";
 
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const make = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
+const add = (parent, tag, properties) => parent.appendChild(make(tag, properties));
+
 const drawing = (() => {
   const theme = {};
 

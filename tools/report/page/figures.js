@@ -1,8 +1,4 @@
 // Draws each chart when it comes into view, and again when a control changes what it shows.
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const make = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
-const add = (parent, tag, properties) => parent.appendChild(make(tag, properties));
-
 (() => {
   const differences = make("input", {type: "checkbox", id: "differences", autocomplete: "off"});
   const first = make("input", {type: "checkbox", id: "first", autocomplete: "off"});
@@ -18,7 +14,7 @@ const add = (parent, tag, properties) => parent.appendChild(make(tag, properties
     const part = {numbers, caption, written: caption.textContent, plot: figure.querySelector(".plot")};
     // Its legend may take a row for each line.
     if (numbers.lines?.length > 1) part.plot.style.setProperty("--legend", `${1.3 * numbers.lines.length}rem`);
-    if (numbers.kind === "level") timeline.listenTo(part.plot, () => part.chart, numbers.span);
+    if (numbers.kind === "level") timeline.listenTo(part.plot, () => part.chart, () => numbers.span);
     if (numbers.others?.length) {
       part.choice = make("select", {ariaLabel: "Figure", autocomplete: "off", onchange: () => redraw([figure])});
       for (const {figure: text} of [numbers, ...numbers.others]) add(part.choice, "option", {text});

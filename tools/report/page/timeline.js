@@ -1,6 +1,4 @@
 // The range of time and the cursor that all time charts share, and the pointer and the keys that move them.
-"use strict";
-
 const timeline = (() => {
   const {theme, stroke, painter} = drawing;
   const shortestDrag = 8;  // In pixels.
@@ -65,7 +63,7 @@ const timeline = (() => {
     rangeChanged();
   }
 
-  function listenToPointer(plot, chartOf, span) {
+  function listenToPointer(plot, chartOf, spanOf) {
     const timeAt = event => {
       const chart = chartOf();
       const {left, right} = chart.chartArea;
@@ -87,7 +85,7 @@ const timeline = (() => {
     plot.addEventListener("pointerup", () => {
       const [from, to] = state.drag ?? [];
       pressedAt = state.drag = null;
-      if (to > from) setRange(from, to - from, span);
+      if (to > from) setRange(from, to - from, spanOf());
     });
     plot.addEventListener("pointercancel", () => {
       pressedAt = state.drag = null;
@@ -98,11 +96,12 @@ const timeline = (() => {
     plot.addEventListener("dblclick", reset);
   }
 
-  function listenToKeys(plot, chartOf, span) {
+  function listenToKeys(plot, chartOf, spanOf) {
     const spoken = document.getElementById("reading");
     plot.addEventListener("blur", () => plot.matches(":hover") || setCursor(null));
     plot.addEventListener("keydown", event => {
       if (!chartOf() || event.ctrlKey || event.metaKey || event.altKey) return;
+      const span = spanOf();
       const [from, to] = state.range ?? [0, span];
       const width = to - from;
       const cursor = within(state.cursor ?? from + width / 2, from, to);
@@ -132,11 +131,11 @@ const timeline = (() => {
     plugin, tooltip, reset,
     range: () => state.range,
     onRangeChange(listener) { rangeChanged = listener; },
-    // `chartOf` gives the chart that is in that element, if one is.
-    listenTo(plot, chartOf, span) {
+    // `chartOf` gives the chart that is in that element, if one is, and `spanOf` the length of its time axis.
+    listenTo(plot, chartOf, spanOf) {
       plot.tabIndex = 0;
-      listenToPointer(plot, chartOf, span);
-      listenToKeys(plot, chartOf, span);
+      listenToPointer(plot, chartOf, spanOf);
+      listenToKeys(plot, chartOf, spanOf);
     },
     join(chart, readAt) {
       readers.set(chart, readAt);

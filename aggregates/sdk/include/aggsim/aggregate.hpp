@@ -73,8 +73,9 @@ class Aggregate {
   virtual void on_inputs() {}
   // It can add to statistics, but cannot send or schedule.
   virtual void on_end() {}
-  // After on_end, if the run is to be examined for stuck entities: lists those that are here
-  // (whereabouts.hpp). Unless it is overridden, any entity may be here, and none counts as stuck.
+  // Lists the entities that are here (whereabouts.hpp): after on_end, if the run is to be examined for stuck
+  // ones, and between tags, if it is watched. Unless it is overridden, any entity may be here, and none
+  // counts as stuck.
   virtual void list_entities(Whereabouts& whereabouts) const;
 
  private:

@@ -15,7 +15,8 @@ class Whereabouts;
 void may_deadlock(Aggregate& aggregate);
 
 // What Aggregate::list_entities fills in: where each of its entities is, and what it waits for. From all the
-// lists, aggsim finds deadlocks, entities that are left waiting, and units that were never released.
+// lists, aggsim finds deadlocks, entities that are left waiting, and units that were never released. The live
+// page shows them.
 class Whereabouts {
  public:
   using ResourceId = std::uint32_t;
@@ -37,7 +38,21 @@ class Whereabouts {
     const OutputPort* output = nullptr;
   };
 
-  Whereabouts(const Aggregate& aggregate, v1::Whereabouts& target, bool is_idle, bool in_detail);
+  // An entity that has been named, as the live page shows it.
+  struct Resident {
+    // As in the protocol.
+    enum class State { moving, waiting, borrowing, requesting, unlisted };
+
+    std::uint64_t id;
+    Entity entity;
+    State state;
+    std::optional<Time> since;
+    std::optional<QueueId> queue;
+  };
+
+  // With `named`, each entity is also added there.
+  Whereabouts(const Aggregate& aggregate, v1::Whereabouts& target, bool is_idle, bool in_detail,
+              std::vector<Resident>* named = nullptr);
 
   // Whether nothing is left to do in the run, so that no signal will ever come.
   bool idle() const { return run_is_idle; }
@@ -66,9 +81,13 @@ class Whereabouts {
 
  private:
   void add_members(const Entity& entity);
+  void add_wait(std::uint64_t id, Time since, std::optional<QueueId> queue);
+  void add_resident(const Entity& entity, Resident::State state, std::optional<Time> since = {},
+                    std::optional<QueueId> queue = {});
 
   const Aggregate& owner;
   v1::Whereabouts& message;
+  std::vector<Resident>* residents;
   std::optional<Time> first_wait;
   bool run_is_idle;
   bool detailed;

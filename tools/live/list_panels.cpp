@@ -1,0 +1,67 @@
+// The panels that list aggregates.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "coordinator/common/text_format.hpp"
+#include "tools/live/activity.hpp"
+#include "tools/live/panels.hpp"
+
+namespace aggsim::live {
+namespace {
+
+using namespace coordinator;
+
+constexpr std::size_t most_rows_listed = 60;
+
+struct ListedRow {
+  const std::string* name;
+  Activity activity;
+};
+
+// All in order of name or, of too many, those that most deserve a look.
+Html activity_table(std::vector<ListedRow> rows) {
+  std::string note;
+  if (rows.size() > most_rows_listed) {
+    note = fmt::format("The busiest {} of {}. Find any other by its name.", most_rows_listed,
+                       show_count(rows.size()));
+    std::ranges::stable_sort(rows, std::greater(),
+                             [](const ListedRow& row) { return row.activity.urgency(); });
+    rows.erase(rows.begin() + most_rows_listed, rows.end());
+  }
+  std::ranges::sort(rows, natural_less, [](const ListedRow& row) -> const std::string& { return *row.name; });
+  Html body;
+  for (const auto& [name, activity] : rows) {
+    body.add(R"(<tr><th>{}</th><td>{} <b class="mark">{}</b></td></tr>)", ShownRun::button(*name),
+             activity.text(), activity.mark);
+  }
+  return titled_table("", {"Name", "Now"}, body, note);
+}
+
+}  // namespace
+
+Panel overview_panel(const ShownRun& run, std::string_view unknown) {
+  std::vector<ListedRow> rows;
+  for (const report::FoldedGraph::Box& box : run.graph.boxes())
+    rows.push_back(
+        {box.members.size() == 1 ? &run.name_of(box.members.front()) : &box.name, {run, box.members}});
+  Html html(R"(<h2 tabindex="-1">All aggregates</h2>)");
+  if (!unknown.empty()) {
+    html.add(
+        R"(<p class="missing">Nothing is named “{}”. Give an aggregate's name, or an entity's, such as {} #1.</p>)",
+        report::brief(unknown), report::brief(run.name_of(0)));
+  }
+  html += activity_table(std::move(rows));
+  return {html};
+}
+
+Panel array_panel(const ShownRun& run, const report::FoldedGraph::Box& box) {
+  std::vector<ListedRow> rows;
+  rows.reserve(box.members.size());
+  for (const std::uint32_t& member : box.members) rows.push_back({&run.name_of(member), {run, {&member, 1}}});
+  return {Html(R"(<h2 tabindex="-1">{}</h2><p class="note">{}</p>{})", report::brief(box.name),
+               count_of(box.members.size(), "member"), activity_table(std::move(rows))),
+          {box.members.front()}};
+}
+
+}  // namespace aggsim::live
