@@ -16,11 +16,9 @@ struct Focus {
 };
 
 struct AggregateView {
-  // The value of a level, or the total of a count.
-  struct Reading {
+  struct Level {
     std::string name;
     double value;
-    bool is_level;
   };
   // The last signal of an output.
   struct Value {
@@ -38,7 +36,8 @@ struct AggregateView {
     State state;
     std::optional<Time> since;
     std::string waits_for;
-    std::vector<std::uint64_t> holders;  // The first few that hold what it waits for.
+    std::vector<std::uint64_t> holders;   // The first few that hold what it waits for.
+    std::optional<std::uint32_t> output;  // By which it will leave, if that is known.
   };
   struct Holding {
     std::uint64_t id;
@@ -57,7 +56,7 @@ struct AggregateView {
 
   Time time;  // Earlier than its frame's only if its host was lost.
   bool has_statistics = false;
-  std::vector<Reading> readings;
+  std::vector<Level> levels;
   std::vector<std::uint64_t> sent;  // For each output, as far as is known.
   std::vector<Value> values;
 

@@ -34,6 +34,7 @@ AggregateView::Resident read_resident(const v1::Resident& message, const v1::Whe
   const v1::Whereabouts::Queue& queue = here.queues(static_cast<int>(message.queue()));
   resident.waits_for = describe_wait(aggregate, ports, here, queue);
   resident.holders = holders_before(here, queue);
+  if (queue.has_output()) resident.output = queue.output();
   return resident;
 }
 
@@ -58,12 +59,9 @@ void read_holdings(const v1::Whereabouts& here, const std::string& aggregate,
 
 void read_statistics(const v1::Results::Aggregate& message, AggregateView& view) {
   view.has_statistics = true;
-  view.readings.reserve(message.statistics_size());
+  view.levels.reserve(message.statistics_size());
   for (const v1::Statistic& statistic : message.statistics()) {
-    if (statistic.kind() == v1::Statistic::LEVEL)
-      view.readings.push_back({statistic.name(), statistic.last(), true});
-    if (statistic.kind() == v1::Statistic::COUNT)
-      view.readings.push_back({statistic.name(), static_cast<double>(statistic.count()), false});
+    if (statistic.kind() == v1::Statistic::LEVEL) view.levels.push_back({statistic.name(), statistic.last()});
     if (view.is_in_full) view.statistics.push_back({statistic.name(), wire::read(statistic)});
   }
   sort_classes(view.statistics, &NamedFigures::name);
@@ -85,9 +83,9 @@ void read_view(const v1::Results::Aggregate& message, const std::string& aggrega
   view.moves.reserve(message.moves_size());
   for (const v1::Move& move : message.moves())
     view.moves.push_back({wire::read(move.tag()), output_at(move.output()), move.id(), move.entity()});
+  view.resident_count = message.resident_count();
   if (!message.has_whereabouts()) return;
   check_whereabouts(message.whereabouts(), ports);
-  view.resident_count = message.resident_count();
   for (const v1::Resident& resident : message.residents())
     view.residents.push_back(read_resident(resident, message.whereabouts(), aggregate, ports));
   read_holdings(message.whereabouts(), aggregate, entities, view);

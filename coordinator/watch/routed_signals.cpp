@@ -86,7 +86,7 @@ void RoutedSignals::add_to(Frame& frame) {
   }
   if (!only_aggregate) return;
   AggregateView& view = frame.aggregates[*only_aggregate];
-  view.resident_count = arrivals.all().size();
+  view.resident_count = arrivals.count();
   for (const auto& [id, arrival] : arrivals.all()) {
     if ((view.is_in_full && view.residents.size() < most_residents_shown) || moves.follows(id))
       view.residents.push_back(

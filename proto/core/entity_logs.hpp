@@ -81,18 +81,26 @@ class ArrivalLog {
       : capacity(std::clamp<std::size_t>(200'000 / std::max<std::size_t>(aggregates, 1), 8, 1000)) {}
 
   void add(std::uint64_t id, Time time, Contents contents) {
-    if (by_id.size() == capacity) by_id.erase(by_id.begin());
+    if (by_id.size() == capacity) {
+      by_id.erase(by_id.begin());
+      ++forgotten;
+    }
     by_id.emplace(id, Arrival{time, std::move(contents)});
   }
   void remove(std::uint64_t id) {
-    if (const auto first = by_id.lower_bound(id); first != by_id.end() && first->first == id)
+    if (const auto first = by_id.lower_bound(id); first != by_id.end() && first->first == id) {
       by_id.erase(first);
+    } else if (forgotten > 0) {
+      --forgotten;
+    }
   }
+  std::uint64_t count() const { return by_id.size() + forgotten; }
   const std::multimap<std::uint64_t, Arrival>& all() const { return by_id; }
 
  private:
   std::size_t capacity;
   std::multimap<std::uint64_t, Arrival> by_id;
+  std::uint64_t forgotten = 0;
 };
 
 }  // namespace aggsim

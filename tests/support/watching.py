@@ -30,6 +30,7 @@ class Words(HTMLParser):
         self.choices: list[str] = []
         self.tags: set[str] = set()
         self.feed(markup)
+        self.text = " ".join(self.text.split())
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.tags.add(tag)

@@ -19,26 +19,25 @@ Activity::Activity(const ShownRun& run, std::span<const std::uint32_t> aggregate
     const AggregateView& view = run.frame.aggregates[aggregate];
     add(view, aggregate);
     mark = std::max(mark, run.mark_of(aggregate));
-    if (std::ranges::any_of(view.readings, &AggregateView::Reading::is_level)) continue;
+    if (!view.levels.empty()) continue;
+    unlisted += static_cast<double>(view.resident_count);
     for (const AggregateView::Value& value : view.values) {
-      if (value.number) add_other(levels, run.outputs_of(aggregate)[value.output].name, *value.number);
+      if (value.number) add_other(run.outputs_of(aggregate)[value.output].name, *value.number);
     }
   }
   if (with_utilization > 0) utilization = utilizations / with_utilization;
-  if (!levels.empty() && !busy) {
-    main_series = levels.front().name;
+  if (!others.empty() && !busy) {
+    main_series = others.front().name;
     leader = aggregates.front();
   }
 }
 
 void Activity::add(const AggregateView& view, std::uint32_t aggregate) {
   // A pool gives its units by kind, and perhaps in all as well.
-  const bool has_total = std::ranges::count(view.readings, "busy", &AggregateView::Reading::name) > 0;
-  for (const auto& [name, value, is_level] : view.readings) {
+  const bool has_total = std::ranges::count(view.levels, "busy", &AggregateView::Level::name) > 0;
+  for (const auto& [name, value] : view.levels) {
     const std::string_view word = report::word_of(name);
-    if (!is_level) {
-      add_other(counts, name, value);
-    } else if (word == "busy") {
+    if (word == "busy") {
       if (name == word || !has_total) busy = busy.value_or(0) + value;
     } else if (word == "utilization") {
       utilizations += value;
@@ -52,13 +51,12 @@ void Activity::add(const AggregateView& view, std::uint32_t aggregate) {
       leader = aggregate;
       main_series = name;
     } else {
-      add_other(levels, name, value);
+      add_other(name, value);
     }
   }
-  if (view.readings.empty()) unlisted += static_cast<double>(view.resident_count);
 }
 
-void Activity::add_other(std::vector<Other>& others, const std::string& name, double value) {
+void Activity::add_other(const std::string& name, double value) {
   auto found = std::ranges::find(others, name, &Other::name);
   if (found == others.end() && others.size() == most_other_readings) return;
   Other& other = found != others.end() ? *found : others.emplace_back(name);
@@ -73,14 +71,12 @@ std::array<std::string, 2> Activity::lines() const {
   if (down > 0) add_words(all[1], show_value(down) + " down");
   if (blocked > 0) add_words(all[1], show_value(blocked) + " blocked");
   if (!busy) {
-    for (const Other& level : levels) {
+    for (const Other& level : others) {
       all.push_back((level.count > 1 ? "mean " : "") + report::brief(level.name, 14) + " " +
                     show_value(level.sum / static_cast<double>(level.count)));
     }
   }
-  if (!busy && !waiting && levels.empty() && !counts.empty())
-    all.push_back(report::brief(counts.front().name, 14) + " " + show_value(counts.front().sum));
-  if (unlisted > 0) all.push_back(show_value(unlisted) + " not left");
+  if (unlisted > 0) all.push_back(show_value(unlisted) + " not passed on");
   std::erase(all, "");
   all.resize(2);
   return {all[0], all[1]};

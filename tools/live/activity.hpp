@@ -35,7 +35,7 @@ class Activity {
   };
 
   void add(const AggregateView& view, std::uint32_t aggregate);
-  static void add_other(std::vector<Other>& others, const std::string& name, double value);
+  void add_other(const std::string& name, double value);
 
   std::optional<double> busy;
   double blocked = 0;
@@ -43,8 +43,8 @@ class Activity {
   double longest_queue = -1;
   double utilizations = 0;
   double with_utilization = 0;
-  std::vector<Other> levels;
-  std::vector<Other> counts;
+  std::vector<Other>
+      others;  // The first few levels of other names or, where there are no levels, real outputs.
 };
 
 }  // namespace aggsim::live

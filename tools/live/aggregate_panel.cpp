@@ -93,7 +93,7 @@ Html outputs_table(const ShownRun& run, std::uint32_t aggregate) {
   for (const auto& [output, links] : linked | std::views::take(most_outputs_listed)) {
     const auto value = std::ranges::find(view.values, output, &AggregateView::Value::output);
     rows.add("<tr><th>{}</th><td>{} to {}{}</td></tr>", run.outputs_of(aggregate)[output].name,
-             show_count(output < view.sent.size() ? view.sent[output] : 0), run.receiver_buttons(links),
+             show_count(run.sent(aggregate, output)), run.receiver_buttons(links),
              value != view.values.end() ? "; the last was " + run.show(aggregate, *value) : "");
   }
   return titled_table("Linked outputs", {"Output", "Signals"}, rows);

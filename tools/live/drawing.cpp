@@ -73,8 +73,7 @@ void write_arrow(const ShownRun& run, const report::FoldedGraph::Arrow& arrow, b
   for (const std::size_t link : arrow.links) {
     const std::uint32_t sender = run.model.links[link].from.aggregate;
     const std::uint32_t output = run.status.outline->link_outputs[link];
-    const std::vector<std::uint64_t>& sent = run.frame.aggregates[sender].sent;
-    if (output < sent.size()) signals += sent[output];
+    signals += run.sent(sender, output);
     carries_entities = run.outputs_of(sender)[output].carries_entities;
   }
   const std::string value = carries_entities ? "" : value_on(run, arrow);

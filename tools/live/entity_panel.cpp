@@ -64,11 +64,13 @@ class EntityPanel {
     facts.add("<li>At {}, it {}.", ShownRun::button(run.name_of(aggregate)),
               describe_resident(run, resident, run.frame.aggregates[aggregate].time));
     if (resident.state != AggregateView::Resident::State::requesting) {
-      std::vector<std::size_t> onward = run.links_from(aggregate);
+      std::vector<std::size_t> onward = run.links_from(aggregate, resident.output);
       std::erase_if(onward, [&](std::size_t link) {
         return !run.outputs_of(aggregate)[run.status.outline->link_outputs[link]].carries_entities;
       });
-      if (!onward.empty()) facts.add(" From there, links lead to {}.", run.receiver_buttons(onward));
+      if (!onward.empty())
+        facts.add(resident.output ? " It then goes to {}." : " From there, links lead to {}.",
+                  run.receiver_buttons(onward));
       if (!resident.entity.empty()) contents = resident.entity;
       panel.aggregates.push_back(aggregate);
       is_anywhere = true;

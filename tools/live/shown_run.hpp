@@ -21,6 +21,10 @@ class ShownRun {
   const std::vector<coordinator::RunOutline::Output>& outputs_of(std::uint32_t aggregate) const {
     return *status.outline->aggregates[aggregate].outputs;
   }
+  std::uint64_t sent(std::uint32_t aggregate, std::uint32_t output) const {
+    const std::vector<std::uint64_t>& counts = frame.aggregates[aggregate].sent;
+    return output < counts.size() ? counts[output] : 0;
+  }
   // The links that begin at an aggregate, as indices into the model's; all, or those of one output.
   std::vector<std::size_t> links_from(std::uint32_t aggregate,
                                       std::optional<std::uint32_t> output = {}) const;

@@ -15,16 +15,11 @@ constexpr std::size_t largest_payload_shown = 16 << 10;
 void describe_briefly(const kernel::Node& node, v1::Results::Aggregate& message) {
   for (const Statistic* statistic : node.statistics) {
     const auto* level = dynamic_cast<const Level*>(statistic);
-    const auto* count = level == nullptr ? dynamic_cast<const Count*>(statistic) : nullptr;
-    if (level == nullptr && count == nullptr) continue;
+    if (level == nullptr) continue;
     v1::Statistic& entry = *message.add_statistics();
-    entry.set_name(as_utf8(statistic->name().str()));
-    if (count != nullptr) {
-      entry.set_count((*count)());
-    } else {
-      entry.set_kind(v1::Statistic::LEVEL);
-      entry.set_last((*level)());
-    }
+    entry.set_name(as_utf8(level->name().str()));
+    entry.set_kind(v1::Statistic::LEVEL);
+    entry.set_last((*level)());
   }
   for (const OutputPort* port : node.outputs) message.add_sent(port->sent());
 }
@@ -69,11 +64,12 @@ void ViewWriter::add_entities(const kernel::Node& node, bool has_failed, v1::Res
   if (node.started && !has_failed) list_own_entities(node, whereabouts);
   const bool in_full = is_in_full(node);
   const auto* arrivals = history.arrivals_at(node);
-  if (arrivals != nullptr && residents.empty() && (in_full || !wanted.entities().empty())) {
+  const bool is_unlisted = arrivals != nullptr && residents.empty();
+  message.set_resident_count(is_unlisted ? arrivals->count() : residents.size());
+  if (is_unlisted && (in_full || !wanted.entities().empty())) {
     for (const auto& [id, arrival] : arrivals->all())
       residents.push_back({id, arrival.contents, Resident::State::unlisted, arrival.time});
   }
-  message.set_resident_count(residents.size());
   if (in_full) std::ranges::stable_sort(residents, {}, &Resident::since);
   const auto is_followed = [&](std::uint64_t id) { return history.moves().follows(id); };
   for (std::size_t at = 0; at < residents.size(); ++at) {

@@ -44,6 +44,17 @@ const graph = (() => {
     return {edge, label, points, signals: null, lastDot: -Infinity};
   }
 
+  function offerToFit(frame) {
+    const button = make("button", {type: "button", id: "fit", textContent: "Show all"});
+    button.addEventListener("click", () => { button.textContent = holder.classList.toggle("fitted") ? "Enlarge" : "Show all"; });
+    holder.classList.remove("fitted");
+    frame.before(button);
+    new ResizeObserver(() => {
+      const overflows = frame.scrollWidth > frame.clientWidth + 1 || frame.scrollHeight > frame.clientHeight + 1;
+      button.hidden = !overflows && !holder.classList.contains("fitted");
+    }).observe(frame);
+  }
+
   function draw(figure) {
     holder.innerHTML = figure;
     dots = [];
@@ -52,9 +63,11 @@ const graph = (() => {
     boxes = numbered("box").map(prepareBox);
     arrows = numbered("arrow").map(prepareArrow);
     const svg = holder.querySelector("svg");
+    if (!svg) return;
     // It shrinks only as far as its words can be read, and then it scrolls.
-    svg?.style.setProperty("--least-width", `${0.8 * svg.viewBox.baseVal.width}px`);
-    svg?.style.setProperty("--most-width", `${1.6 * svg.viewBox.baseVal.width}px`);
+    svg.style.setProperty("--least-width", `${0.8 * svg.viewBox.baseVal.width}px`);
+    svg.style.setProperty("--most-width", `${1.6 * svg.viewBox.baseVal.width}px`);
+    offerToFit(svg.parentNode);
   }
 
   function showBox({node, x, y, width, lines, load, queue, flag}, box) {
