@@ -41,7 +41,7 @@ install(PROGRAMS aggregates/python/aggsim-python DESTINATION bin)
 install(TARGETS aggsim_engine EXPORT aggsim LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS aggsim_messages_shared EXPORT aggsim LIBRARY DESTINATION lib/aggsim/python/aggsim)
 install(DIRECTORY coordinator/include/ DESTINATION include)
-install(TARGETS aggsim_embedded_host aggsim_fmu_binary LIBRARY DESTINATION lib/aggsim)
+install(TARGETS aggsim_embedded_host aggsim_fmu_binary aggsim_http_server LIBRARY DESTINATION lib/aggsim)
 
 # The manual, and what there is to copy from.
 install(DIRECTORY docs/ DESTINATION share/doc/aggsim)

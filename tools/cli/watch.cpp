@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <system_error>
 #include <thread>
 
 #include "coordinator/common/descriptor.hpp"
@@ -21,18 +22,19 @@ constexpr std::size_t most_watched_aggregates = 200'000;
 }  // namespace
 
 struct Watch::State {
-  State(std::uint16_t port, bool paused, std::optional<double> speed)
-      : monitor(paused, speed, [this, paused] { announce(paused); }), server(port) {}
+  State(bool paused, std::optional<double> speed)
+      : monitor(paused, speed, [this, paused] { announce(paused); }) {}
 
   void announce(bool paused) {
     has_started = true;
     console::say(
-        fmt::format("Watch it at {}{}", server.address(), paused ? " (it is paused at time 0)" : ""));
+        fmt::format("Watch it at {}{}", server->address(), paused ? " (it is paused at time 0)" : ""));
   }
 
   coordinator::RunMonitor monitor;
   std::optional<live::LivePage> page;
-  live::Server server;  // Its threads use the two above.
+  // Its threads use the two above.
+  std::unique_ptr<live::Server> server = live::load_server(engine_context().programs);
   bool has_started = false;
 };
 
@@ -52,10 +54,11 @@ Watch::Watch(const Arguments& arguments, bool is_experiment) {
     throw UsageError(
         "--watch shows one run, not an experiment; choose one with --set NAME=VALUE and --replication K");
   }
-  try {
-    self = std::make_unique<State>(*port, arguments.has("paused"), arguments.positive("realtime"));
-  } catch (const Error& error) {
-    throw UsageError(fmt::format("--watch {}; give another, or none to take any that is free", error.what()));
+  self = std::make_unique<State>(arguments.has("paused"), arguments.positive("realtime"));
+  if (const int code = self->server->bind(*port); code != 0) {
+    throw UsageError(
+        fmt::format("--watch cannot listen on port {}: {}; give another, or none to take any that is free",
+                    *port, std::generic_category().message(code)));
   }
 }
 
@@ -75,7 +78,7 @@ void Watch::attach(const coordinator::Model& model, const std::string& command,
   }
   options.monitor = &self->monitor;
   live::LivePage& page = self->page.emplace(model, self->monitor, command);
-  self->server.start([&page](const live::Server::Request& request) { return page.answer(request); });
+  self->server->start([&page](const live::Server::Request& request) { return page.answer(request); });
 }
 
 void Watch::show_result(const coordinator::RunResult& result) {

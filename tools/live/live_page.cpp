@@ -86,8 +86,12 @@ Server::Reply LivePage::answer(const Server::Request& request) {
   if (!request.is_post && request.path != "state") return file(request.path);
   if (!monitor.look().frame) return {.body = "The run has not started yet.", .status = 503};
   if (!request.is_post) return {state(request), "application/json"};
-  obey(request);
-  return {.status = 204};
+  try {
+    obey(request);
+    return {.status = 204};
+  } catch (const Error& error) {
+    return {.body = error.what(), .status = 400};
+  }
 }
 
 Server::Reply LivePage::file(const std::string& name) const {

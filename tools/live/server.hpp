@@ -26,20 +26,23 @@ class Server {
     const char* type = "text/plain";
     int status = 200;
   };
-  // Several threads call it at once. An Error is the request's fault, and its text is the reply.
+  // Several threads call it at once.
   using Handler = std::function<Reply(const Request&)>;
 
-  // Takes the port, or any free one for 0. Throws Error if it cannot.
-  explicit Server(std::uint16_t port);
-  ~Server();
+  virtual ~Server() = default;
 
+  // Takes the port, or any free one for 0. Gives 0, or the system's number for the error.
+  virtual int bind(std::uint16_t port) = 0;
   // With the token.
-  std::string address() const;
-  void start(Handler handler);
-
- private:
-  struct State;
-  std::unique_ptr<State> self;
+  virtual std::string address() const = 0;
+  virtual void start(Handler handler) = 0;
 };
 
+// The server is a module of its own, since loading its libraries would slow the start of every command by a
+// fifth. `programs` is the installed tree's folder `bin`. Throws Error.
+std::unique_ptr<Server> load_server(const std::string& programs);
+
 }  // namespace aggsim::live
+
+// What the module gives.
+extern "C" [[gnu::visibility("default")]] aggsim::live::Server* aggsim_new_server();
