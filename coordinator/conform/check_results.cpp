@@ -40,6 +40,11 @@ constexpr std::array wordings{
         "After a signal on an output with a stop_delay, serve up to its time plus that delay, and no more."},
     Wording{Check::reuse, "starts afresh at a new Setup",
             "Forget the last run at each Setup, or do not offer REUSE."},
+    Wording{
+        Check::steps, "follows a fixed step",
+        "Serve only whole steps. What is due between two is served at (next step, 0), in order of true tag."},
+    Wording{Check::groups, "gives the same results in a group as apart",
+            "Route inner links as the coordinator would, and take the inputs of a tag by the sender's rank."},
     Wording{Check::goodbye, "exits on Goodbye, and not before",
             "Goodbye may come at any point. Wait for it, also after Results, and then exit with status 0."},
 };

@@ -18,6 +18,8 @@ enum class Check {
   links,
   stops,
   reuse,
+  steps,
+  groups,
   goodbye
 };
 

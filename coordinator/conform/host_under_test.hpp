@@ -11,6 +11,11 @@ struct ReportedFailure : Error {
   using Error::Error;
 };
 
+// The host has found a mistake in a Setup.
+struct RefusedSetup : ReportedFailure {
+  using ReportedFailure::ReportedFailure;
+};
+
 // One process of the command under test. It is never waited for without a bound. Every method may throw
 // CheckFailed, ReportedFailure or Interrupted, after which it is fit only to be destroyed.
 class HostUnderTest {

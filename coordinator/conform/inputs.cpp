@@ -52,7 +52,7 @@ class Inventor {
 
   v1::Entity entity(const TestInput& input) {
     v1::Entity message;
-    message.set_id((input.sender() + 1) * ids_a_sender + ++entities);
+    message.set_id((input.sender + 1) * ids_a_sender + ++entities);
     wire::write(input.tag.time(), *message.mutable_created());
     for (const std::string& name : attributes) {
       v1::Entity::Attribute& attribute = *message.add_attributes();
@@ -130,7 +130,7 @@ std::vector<TestInput> generate_inputs(const PortList& inputs, const ConformOpti
     const Tag tag = signals.empty() ? Tag().next_microstep() : inventor.tag_after(signals.back().tag);
     signals.push_back({tag, static_cast<std::uint32_t>(i % ports)});
   }
-  std::ranges::sort(signals, {}, [](const TestInput& one) { return std::pair(one.tag, one.sender()); });
+  std::ranges::sort(signals, {}, [](const TestInput& one) { return std::pair(one.tag, one.sender); });
   for (TestInput& signal : signals)
     signal.payload = inventor.payload_of(*inputs.ports[signal.port].kind, signal);
   return signals;

@@ -9,9 +9,8 @@ struct TestInput {
   Tag tag;
   std::uint32_t port;
   std::string payload;
-
-  // Each input has a sender of its own, and the aggregate under test has rank 0.
-  std::uint32_t sender() const { return port + 1; }
+  // A rank. Unless it is given, each input has a sender of its own, after the aggregate under test.
+  std::uint32_t sender = port + 1;
 };
 
 // Signals for each of those inputs, of its own message type, in the order of rule 4. They are the same at

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "coordinator/conform/trial.hpp"
+#include "coordinator/conform/capabilities.hpp"
 
 namespace aggsim::coordinator::conform {
 namespace {
@@ -40,17 +40,20 @@ class Examination {
             [&](HostUnderTest& host) { run_trial(host, *fixture, {.linked = false}); });
     try_stop_links();
     try_reuse();
+    try_capability(v1::STEPS, Check::steps, "with a fixed step", &check_fixed_step);
+    try_capability(v1::GROUPS, Check::groups, "in a group of three", &check_group);
     try_goodbye();
     return checks;
   }
 
  private:
+  bool offers(v1::Capability capability) const { return std::ranges::count(offered, capability) > 0; }
+
   void make_first_run() {
     {
       HostUnderTest host(options);
       fixture.emplace(host, type, options, checks);
-      can_stop = host.can(v1::STOP_LINKS);
-      can_reuse = host.can(v1::REUSE);
+      offered.assign(host.hello().capabilities().begin(), host.hello().capabilities().end());
     }
     try {
       run_plainly();
@@ -123,12 +126,12 @@ class Examination {
   }
 
   void try_stop_links() {
-    if (!can_stop) return checks.skip(Check::stops, "it does not offer STOP_LINKS");
+    if (!offers(v1::STOP_LINKS)) return checks.skip(Check::stops, "it does not offer STOP_LINKS");
     if (first.signals.empty()) return checks.skip(Check::stops, "it sent nothing");
     attempt(Check::stops, "with a stop link on each output", [&](HostUnderTest& host) {
       const TrialResult stopped =
           run_trial(host, *fixture, {.stop_delay = Duration::from_ns(options.until.ns() / 20)});
-      TrialResult expected{.signals = first.signals, .results = stopped.results};
+      TrialResult expected{first.signals, stopped.statistics, stopped.counts};
       std::erase_if(expected.signals,
                     [&](const TrialResult::Sent& sent) { return sent.tag.time() > stopped.end; });
       expect_same(Check::stops, stopped, expected);
@@ -137,7 +140,7 @@ class Examination {
 
   // A Setup after Ready, as after `aggsim check`, and one after Results, as for the next replication.
   void try_reuse() {
-    if (!can_reuse) return checks.skip(Check::reuse, "it does not offer REUSE");
+    if (!offers(v1::REUSE)) return checks.skip(Check::reuse, "it does not offer REUSE");
     if (first.retire) return checks.skip(Check::reuse, "it asks for a new process after each run");
     attempt(Check::reuse, "after another run in the same process", [&](HostUnderTest& host) {
       host.ask(fixture->setup, v1::Envelope::kReady);
@@ -149,6 +152,33 @@ class Examination {
       }
       expect_same(Check::reuse, run_trial(host, *fixture, {}), first);
     });
+  }
+
+  // Whatever rule it breaks here, it keeps without the capability, so that is the check which fails.
+  void try_capability(v1::Capability capability, Check check, const std::string& how,
+                      void (*trials)(const Fixture&, const TrialRunner&)) {
+    if (!offers(capability))
+      return checks.skip(check, "it does not offer " + v1::Capability_Name(capability));
+    if (checks.failed()) return checks.skip(check, "another check has failed");
+    std::optional<HostUnderTest> host;
+    const auto run = [&](const TrialOptions& trial_options) {
+      if (!host) host.emplace(options);
+      TrialResult result = run_trial(*host, *fixture, trial_options);
+      if (result.retire || !offers(v1::REUSE)) host.reset();
+      return result;
+    };
+    try {
+      trials(*fixture, run);
+      checks.pass(check);
+    } catch (const CheckFailed& fault) {
+      checks.fail({check, fmt::format("{} ({})", fault.what(), how)});
+    } catch (const RefusedSetup& mistake) {
+      checks.skip(check, fmt::format("it cannot be set up {}: {}", how, mistake.what()));
+    } catch (const ReportedFailure& refusal) {
+      checks.fail({check, fmt::format("failed {}, and not without: {}", how, refusal.what())});
+    } catch (const NotTestable& untestable) {
+      checks.skip(check, untestable.what());
+    }
   }
 
   void try_goodbye() {
@@ -164,9 +194,8 @@ class Examination {
   const ConformOptions& options;
   CheckResults checks;
   std::optional<Fixture> fixture;
-  TrialResult first;  // Of the plain trial, which the others must equal.
-  bool can_stop = false;
-  bool can_reuse = false;
+  TrialResult first;         // Of the plain trial, which the others must equal.
+  std::vector<int> offered;  // Its capabilities.
 };
 
 }  // namespace

@@ -43,8 +43,17 @@ Check check_of(ProtocolViolation::Rule rule) {
 
 Wiring wiring_of(const Fixture& fixture, const TrialOptions& trial_options) {
   Wiring wiring{.hosts = 1};
-  for (std::uint32_t port = 0; port < fixture.ports.outputs.ports.size(); ++port) {
-    const bool stops_run = fixture.ports.outputs.ports[port].stops_run;
+  const std::vector<PortInfo>& ports = fixture.ports.outputs.ports;
+  if (const Arrangement* arrangement = trial_options.arrangement) {
+    for (std::uint32_t port = 0; port < ports.size() * arrangement->setup.aggregates_size(); ++port) {
+      if (arrangement->reports_inner_links ||
+          std::ranges::count(arrangement->links.inner_links(), port, &v1::Connect::Link::output) == 0)
+        wiring.outputs.push_back({0, port, 0, {Wiring::Route{}}});
+    }
+    return wiring;
+  }
+  for (std::uint32_t port = 0; port < ports.size(); ++port) {
+    const bool stops_run = ports[port].stops_run;
     if (trial_options.linked || stops_run)
       wiring.outputs.push_back(
           {0, port, 0, {Wiring::Route{}}, stops_run ? Duration() : trial_options.stop_delay});
@@ -53,19 +62,14 @@ Wiring wiring_of(const Fixture& fixture, const TrialOptions& trial_options) {
 }
 
 // Without the machine time, which differs from run to run, and the warnings, which are for people.
-std::vector<std::string> read_results(v1::Results results) {
-  if (results.aggregates_size() != 1) throw Error("its Results do not match its Setup");
-  v1::Results::Aggregate& aggregate = *results.mutable_aggregates(0);
+void add_results(v1::Results::Aggregate aggregate, const std::string& whose, TrialResult& record) {
   read_aggregate_result(aggregate);  // It refuses what a run would.
-  std::vector<std::string> texts;
-  for (const v1::Statistic& statistic : aggregate.statistics()) {
-    texts.push_back("the statistic {" + statistic.ShortDebugString() + "}");
-  }
+  for (const v1::Statistic& statistic : aggregate.statistics())
+    record.statistics.push_back("the statistic {" + statistic.ShortDebugString() + "}" + whose);
   aggregate.clear_statistics();
   aggregate.clear_machine_seconds();
   aggregate.clear_warnings();
-  texts.push_back("the results {" + aggregate.ShortDebugString() + "}");
-  return texts;
+  record.counts.push_back("the results {" + aggregate.ShortDebugString() + "}" + whose);
 }
 
 class Trial {
@@ -74,9 +78,12 @@ class Trial {
       : host(host),
         fixture(shared),
         trial_options(own),
+        setup(own.arrangement != nullptr ? own.arrangement->setup : fixture.setup.setup()),
+        inputs(own.arrangement != nullptr ? own.arrangement->inputs : fixture.inputs),
         wiring(wiring_of(fixture, trial_options)),
         router(wiring, {}) {
     record.end = fixture.options.until;
+    if (setup.aggregates(0).has_step()) step = wire::read(setup.aggregates(0).step());
   }
 
   TrialResult run() {
@@ -95,28 +102,39 @@ class Trial {
  private:
   Tag end() const { return Tag::end_of(record.end); }
   Tag tag_of_input(std::size_t index) const {
-    return index < fixture.inputs.size() ? fixture.inputs[index].tag : Tag::never();
+    return index < inputs.size() ? inputs[index].tag : Tag::never();
   }
   Tag first_input() const { return tag_of_input(given); }
   std::string said_next() const {
     return next.is_never() ? "gave no next tag" : "gave " + show(next) + " as its next tag";
   }
 
+  // An aggregate's name is shown only where there may be several.
+  bool names_aggregates() const { return trial_options.arrangement != nullptr && !step; }
+
   void set_up() {
-    v1::Envelope setup = fixture.setup;
-    setup.mutable_setup()->set_replication(trial_options.replication);
-    for (const v1::Envelope answer = host.ask(setup, v1::Envelope::kReady);
-         const v1::Ready::Aggregate& aggregate : answer.ready().aggregates()) {
-      if (!aggregate.mistakes().empty()) throw ReportedFailure(aggregate.mistakes(0).what());
+    v1::Envelope question;
+    *question.mutable_setup() = setup;
+    question.mutable_setup()->set_replication(trial_options.replication);
+    const v1::Ready ready = host.ask(question, v1::Envelope::kReady).ready();
+    if (ready.aggregates_size() != setup.aggregates_size())
+      throw malformed(Error("its Ready does not match its Setup"));
+    for (const v1::Ready::Aggregate& aggregate : ready.aggregates()) {
+      if (!aggregate.mistakes().empty()) throw RefusedSetup(aggregate.mistakes(0).what());
     }
     v1::Envelope envelope;
     v1::Connect& connect = *envelope.mutable_connect();
-    for (const Wiring::Output& output : wiring.outputs) {
+    if (trial_options.arrangement != nullptr) connect = trial_options.arrangement->links;
+    for (std::uint32_t port = 0; port < fixture.ports.outputs.ports.size() * setup.aggregates_size();
+         ++port) {
+      const Wiring::Output* output = router.output(0, port);
+      if (output == nullptr && trial_options.arrangement == nullptr) continue;
       v1::Connect::Output& entry = *connect.add_outputs();
-      entry.set_port(output.port);
-      entry.set_reported(true);
-      entry.set_leaves(true);
-      if (output.stop_delay) wire::write(*output.stop_delay, *entry.mutable_stop_delay());
+      entry.set_port(port);
+      entry.set_reported(output != nullptr);
+      entry.set_leaves(output != nullptr);
+      if (output != nullptr && output->stop_delay)
+        wire::write(*output->stop_delay, *entry.mutable_stop_delay());
     }
     host.tell(envelope);
   }
@@ -138,8 +156,8 @@ class Trial {
     if (awkward && trial_options.small_byte_budget) window.budget_bytes = 1;
     if (awkward && trial_options.small_time_budget) window.budget_seconds = 1e-9;
     for (; first_input() < window.horizon; ++given) {
-      const TestInput& input = fixture.inputs[given];
-      window.inputs.add(input.tag, input.port, input.sender(), input.payload);
+      const TestInput& input = inputs[given];
+      window.inputs.add(input.tag, input.port, input.sender, input.payload);
     }
     if (trial_options.windows == TrialOptions::Windows::uneven)
       window.open_horizon = std::min(first_input(), end());
@@ -187,6 +205,7 @@ class Trial {
     last = *report.last;
     next = report.next;
     quiet_until = std::max(quiet_until, report.quiet_until);
+    if (step) check_steps(report);
     check_kept_inputs();
     if (window.budget_bytes == 1) check_budget(report.outputs.list);
     keep(report.outputs);
@@ -198,9 +217,22 @@ class Trial {
                                                   show(sent.front().tag), show(sent.back().tag)));
   }
 
+  void check_steps(const Report& report) const {
+    const auto check = [&](const char* did, Tag tag) {
+      if (tag.is_never() || rounded(tag, *step) == tag) return;
+      throw CheckFailed(Check::steps, fmt::format("{} {}, which is no whole step", did, show(tag)));
+    };
+    for (const Signal& signal : report.outputs.list) check("sent a signal at", signal.tag);
+    check("served", last);
+    check("gave as its next tag", next);
+  }
+
   void check_kept_inputs() {
-    while (served_inputs < given && tag_of_input(served_inputs) <= last) ++served_inputs;
-    if (served_inputs == given || next <= tag_of_input(served_inputs)) return;
+    const auto due = [&] {
+      return step ? rounded(tag_of_input(served_inputs), *step) : tag_of_input(served_inputs);
+    };
+    while (served_inputs < given && due() <= last) ++served_inputs;
+    if (served_inputs == given || next <= due()) return;
     throw CheckFailed(Check::next, fmt::format("{}, although it has yet to serve its input of {}",
                                                said_next(), show(tag_of_input(served_inputs))));
   }
@@ -209,10 +241,14 @@ class Trial {
     bytes_sent += outputs.bytes();
     std::string_view payloads = outputs.payloads;
     for (const Signal& signal : outputs.list) {
-      const PortInfo& port = fixture.ports.outputs.ports[signal.port];
-      TrialResult::Sent& sent = record.signals.emplace_back(TrialResult::Sent{signal.tag, port.name});
+      const std::vector<PortInfo>& ports = fixture.ports.outputs.ports;
+      const PortInfo& port = ports[signal.port % ports.size()];
+      const std::string& sender = setup.aggregates(static_cast<int>(signal.port / ports.size())).name();
+      TrialResult::Sent& sent = record.signals.emplace_back(
+          TrialResult::Sent{signal.tag, names_aggregates() ? sender + "." + port.name : port.name, "",
+                            signal.port, std::string(payloads.substr(0, signal.size))});
       try {
-        port.kind->append_json(payloads.substr(0, signal.size), Unit(), sent.value);
+        port.kind->append_json(sent.payload, Unit(), sent.value);
       } catch (const Error&) {
         throw CheckFailed(Check::answers, fmt::format("sent a signal on {} at {} that is no {}",
                                                       quote(port.name), show(signal.tag), port.kind->name()));
@@ -239,7 +275,12 @@ class Trial {
     const v1::Envelope answer = host.ask(question, v1::Envelope::kResults);
     record.retire = answer.results().retire();
     try {
-      record.results = read_results(answer.results());
+      if (answer.results().aggregates_size() != setup.aggregates_size())
+        throw Error("its Results do not match its Setup");
+      for (int index = 0; index < setup.aggregates_size(); ++index) {
+        add_results(answer.results().aggregates(index),
+                    names_aggregates() ? " for " + quote(setup.aggregates(index).name()) : "", record);
+      }
     } catch (const Error& error) {
       throw malformed(error);
     }
@@ -248,6 +289,9 @@ class Trial {
   HostUnderTest& host;
   const Fixture& fixture;
   const TrialOptions& trial_options;
+  const v1::Setup& setup;
+  const std::vector<TestInput>& inputs;
+  std::optional<Period> step;
   Wiring wiring;
   Router router;
   TrialResult record;
@@ -255,7 +299,7 @@ class Trial {
   Tag last;
   Tag next;
   Tag quiet_until;
-  std::size_t given = 0;  // Of the fixture's inputs.
+  std::size_t given = 0;  // Of the inputs.
   std::size_t served_inputs = 0;
   std::size_t bytes_sent = 0;
   int windows = 0;
@@ -263,6 +307,8 @@ class Trial {
 };
 
 }  // namespace
+
+Tag rounded(Tag tag, const Period& step) { return std::max(tag, Tag(step.at(step.first_from(tag.time())))); }
 
 TrialResult run_trial(HostUnderTest& host, const Fixture& fixture, const TrialOptions& trial_options) {
   return Trial(host, fixture, trial_options).run();

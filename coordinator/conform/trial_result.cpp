@@ -21,19 +21,19 @@ std::string show(const std::string& result) { return result; }
 
 template <class Item>
 std::string first_difference(const std::vector<Item>& now, const std::vector<Item>& before, const char* did,
-                             const char* had_done) {
+                             const char* had_done, const std::string& when) {
   const auto [one, other] = std::ranges::mismatch(now, before);
   if (one == now.end() && other == before.end()) return "";
-  return fmt::format("{} {}, where in the first run it had {} {}", did,
-                     one == now.end() ? "nothing more" : show(*one), had_done,
-                     other == before.end() ? "nothing more" : show(*other));
+  return fmt::format("{} {}, where {} it had {} {}", did, one == now.end() ? "nothing more" : show(*one),
+                     when, had_done, other == before.end() ? "nothing more" : show(*other));
 }
 
 }  // namespace
 
-std::string difference(const TrialResult& now, const TrialResult& before) {
-  const std::string in_signals = first_difference(now.signals, before.signals, "sent", "sent");
-  return in_signals.empty() ? first_difference(now.results, before.results, "gave", "given") : in_signals;
+std::string difference(const TrialResult& now, const TrialResult& before, const std::string& when) {
+  std::string text = first_difference(now.signals, before.signals, "sent", "sent", when);
+  if (text.empty()) text = first_difference(now.statistics, before.statistics, "gave", "given", when);
+  return text.empty() ? first_difference(now.counts, before.counts, "gave", "given", when) : text;
 }
 
 }  // namespace aggsim::coordinator::conform

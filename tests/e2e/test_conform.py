@@ -12,6 +12,8 @@ HORIZON = "stays before its horizon"
 NEXT = "reports the right next and last tags"
 WINDOWS = "gives the same results wherever windows end"
 BUDGETS = "keeps to budgets"
+STEPS = "follows a fixed step"
+GROUPS = "gives the same results in a group as apart"
 GOODBYE = "exits on Goodbye"
 
 # For each fault: the one check that it fails, and words of the explanation.
@@ -83,7 +85,7 @@ def test_a_standard_type_conforms(folder, kind):
     text = conform(folder, "--type", kind, *(f"--set={one}" for one in SETTINGS[kind]), "--", "aggsim-host")
     assert text.endswith(f"Conforms: {kind}\n")
     assert "it sent nothing, so" not in text
-    assert text.count("\n  ok  ") == (11 if kind == "probe" else 12)
+    assert text.count("\n  ok  ") == (13 if kind == "probe" else 14)
 
 
 def test_without_parameters_it_checks_what_it_can_and_names_the_rest(folder):
@@ -105,6 +107,27 @@ def test_the_example_conforms(folder):
     text = conform(folder, "--set", "time=3", "--", "./delay.py")
     assert text.count("\n  ok  ") == 11
     assert "skip  obeys stop links (it does not offer STOP_LINKS)" in text
+    assert f"skip  {STEPS} (it does not offer STEPS)" in text
+    assert f"skip  {GROUPS} (it does not offer GROUPS)" in text
+
+
+def test_a_host_of_plain_protocol_can_keep_the_rules_of_steps_and_groups(folder):
+    text = conform(folder, "--", "./capable.py", "none")
+    assert f"ok    {STEPS}\n  ok    {GROUPS}\n" in text
+
+
+@pytest.mark.parametrize("fault, claim, words", [
+    ("ignores_steps", STEPS, "which is no whole step"),
+    ("delays_from_true_time", STEPS, "where with each input moved to its step it had sent"),
+    ("latest_input_first", STEPS, "where with each input moved to its step it had sent"),
+    ("ignores_ranks", GROUPS, "where by itself it had sent"),
+    ("ignores_link_delays", GROUPS, 'on "c.out"'),
+    ("reports_inner_links", GROUPS, "which Connect did not ask for"),
+])
+def test_a_fault_in_steps_or_groups_is_caught(folder, fault, claim, words):
+    (failed, explanation), = failures(conform(folder, "--", "./capable.py", fault, status=1))
+    assert failed == claim
+    assert words in explanation
 
 
 @pytest.mark.parametrize("fault", FINDINGS)

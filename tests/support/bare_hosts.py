@@ -6,12 +6,13 @@ from harness import ROOT, write
 
 
 def prepare(folder):
-    """Puts delay.py, faulty.py and the modules of messages in that folder, and gives it."""
+    """Puts delay.py, its variants and the modules of messages in that folder, and gives it."""
     subprocess.run(["protoc", "-I", ROOT / "proto", "--python_out=.", "aggsim/v1/types.proto",
                     "aggsim/v1/protocol.proto"], cwd=folder, check=True)
     (folder / "aggsim/__init__.py").touch()
     shutil.copy(ROOT / "aggregates/examples/protocol/delay.py", folder)
-    shutil.copy(ROOT / "tests/e2e/hosts/faulty.py", folder)
+    for name in "faulty.py", "capable.py":
+        shutil.copy(ROOT / "tests/e2e/hosts" / name, folder)
     return folder
 
 
