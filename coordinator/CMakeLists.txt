@@ -34,6 +34,10 @@ target_link_libraries(aggsim_conform PUBLIC aggsim_simulation)
 aggsim_library(ssp ssp)
 target_link_libraries(aggsim_ssp PUBLIC aggsim_simulation PRIVATE aggsim_archive pugixml::pugixml yaml-cpp)
 
+aggsim_library(capture capture)
+aggsim_compile_protos(aggsim_capture ${CMAKE_CURRENT_SOURCE_DIR}/capture capture/capture.proto)
+target_link_libraries(aggsim_capture PUBLIC aggsim_ssp PRIVATE ${ZSTD_LIBRARY} ZLIB::ZLIB)
+
 aggsim_library(engine_objects engine)
 target_link_libraries(aggsim_engine_objects PUBLIC aggsim_experiment aggsim_ssp
                       PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

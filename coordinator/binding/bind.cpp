@@ -10,7 +10,8 @@ void launch_and_bind(const Model& model, const RunOptions& options, WaitPolicy w
                      Binding& binding, Mistakes& mistakes) {
   const auto bind_hosts = [&](WaitPolicy policy) {
     binding = {};
-    start_hosts(model, options.grouping, policy, host_set, binding.deployment, mistakes);
+    start_hosts(model, options, policy, host_set, binding.deployment, mistakes);
+    if (options.on_hosts) options.on_hosts(binding.deployment, host_set);
     set_up_aggregates(model, options, host_set, binding.deployment, mistakes);
     binding.links = check_links(model, binding.deployment, mistakes);
     check_link_rules(model, binding.deployment, binding.links, mistakes);

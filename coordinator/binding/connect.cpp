@@ -39,15 +39,29 @@ Duration longest_transit(const Model& model, const Links::Output& output) {
 
 using OutputId = std::pair<std::uint32_t, std::uint32_t>;
 
-// The linked outputs, and among them, in order, those that are only recorded.
-std::vector<const Links::Output*> outputs_in_use(const Links& links,
-                                                 const std::map<OutputId, std::uint32_t>& recorded,
+// The outputs that are reported even if they have no link: those of records, and of captured aggregates.
+std::set<OutputId> observed_outputs(const Deployment& deployment,
+                                    const std::map<OutputId, std::uint32_t>& recorded) {
+  std::set<OutputId> observed;
+  for (const auto& [id, index] : recorded) observed.insert(id);
+  for (const DeployedHost& host : deployment.hosts) {
+    if (!host.plan.program.captured) continue;
+    for (const std::uint32_t index : host.plan.aggregates) {
+      for (std::uint32_t port = 0; port < deployment.aggregates[index].ports->outputs.ports.size(); ++port)
+        observed.emplace(index, port);
+    }
+  }
+  return observed;
+}
+
+// The linked outputs, and among them, in order, those that are only observed.
+std::vector<const Links::Output*> outputs_in_use(const Links& links, const std::set<OutputId>& observed,
                                                  std::deque<Links::Output>& unlinked) {
   const auto id_of = [](const Links::Output& output) { return OutputId(output.aggregate, output.port); };
   std::vector<const Links::Output*> all;
   all.reserve(links.outputs.size());
   for (const Links::Output& output : links.outputs) all.push_back(&output);
-  for (const auto& [id, index] : recorded) {
+  for (const OutputId& id : observed) {
     if (!std::ranges::binary_search(links.outputs, id, {}, id_of))
       all.push_back(&unlinked.emplace_back(Links::Output{id.first, id.second}));
   }
@@ -90,7 +104,8 @@ Connected connect_hosts(const Model& model, const Deployment& deployment, const 
     for (const OutputId& id : links.recorded[record]) recorded[id];
   }
   std::deque<Links::Output> unlinked;
-  for (const Links::Output* in_use : outputs_in_use(links, recorded, unlinked)) {
+  for (const Links::Output* in_use :
+       outputs_in_use(links, observed_outputs(deployment, recorded), unlinked)) {
     const Links::Output& linked = *in_use;
     const PlacedAggregate& sender = deployment.aggregates[linked.aggregate];
     v1::Connect& message = *envelopes[sender.host].mutable_connect();
@@ -116,7 +131,8 @@ Connected connect_hosts(const Model& model, const Deployment& deployment, const 
     const auto in_record = recorded.find({linked.aggregate, linked.port});
     if (in_record != recorded.end()) in_record->second = static_cast<std::uint32_t>(connected.traced.size());
     output.traced = tracing || in_record != recorded.end() || !linked.to_driver.empty();
-    entry.set_reported(output.traced || entry.leaves() || output.stop_delay);
+    entry.set_reported(output.traced || entry.leaves() || output.stop_delay ||
+                       deployment.hosts[sender.host].plan.program.captured);
     if (output.stop_delay) wire::write(*output.stop_delay, *entry.mutable_stop_delay());
     if (deployment.may_deadlock && port.kind->is_entity()) {
       const Duration transit = longest_transit(model, linked);

@@ -11,10 +11,16 @@
 
 namespace aggsim::coordinator {
 
+class HostSet;
 class RunMonitor;
+struct Deployment;
 
 struct RunOptions {
   Grouping grouping = Grouping::as_written;
+  // Aggregates that each get a process of their own, or of their solver's, and report all their outputs.
+  std::vector<std::uint32_t> captured;
+  // Called when the hosts have started, and have yet to be given their Setup.
+  std::function<void(const Deployment&, HostSet&)> on_hosts;
   std::uint64_t replication = 0;
   std::string trace_path;          // Empty for no trace.
   std::optional<double> realtime;  // Model seconds to a second of the wall clock.

@@ -12,7 +12,7 @@ enum class WaitPolicy { none, queued, queued_and_attached };
 // Places the model's aggregates, and has the host_set serve exactly `deployment.hosts`. A host whose command
 // is a mistake is left out, as is one that is not waited for. A model with mistakes waits for none. Throws
 // HostFault or Interrupted, as does the next.
-void start_hosts(const Model& model, Grouping grouping, WaitPolicy waiting, HostSet& host_set,
+void start_hosts(const Model& model, const RunOptions& options, WaitPolicy waiting, HostSet& host_set,
                  Deployment& deployment, Mistakes& mistakes);
 
 // Exchanges Setup for Ready, and fills in the rest of `deployment`.

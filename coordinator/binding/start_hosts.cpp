@@ -118,16 +118,17 @@ bool learn_from_hellos(const Model& model, HostSet& host_set, const Deployment& 
 
 // Places the aggregates by what is known of their programs, and again whenever their Hellos say more. Hosts
 // whose part stays the same are kept. Only the mistakes of the last placement count.
-void launch_until_settled(const Model& model, Grouping grouping, WaitPolicy& waiting, HostSet& host_set,
-                          Deployment& deployment, Mistakes& mistakes) {
-  const ProgramOf program_of = programs_from(host_set.known_commands());
+void launch_until_settled(const Model& model, const RunOptions& options, WaitPolicy& waiting,
+                          HostSet& host_set, Deployment& deployment, Mistakes& mistakes) {
+  const ProgramOf program_of =
+      with_captured(model, options.captured, programs_from(host_set.known_commands()));
   const Mistakes earlier = mistakes;
-  std::vector<HostPlan> plans = place_aggregates(model, grouping, mistakes, program_of);
+  std::vector<HostPlan> plans = place_aggregates(model, options.grouping, mistakes, program_of);
   if (!mistakes.empty()) waiting = WaitPolicy::none;
   launch_planned(model, plans, waiting, host_set, deployment, mistakes);
   while (learn_from_hellos(model, host_set, deployment)) {
     Mistakes found = earlier;
-    plans = place_aggregates(model, grouping, found, program_of);
+    plans = place_aggregates(model, options.grouping, found, program_of);
     launch_planned(model, plans, waiting, host_set, deployment, found);
     mistakes = std::move(found);
   }
@@ -157,9 +158,9 @@ std::vector<HostPlan> without_impossible_groups(const Model& model, const HostSe
 
 }  // namespace
 
-void start_hosts(const Model& model, Grouping grouping, WaitPolicy waiting, HostSet& host_set,
+void start_hosts(const Model& model, const RunOptions& options, WaitPolicy waiting, HostSet& host_set,
                  Deployment& deployment, Mistakes& mistakes) {
-  launch_until_settled(model, grouping, waiting, host_set, deployment, mistakes);
+  launch_until_settled(model, options, waiting, host_set, deployment, mistakes);
   const std::vector<HostPlan> plans = without_impossible_groups(model, host_set, deployment, mistakes);
   if (plans.size() != deployment.hosts.size())
     launch_planned(model, plans, WaitPolicy::none, host_set, deployment, mistakes);

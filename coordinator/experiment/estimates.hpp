@@ -78,6 +78,7 @@ struct FailedReplication {
   std::uint64_t replication = 0;  // From 0, as in RunOptions. People count from 1.
   std::string error;
   std::string command;  // Runs it alone, in a shell.
+  std::vector<std::string> suspects;
 };
 
 // One point of the grid, or one row of a design.

@@ -63,6 +63,7 @@ std::vector<fs::path> Folder::own_files() const {
   for (const char* name : out_file::all) files.insert(files.end(), {path / name, draft_of(name)});
   for (const std::string& name : record_names)
     files.insert(files.end(), {path / (name + ".csv"), draft_of(name + ".csv")});
+  for (const std::string& name : captures) files.push_back(path / name);
   return files;
 }
 

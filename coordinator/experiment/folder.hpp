@@ -25,6 +25,8 @@ class Folder {
   SavedRecords* records() { return record_names.empty() ? nullptr : saved_records.get(); }
   // Call it before the file of any record is written.
   void claim_record_files();
+  // Counts a capture among the files that it may write. Unlike those, it outlasts later runs.
+  void claim_capture(const std::string& name) { captures.push_back(name); }
   std::filesystem::path path_of(const std::string& name) const { return path / name; }
   // Whether that is one of the files that it may write, by any path or link.
   bool owns(const std::filesystem::path& file) const;
@@ -62,6 +64,7 @@ class Folder {
 
   std::filesystem::path path;
   std::vector<std::string> record_names;
+  std::vector<std::string> captures;
   std::unique_ptr<SavedRuns> saved;
   std::unique_ptr<SavedRecords> saved_records;
   std::vector<std::string> written;

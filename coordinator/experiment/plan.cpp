@@ -166,7 +166,13 @@ std::string replication_command(const Plan& plan, const ScenarioResult& scenario
     const std::string& name = i < designed ? plan.design.parameters[i] : plan.sweeps[i - designed].parameter;
     command += " --set " + shell_word(name + "=" + scenario.swept[i]);
   }
-  return fmt::format("{0} --replication {1} --trace replication-{1}.jsonl", command, replication + 1);
+  return fmt::format("{} --replication {}", command, replication + 1);
+}
+
+std::string traced_replication_command(const Plan& plan, const ScenarioResult& scenario,
+                                       std::uint64_t replication) {
+  return fmt::format("{} --trace replication-{}.jsonl", replication_command(plan, scenario, replication),
+                     replication + 1);
 }
 
 }  // namespace aggsim::coordinator

@@ -48,7 +48,9 @@ std::vector<std::vector<std::string>> grid_points(const std::vector<Sweep>& swee
 // The parameters that vary, as ExperimentResult::sweeps has them.
 std::vector<Sweep> varied_parameters(const Plan& plan);
 
-// The command that runs one replication of a scenario alone, with its trace.
+// The command that runs one replication of a scenario alone, and the same with its trace.
 std::string replication_command(const Plan& plan, const ScenarioResult& scenario, std::uint64_t replication);
+std::string traced_replication_command(const Plan& plan, const ScenarioResult& scenario,
+                                       std::uint64_t replication);
 
 }  // namespace aggsim::coordinator

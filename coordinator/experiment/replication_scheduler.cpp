@@ -106,8 +106,9 @@ void ReplicationScheduler::count(std::uint64_t run, RunResult& outcome) {
   const std::size_t index = task_of(run).scenario;
   ScenarioResult& scenario = result.scenarios[index];
   if (outcome.ending == Ending::failed) {
-    scenario.failures.push_back(
-        {outcome.replication, outcome.error, replication_command(plan, scenario, outcome.replication)});
+    scenario.failures.push_back({outcome.replication, outcome.error,
+                                 traced_replication_command(plan, scenario, outcome.replication),
+                                 outcome.suspects});
     return;
   }
   estimator.add(index, outcome);

@@ -235,7 +235,7 @@ std::string summarise(const ExperimentResult& result) {
          EstimateTable(result).text() + (result.advice.empty() ? "" : "\n" + result.advice + "\n");
 }
 
-std::string describe_failures(const ExperimentResult& result) {
+std::string describe_failures(const ExperimentResult& result, const FailureAdvice& advise) {
   std::vector<std::string> lines;
   std::size_t count = 0;
   std::size_t given_up = 0;
@@ -243,8 +243,9 @@ std::string describe_failures(const ExperimentResult& result) {
     const std::string with = scenario.label.empty() ? "" : " with " + printable(scenario.label);
     for (const FailedReplication& failure : scenario.failures) {
       if (++count > most_failures) continue;
-      lines.push_back(fmt::format("aggsim: replication {}{}: {}\n  To repeat it: {}", failure.replication + 1,
-                                  with, failure.error, failure.command));
+      lines.push_back(fmt::format("aggsim: replication {}{}: {}\n  To repeat it: {}{}",
+                                  failure.replication + 1, with, failure.error, failure.command,
+                                  advise(scenario, failure)));
     }
     if (scenario.failures.size() >= limits::failures) ++given_up;
   }

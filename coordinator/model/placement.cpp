@@ -39,24 +39,30 @@ const char* advise_on_sharing(const Program& one, const Program& other) {
          "leave the working folder and the environment as they are";
 }
 
+// Empty for none. A captured aggregate leaves its written group for one that only its solver can share.
+std::string group_of(const Model& model, const AggregateSpec& aggregate, const Program& program) {
+  if (!program.captured) return aggregate.group;
+  return "of solver " + (aggregate.solver ? model.aggregates[*aggregate.solver] : aggregate).name;
+}
+
 std::vector<HostPlan> place_as_written(const Model& model, const ProgramOf& program_of, Mistakes& mistakes) {
   struct Group {
     std::size_t host;
     const AggregateSpec* leader;  // The member whose program the host runs.
   };
   std::vector<HostPlan> hosts;
-  std::map<std::string_view, Group> groups;
+  std::map<std::string, Group> groups;
   std::set<std::pair<const SourceFile*, int>> reported;
   for (std::uint32_t index = 0; index < model.aggregates.size(); ++index) {
     const AggregateSpec& aggregate = model.aggregates[index];
     if (aggregate.broken) continue;
     Program program = program_of(aggregate);
-    if (!aggregate.group.empty() &&
-        !groups.emplace(aggregate.group, Group{hosts.size(), &aggregate}).second) {
-      auto& [place, leader] = groups[aggregate.group];
+    const std::string group = group_of(model, aggregate, program);
+    if (!group.empty() && !groups.emplace(group, Group{hosts.size(), &aggregate}).second) {
+      auto& [place, leader] = groups[group];
       HostPlan& host = hosts[place];
       if (may_share(host.program, program)) {
-        host.name = "group " + aggregate.group;
+        host.name = "group " + group;
         host.aggregates.push_back(index);
         if (host.program.is_standard() && !program.is_standard()) {
           host.program = std::move(program);
@@ -140,6 +146,21 @@ std::vector<HostPlan> join(const Model& model, std::vector<HostPlan> written, co
 }
 
 }  // namespace
+
+ProgramOf with_captured(const Model& model, const std::vector<std::uint32_t>& captured,
+                        ProgramOf program_of) {
+  if (captured.empty()) return program_of;
+  const auto leader_of = [&model](const AggregateSpec& aggregate) {
+    return aggregate.solver ? &model.aggregates[*aggregate.solver] : &aggregate;
+  };
+  std::set<const AggregateSpec*> leaders;
+  for (const std::uint32_t index : captured) leaders.insert(leader_of(model.aggregates[index]));
+  return [leader_of, leaders, unmarked = std::move(program_of)](const AggregateSpec& aggregate) {
+    Program program = unmarked(aggregate);
+    program.captured = leaders.contains(leader_of(aggregate));
+    return program;
+  };
+}
 
 std::vector<std::optional<std::uint32_t>> hosts_of_aggregates(const Model& model,
                                                               const std::vector<HostPlan>& hosts) {

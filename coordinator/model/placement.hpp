@@ -30,6 +30,10 @@ struct HostPlan {
 std::vector<HostPlan> place_aggregates(const Model& model, Grouping grouping, Mistakes& mistakes,
                                        const ProgramOf& program_of = written_program);
 
+// `program_of`, with those aggregates marked as captured. A solver and its members are captured together.
+// The model must outlive the result.
+ProgramOf with_captured(const Model& model, const std::vector<std::uint32_t>& captured, ProgramOf program_of);
+
 // For each aggregate, the index of its host; absent for a broken one.
 std::vector<std::optional<std::uint32_t>> hosts_of_aggregates(const Model& model,
                                                               const std::vector<HostPlan>& hosts);

@@ -19,10 +19,11 @@ struct Program {
   std::vector<std::string> environment;
   bool serves_groups = true;
   std::optional<bool> serves_standard_types;  // Empty until its Hello has told.
+  bool captured = false;                      // It then serves one aggregate, or one solver, and no more.
 
   bool is_standard() const { return words.empty() && !attached; }
   // Whether --group may add aggregates to its process.
-  bool is_joinable() const { return serves_groups && !attached; }
+  bool is_joinable() const { return serves_groups && !attached && !captured; }
   friend auto operator<=>(const Program&, const Program&) = default;
 };
 

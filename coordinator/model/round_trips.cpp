@@ -110,6 +110,8 @@ class Diagnosis {
   std::string remedy_for(const Loop& loop, Duration delay) const {
     const char* longer =
         delay == Duration() ? "give one of its links a delay" : "give its links longer delays";
+    if (std::ranges::any_of(loop, [&](const LinkSpec* link) { return sender(*link).program.captured; }))
+      return "A captured aggregate shares no process, so no group can hold the loop in a run with --capture.";
     if (is_made_by_grouping(loop)) {
       return "Grouping the two ends of a chain made this loop: put them in different groups, or what lies "
              "between in the same one.";

@@ -94,10 +94,11 @@ struct RunResult {
   Clock clock;
 
   Ending ending = Ending::failed;
-  bool finished_by_driver = false;  // That counts as a stop.
-  bool fell_idle = false;           // Nothing was left to do, also if it went on to `until`.
-  std::string error;                // Why it failed.
-  Time end;                         // Global model time.
+  bool finished_by_driver = false;    // That counts as a stop.
+  bool fell_idle = false;             // Nothing was left to do, also if it went on to `until`.
+  std::string error;                  // Why it failed.
+  std::vector<std::string> suspects;  // The aggregates that may have caused that.
+  Time end;                           // Global model time.
   double machine_seconds = 0;
   double coordinator_seconds = 0;           // Processor time that went to synchronising and routing.
   std::optional<double> worst_lag_seconds;  // Of a run paced by the wall clock.

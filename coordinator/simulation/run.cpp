@@ -4,6 +4,7 @@
 
 #include "coordinator/binding/algebraic_loops.hpp"
 #include "coordinator/simulation/collect_results.hpp"
+#include "coordinator/simulation/suspects.hpp"
 
 namespace aggsim::coordinator {
 
@@ -103,6 +104,7 @@ bool Run::finish() {
     if (collect_results(model, binding.deployment, binding.links, unavailable_hosts(), host_set, result))
       return true;
   } catch (const HostFault& fault) {
+    result.suspects = suspects_of(fault, model, binding.deployment);
     if (watched) watched->mark_failure(fault);
     throw Error(faults.describe(fault, &sync) + faults.origin_line(fault));
   }
@@ -140,6 +142,7 @@ std::vector<bool> Run::unavailable_hosts() const {
 void Run::fail(HostFault fault) {
   result.end = sync.time_reached();
   std::string message = faults.describe(fault, &sync);
+  result.suspects = suspects_of(fault, model, binding.deployment);
   if (watched && !options.keeps_partial_results) watched->show_failure(fault);
   if (!options.keeps_partial_results) throw Error(message + faults.origin_line(fault));
   try {
@@ -147,6 +150,7 @@ void Run::fail(HostFault fault) {
     if (std::optional<HostFault> earlier = loop->catch_up(fault, longest)) {
       fault = std::move(*earlier);
       message = faults.describe(fault, &sync);
+      result.suspects = suspects_of(fault, model, binding.deployment);
     }
     result.end =
         std::min(sync.traced_until().time(), std::max(sync.end_time(), fault.tag.value_or(Tag()).time()));

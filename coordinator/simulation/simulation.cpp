@@ -7,6 +7,7 @@
 #include "coordinator/launch/threads.hpp"
 #include "coordinator/simulation/collect_results.hpp"
 #include "coordinator/simulation/run.hpp"
+#include "coordinator/simulation/suspects.hpp"
 
 namespace aggsim::coordinator {
 
@@ -38,7 +39,7 @@ struct Simulation::State {
       if (!owner.host_set) owner.host_set = std::make_unique<HostSet>(owner.launch);
       launch_and_bind(model, options, waiting, *owner.host_set, binding, mistakes);
     } catch (const HostFault& fault) {
-      if (mistakes.empty()) throw Error(describe(fault));
+      if (mistakes.empty()) fail(fault);
     } catch (const Error&) {
       if (mistakes.empty()) throw;
     }
@@ -61,8 +62,10 @@ struct Simulation::State {
     return std::move(result);
   }
 
-  std::string describe(const HostFault& fault) const {
-    return FaultReporter(model, binding.deployment, *owner.host_set).describe(fault);
+  [[noreturn]] void fail(const HostFault& fault) {
+    result.suspects = suspects_of(fault, model, binding.deployment);
+    throw SetupFailure(FaultReporter(model, binding.deployment, *owner.host_set).describe(fault),
+                       result.suspects);
   }
 
   Simulation& owner;
@@ -107,7 +110,7 @@ std::vector<AggregateResult> Simulation::preview(const Model& model, const RunOp
     state.hosts_are_idle = collect_results(model, deployment, links, std::vector<bool>(host_set->size()),
                                            *host_set, state.result);
   } catch (const HostFault& fault) {
-    throw Error(state.describe(fault));
+    state.fail(fault);
   }
   if (!state.hosts_are_idle) throw Interrupted();
   return std::move(state.result.aggregates);

@@ -31,6 +31,7 @@ Command export_command();
 Command serve_fmu_command();
 Command new_command();
 Command attach_command();
+Command replay_command();
 
 // Writes to standard output. Throws Error if that cannot take it.
 void print(std::string_view text);

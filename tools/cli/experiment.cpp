@@ -11,6 +11,7 @@
 #include "coordinator/experiment/summary.hpp"
 #include "coordinator/experiment/tables.hpp"
 #include "coordinator/results/series.hpp"
+#include "tools/cli/capture.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/model_arguments.hpp"
@@ -68,14 +69,19 @@ std::unique_ptr<Folder> folder_for(const Arguments& arguments, const Plan& plan,
                      simulation);
 }
 
-int conclude_experiment(const Arguments& arguments, const ExperimentResult& result) {
+int conclude_experiment(const Arguments& arguments, const Plan& plan, const ExperimentResult& result) {
   report_warnings(result.warnings);
   std::vector<const RunResult*> samples;
   for (const ScenarioResult& scenario : result.scenarios) {
     if (scenario.sample) samples.push_back(&*scenario.sample);
   }
   report_warnings(thinning_warnings(samples));
-  if (const std::string failures = describe_failures(result); !failures.empty()) console::say(failures);
+  const auto advise = [&](const ScenarioResult& scenario, const FailedReplication& failure) {
+    return advise_on_capturing(arguments, replication_command(plan, scenario, failure.replication),
+                               failure.suspects);
+  };
+  if (const std::string failures = describe_failures(result, advise); !failures.empty())
+    console::say(failures);
   if (result.ending != ExperimentResult::Ending::interrupted)
     return result.ending == ExperimentResult::Ending::failed ? run_failed : done;
   if (!result.error.empty()) {
@@ -171,7 +177,8 @@ int run_experiment(const Arguments& arguments, const RunOptions& options, std::s
   std::string text = arguments.has("json") ? to_json(result) : summarise(result);
   if (arguments.has("embed"))
     text = with_embedded_texts(std::move(text), summarise(result), main_table(result));
-  return final_steps.finish(folder.get(), save, text, [&] { return conclude_experiment(arguments, result); });
+  return final_steps.finish(folder.get(), save, text,
+                            [&] { return conclude_experiment(arguments, plan, result); });
 }
 
 }  // namespace aggsim::cli

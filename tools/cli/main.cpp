@@ -24,9 +24,9 @@ using coordinator::align;
 
 std::vector<Command> all_commands() {
   return {
-      run_command(),    check_command(), graph_command(),   describe_command(),
-      report_command(), diff_command(),  conform_command(), import_command(),
-      export_command(), new_command(),   attach_command(),  serve_fmu_command(),
+      run_command(),    check_command(),   graph_command(),     describe_command(), report_command(),
+      diff_command(),   conform_command(), import_command(),    export_command(),   new_command(),
+      attach_command(), replay_command(),  serve_fmu_command(),
   };
 }
 

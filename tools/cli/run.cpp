@@ -12,6 +12,7 @@
 #include "coordinator/results/series.hpp"
 #include "coordinator/results/summary.hpp"
 #include "coordinator/simulation/simulation.hpp"
+#include "tools/cli/capture.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/console.hpp"
 #include "tools/cli/experiment.hpp"
@@ -60,10 +61,12 @@ void save_run(const RunResult& run, Folder& folder) {
   if (!saved.has(0, run.replication) || run.replication > 0) saved.add(0, run);
 }
 
-int conclude_run(const RunResult& result) {
-  if (result.ending == Ending::failed) console::say("aggsim: " + result.error);
+int conclude_run(const RunResult& result, const RunCaptures& captures) {
+  if (result.ending == Ending::failed)
+    console::say("aggsim: " + result.error + captures.advice(result.suspects));
   report_warnings(result.warnings);
   report_warnings(thinning_warnings({&result}));
+  captures.name_files();
   if (result.ending == Ending::failed) return run_failed;
   return result.ending == Ending::interrupted ? was_interrupted : done;
 }
@@ -82,6 +85,7 @@ int run_once(const Arguments& arguments, RunOptions options, Watch& watch) {
   coordinator::Simulation simulation(launch_options_of(arguments));
   Mistakes mistakes;
   const Model model = load_model(model_path(arguments), prepare_model(arguments, Purpose::run), mistakes);
+  RunCaptures captures(arguments, model, mistakes, options);
   InputFiles inputs(engine_context(), arguments.has("out"));
   inputs.add_those_of(model);
   options.on_files = [&, trace = options.trace_path](const std::set<std::string>& paths, Mistakes& found) {
@@ -89,14 +93,15 @@ int run_once(const Arguments& arguments, RunOptions options, Watch& watch) {
     check_outputs(inputs, trace, found);
   };
   if (names_figures(model)) {
-    check_figures(model, preview_statistics(model, options, simulation, mistakes), mistakes);
+    captures.check(
+        [&] { check_figures(model, preview_statistics(model, options, simulation, mistakes), mistakes); });
     if (!mistakes.empty()) return report_mistakes(mistakes);
   }
   std::unique_ptr<Folder> folder;
   std::unique_ptr<RecordTables> records;
   if (arguments.has("out")) {
     // The folder is not touched for a model that has mistakes.
-    if (!names_figures(model)) simulation.dry_run(model, options, mistakes);
+    if (!names_figures(model)) captures.check([&] { simulation.dry_run(model, options, mistakes); });
     if (!mistakes.empty()) return report_mistakes(mistakes);
     folder = open_folder(arguments, experiment_models(model, {&model}, inputs), options, simulation);
     if (fs::exists(folder->path_of(out_file::estimates))) {
@@ -104,6 +109,7 @@ int run_once(const Arguments& arguments, RunOptions options, Watch& watch) {
           {"this run's files replace those of the experiment in the folder of --out; its runs stay saved, so "
            "its command brings them back"});
     }
+    captures.prepare(*folder, inputs, options);
     records = std::make_unique<RecordTables>(model, *folder);
     options = with_series(options, model);
     options.on_rows = records->sink();
@@ -115,8 +121,9 @@ int run_once(const Arguments& arguments, RunOptions options, Watch& watch) {
   std::optional<RunResult> outcome = simulation.run(model, options, mistakes);
   if (!outcome) return report_mistakes(mistakes);
   RunResult& result = *outcome;
-  const bool is_sound = review_inputs(inputs, result);
   FinalSteps final_steps;
+  captures.finish(result, final_steps);
+  const bool is_sound = review_inputs(inputs, result);
   if (folder && is_sound) {
     final_steps.attempt([&] { save_run(result, *folder); });
     final_steps.attempt([&] { records->finish(result); });
@@ -130,7 +137,7 @@ int run_once(const Arguments& arguments, RunOptions options, Watch& watch) {
     folder->write(out_file::results, results_file(result, command, inputs, folder->runs()));
     write_tables_and_page(result, model, command, *folder);
   };
-  return final_steps.finish(folder.get(), save, text, [&] { return conclude_run(result); });
+  return final_steps.finish(folder.get(), save, text, [&] { return conclude_run(result, captures); });
 }
 
 bool may_pin(const Arguments& arguments) {
@@ -147,6 +154,7 @@ int run(const Arguments& arguments) {
   if (arguments.has("overwrite") && !arguments.has("out"))
     throw UsageError("--overwrite goes with --out DIR");
   if (arguments.has("embed") && !arguments.has("json")) throw UsageError("--embed goes with --json");
+  check_capture_option(arguments);
   Watch watch(arguments, asks_for_experiment(arguments));
   if (asks_for_experiment(arguments)) return run_experiment(arguments, options, jobs);
   const int status = run_once(arguments, options, watch);
@@ -167,6 +175,7 @@ Command run_command() {
              {"pin", "auto|off", "Whether a loop between processes may be tried on one core (default auto)"}},
             watch_options(),
             out_options(),
+            {capture_option()},
             experiment_options(),
             {{"jobs", "N", "Make N runs at a time (default 1); the results are the same"},
              replication_option()},

@@ -55,6 +55,15 @@ void handle_signals() {
   stop_with_parent();
 }
 
+void leave_ctrl_c_to_child() {
+  struct sigaction action{};
+  action.sa_sigaction = [](int number, siginfo_t* origin, void*) {
+    if (origin->si_code != SI_KERNEL) on_interrupt(number);
+  };
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
+  sigaction(SIGINT, &action, nullptr);
+}
+
 std::stop_token signal_stop_token() { return signal_stop.get_token(); }
 
 }  // namespace aggsim::cli
