@@ -53,6 +53,13 @@ Wiring wiring_of(const v1::Connect& connect) {
   return wiring;
 }
 
+// Its first line and its last, which of a traceback has the cause.
+std::string abridged(std::string text) {
+  if (const std::size_t first = text.find('\n'); first != std::string::npos)
+    text.replace(first, text.rfind('\n') + 1 - first, " ... ");
+  return text;
+}
+
 class Playback {
  public:
   Playback(const Capture& replayed, LoneHost& lone_host, bool by_single_tags)
@@ -296,15 +303,14 @@ class Playback {
   }
 
   std::string describe_agreement() const {
-    const std::string reach =
+    std::string reach =
         comparison ? describe_comparison() : "is set up, which is as far as the capture goes.";
     if (!capture.ending) return reach + "\nThe capture is cut short there.";
     if (capture.ending->complete()) return reach;
     if (!capture.failed_here())
       return reach + "\nThe captured run was interrupted there, or failed elsewhere.";
-    const std::string& failure = capture.ending->own_failure();
     return reach + "\nIt no longer fails as the captured run did:\n  " +
-           printable(failure.substr(0, failure.find('\n')));
+           printable(abridged(capture.ending->own_failure()));
   }
 
   std::string describe_comparison() const {

@@ -1,4 +1,4 @@
-"""The file of a capture: one of today's format stays readable, and anything else is refused before it runs."""
+"""A capture of today's format stays readable, and any other file is refused before anything runs."""
 import os
 import struct
 import zlib
@@ -8,7 +8,7 @@ import pytest
 from harness import ROOT, aggsim, write
 from replays import capture, replay
 
-# `aggsim run shop.yaml --capture door --capture desk --out out` made the captures there. Never make them again.
+# `aggsim run shop.yaml --capture door --capture desk --out out` made them. Never make them again.
 STORED = ROOT / "tests/e2e/captures/format-1"
 GOOD = (STORED / "desk.capture").read_bytes()
 FIRST_LINE = b"aggsim capture, format 1\n"
@@ -26,7 +26,8 @@ def block(frame):
 
 def frame_of_zeros(blocks):
     """A zstd frame in which every four bytes stand for 128 KiB."""
-    run = [((128 << 10) << 3 | 2 | (index == blocks - 1)).to_bytes(3, "little") + b"\0" for index in range(blocks)]
+    run = [((128 << 10) << 3 | 2 | (index == blocks - 1)).to_bytes(3, "little") + b"\0"
+           for index in range(blocks)]
     return b"\x28\xb5\x2f\xfd\xe0" + struct.pack("<Q", blocks << 17) + b"".join(run)
 
 

@@ -38,7 +38,8 @@ def test_capturing_changes_no_result_and_each_capture_replays(tmp_path, model, w
 
 def test_a_member_of_a_solver_is_captured_with_that_solver_and_without_its_group(tmp_path):
     text = (CONFIGS / "quarter_car.yaml").read_text().replace("{type:", "{group: all, type:")
-    done = aggsim("run", write(tmp_path, "car.yaml", text), "--json", "--capture=wheel", "--out", tmp_path / "o")
+    model = write(tmp_path, "car.yaml", text)
+    done = aggsim("run", model, "--json", "--capture=wheel", "--out", tmp_path / "o")
     assert '"wheel" is a member of the solver "car", so its capture holds that whole solver' in done.stderr
     assert json.loads(done.stdout)["work"]["processes"] == 2
     assert "and the rest of its solver" in aggsim("replay", tmp_path / "o/wheel.capture").stderr
@@ -106,7 +107,7 @@ def test_a_signal_that_is_no_longer_sent_is_a_difference(project):
 
 
 def test_further_ports_and_statistics_are_no_difference_but_a_lost_port_is(project):
-    write_desk(project, ports="early = Output(Entity); other = Input(Entity, name='x')(print); extra = Count()")
+    write_desk(project, ports="early = Output(Entity); other = Input(Entity)(print); extra = Count()")
     assert replay(project / "out/desk.capture") == (
         '"desk" agrees with the capture up to 20 s: 9 signals and 1 statistic are the same.\n')
     script = project / "desk.py"
@@ -134,7 +135,8 @@ def test_a_capture_finds_its_project_after_both_have_moved(project, tmp_path):
 def test_a_table_is_read_from_where_its_project_is_now(tmp_path):
     for name in "bank.yaml", "bank-arrivals.csv":
         write(tmp_path, f"old/{name}", (CONFIGS / name).read_text())
-    source, = (name for name, one in run(CONFIGS / "bank.yaml")["aggregates"].items() if one["type"] == "source")
+    source, = (name for name, one in run(CONFIGS / "bank.yaml")["aggregates"].items()
+               if one["type"] == "source")
     capture(tmp_path / "old/bank.yaml", source, tmp_path / "old")
     new = (tmp_path / "old").rename(tmp_path / "new")
     assert "agrees" in replay(new / "out" / f"{source}.capture")
@@ -143,10 +145,10 @@ def test_a_table_is_read_from_where_its_project_is_now(tmp_path):
 
 
 @pytest.mark.parametrize("fault, cause, closing", [
-    ({"at_fifth": RAISE}, "failed at 10 s (microstep 1): ", "failed here too. Before that, 4 signals"),
-    ({"at_fifth": CRASH}, 'at 10 s (microstep 1). Its last input was:\n  {"time": 10, ', "in this window too"),
+    ({"at_fifth": RAISE}, "failed at 10 s (microstep 1): ", "here too. Before that, 4 signals"),
+    ({"at_fifth": CRASH}, 'at 10 s (microstep 1). Its last input was:\n  {"time": 10, ', "window too"),
     ({"at_setup": CRASH}, "(Segmentation fault) while it was set up", "failed here too."),
-    ({"at_end": CRASH}, "while it gave its results", "failed here too. Before that, 9 signals were the same."),
+    ({"at_end": CRASH}, "while it gave its results", "here too. Before that, 9 signals were the same."),
 ])
 def test_a_failure_is_captured_and_replayed_by_the_commands_of_its_messages(tmp_path, fault, cause, closing):
     office(tmp_path, **fault)
@@ -167,6 +169,23 @@ def test_a_failed_replication_gives_the_command_that_captures_it(tmp_path):
     assert "--set gap=3 --replication 1 --capture desk --out capture-2\n" in errors
     paste(errors, "To capture it", tmp_path, status=1)
     assert "failed at 15 s" in replay(tmp_path / "capture-2/desk.capture", status=1)
+
+
+def test_when_a_shared_process_dies_each_script_in_it_is_captured(tmp_path):
+    model = office(tmp_path, at_fifth=CRASH)
+    model.write_text(model.read_text().replace("./desk.py", "./desk.py, count: 2").replace(
+        "[door.out -> desk.in, desk.out -> exit.in]", '["door.out -> desk[1].in"]'))
+    errors = aggsim("run", model, "--group", "all", cwd=tmp_path, status=1).stderr
+    assert "--group all --capture 'desk[0]' --capture 'desk[1]' --out capture\n" in errors
+    errors = paste(errors, "To capture those", tmp_path, status=1).stderr
+    assert '"desk[1]" was killed by signal 11' in paste(errors, "To replay it", tmp_path, status=1).stdout
+
+
+def test_a_restart_leaves_no_trace_in_a_capture(tmp_path):
+    once = f"os.path.exists('died') or (open('died', 'w').close(), {CRASH})"
+    path = capture(office(tmp_path, at_fifth=once), "desk", tmp_path, "--restarts", 1)
+    assert (tmp_path / "died").exists()
+    assert replay(path).endswith("up to 20 s: 9 signals and 1 statistic are the same.\n")
 
 
 def test_the_others_in_a_failed_run_can_be_replayed_as_far_as_they_came(tmp_path):
@@ -208,7 +227,8 @@ def test_memory_does_not_grow_with_the_length_of_a_capture(tmp_path):
     for customers in 60_000, 400_000:
         out = tmp_path / str(customers)
         peaks.append([peak_mib_of("run", LINE, "--set", f"customers={customers}", "--group", "all",
-                                  "--capture=exit", "--out", out), peak_mib_of("replay", out / "exit.capture")])
+                                  "--capture=exit", "--out", out),
+                      peak_mib_of("replay", out / "exit.capture")])
     assert all(long < short + 8 for short, long in zip(*peaks))
 
 
@@ -226,14 +246,16 @@ def test_a_host_in_plain_protocol_and_the_standard_type_can_replay_each_other(ba
 @pytest.mark.parametrize("fault, words", [("sends_in_past", "sent a signal in the past"),
                                           ("ragged", "sent a malformed message")])
 def test_a_breach_of_the_protocol_is_captured_too(bare, tmp_path, fault, words):
-    path = capture(bare_hosts.line_through(bare, f"command: [./faulty.py, {fault}]"), "belt", tmp_path, status=1)
+    model = bare_hosts.line_through(bare, f"command: [./faulty.py, {fault}]")
+    path = capture(model, "belt", tmp_path, status=1)
     assert words in replay(path, status=1)
     assert "no longer fails" in replay(path, "--", "./delay.py", cwd=bare)
 
 
 def test_an_attached_aggregate_is_replayed_by_a_given_command(tmp_path):
     model = bare_hosts.line_through(tmp_path, "attach: true, type: delay")
-    with started("run", model, "--capture=belt", "--out", tmp_path / "out", "--listen", "127.0.0.1:0") as process:
+    words = ["--capture=belt", "--out", tmp_path / "out", "--listen", "127.0.0.1:0"]
+    with started("run", model, *words) as process:
         line = next(line for line in process.stderr if "aggsim attach" in line)
         aggsim("attach", line.split()[2])
         assert process.wait(timeout=30) == 0

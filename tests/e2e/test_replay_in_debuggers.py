@@ -27,7 +27,8 @@ class Terminal:
         """Reads up to that text, and gives what came before it."""
         deadline = time.monotonic() + 60
         while text not in self.unread:
-            assert select.select([self.descriptor], [], [], max(0, deadline - time.monotonic()))[0], self.unread
+            readable, _, _ = select.select([self.descriptor], [], [], max(0, deadline - time.monotonic()))
+            assert readable, self.unread
             self.unread += os.read(self.descriptor, 1 << 16).decode(errors="replace")
         before, _, self.unread = self.unread.partition(text)
         return before
@@ -59,7 +60,8 @@ def test_gdb_stops_at_a_breakpoint_keeps_ctrl_c_and_runs_twice(tmp_path):
           desk: {command: aggsim-example-c-queue, params: {service: 1}}
         links: [door.out -> desk.in]
         """)
-    with replay_on_terminal(capture(model, "desk", tmp_path), *GDB, BIN / "aggsim-example-c-queue") as terminal:
+    path = capture(model, "desk", tmp_path)
+    with replay_on_terminal(path, *GDB, BIN / "aggsim-example-c-queue") as terminal:
         terminal.expect("(gdb)")
         terminal.type(CTRL_C)
         terminal.expect("Quit")
