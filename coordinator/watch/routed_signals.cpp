@@ -61,7 +61,7 @@ void RoutedSignals::note_outputs(const Signals& signals) {
       if (payload.size() <= largest_payload_kept) output.last = payload;
     } else if (const auto id = id_in(payload)) {
       arrivals.remove(*id);
-      moves.add(signal.tag, *id, signal.port, kept_if_small(payload));
+      moves.add(signal.tag, *id, signal.port) = kept_if_small(payload);
     }
   });
 }

@@ -31,7 +31,7 @@ WatchedRun::WatchedRun(const Model& running, const Binding& bound, const RunOpti
       sync(synchroniser),
       loop(run_loop),
       frames(running, bound, hosts),
-      part_seconds(seconds_for_a_part(hosts)) {
+      least_part_seconds(seconds_for_a_part(hosts)) {
   if (!frames.needs_signals()) return;
   loop.set_taps([this](HostId host, const Signals& signals) { frames.note_inputs(host, signals); },
                 [this](HostId host, const Signals& signals) { frames.note_outputs(host, signals); });
@@ -66,6 +66,11 @@ Time WatchedRun::last_time() const {
   return sync.over() ? sync.end_time() : sync.until().value_or(Time::from_ns(max_nanoseconds));
 }
 
+// What a part should take. In a large model, frames are rare, and long parts suit the processor's cache.
+double WatchedRun::part_seconds() const {
+  return std::max(least_part_seconds, std::min(std::chrono::duration<double>(frame_gap).count(), 0.5));
+}
+
 void WatchedRun::follow(const Orders& orders) {
   if (std::exchange(orders_followed, orders.number) == orders.number) return;
   pacer.reset();
@@ -97,17 +102,17 @@ bool WatchedRun::serve_part(const Orders& orders) {
     worst_lag = std::max(worst_lag, pacer->worst_lag());
   }
   served = loop.run_to(end, [&](MachineClock::time_point now) {
-    return monitor.is_to_pause() || seconds_between(start, now) > 4 * part_seconds;
+    return monitor.is_to_pause() || seconds_between(start, now) > 4 * part_seconds();
   });
   if (!served) return false;
   const double seconds = seconds_between(start, MachineClock::now());
-  if (seconds > part_seconds) width = std::min(width, *served - from);
-  if (seconds > part_seconds || served == widest) adapt_width(seconds);
+  if (seconds > part_seconds()) width = std::min(width, *served - from);
+  if (seconds > part_seconds() || served == widest) adapt_width(seconds);
   return true;
 }
 
 void WatchedRun::adapt_width(double seconds) {
-  const double factor = std::min(part_seconds / seconds, seconds < part_seconds / 16 ? 4.0 : 2.0);
+  const double factor = std::min(part_seconds() / seconds, seconds < part_seconds() / 16 ? 4.0 : 2.0);
   const Nanoseconds most = sync.until() ? sync.until()->ns() / fewest_parts : max_nanoseconds / 2;
   width = Duration::nearest(std::max(1.0, std::min(factor * to_double(width.ns()), to_double(most))));
 }

@@ -26,6 +26,7 @@ class WatchedRun {
   using Orders = RunMonitor::Orders;
 
   Time last_time() const;
+  double part_seconds() const;
   void follow(const Orders& orders);
   void stay_paused(const Orders& orders);
   bool serve_step();
@@ -49,7 +50,7 @@ class WatchedRun {
 
   std::optional<Time> served;  // All up to and including this.
   Duration width = Duration::from_ns(1);
-  double part_seconds;  // What a part should take.
+  double least_part_seconds;
   std::optional<std::uint64_t> orders_followed;
   std::optional<Pacer> pacer;
   double worst_lag = 0;

@@ -28,7 +28,8 @@ class MoveLog {
 
   explicit MoveLog(std::size_t most) : capacity(std::max<std::size_t>(most, 1)) {}
 
-  void add(Tag tag, std::uint64_t id, std::uint32_t output, Contents contents) {
+  // The caller overwrites the contents, which are those of a forgotten move, so that their memory is reused.
+  Contents& add(Tag tag, std::uint64_t id, std::uint32_t output) {
     if (oldest == recent.size()) recent.emplace_back();
     Move& move = recent[oldest];
     if (++oldest == capacity) oldest = 0;
@@ -36,7 +37,7 @@ class MoveLog {
     move.tag = tag;
     move.id = id;
     move.output = output;
-    move.contents = std::move(contents);
+    return move.contents;
   }
 
   void follow(std::vector<std::uint64_t> ids) {

@@ -125,7 +125,7 @@ void ViewWriter::add_moves() {
     return *results.mutable_aggregates(static_cast<int>(node.index));
   };
   if (!wanted.is_last() && wanted.aggregates().empty() && wanted.entities().empty()) return;
-  history.moves().each_from_latest([&](const MoveLog<Entity>::Move& move) {
+  history.moves().each_from_latest([&](const MoveLog<kernel::SignalHistory::Contents>::Move& move) {
     const kernel::SignalHistory::Output& output = history.outputs()[move.output];
     const bool is_among_latest =
         is_in_full(*output.node) && entry_of(*output.node).moves_size() < static_cast<int>(most_moves_shown);
@@ -134,7 +134,10 @@ void ViewWriter::add_moves() {
     wire::write(move.tag, *entry.mutable_tag());
     entry.set_output(output.place);
     entry.set_id(move.id);
-    if (!move.contents.attributes().empty()) write_entity(move.contents, *entry.mutable_entity());
+    if (move.contents.attributes.empty()) return;
+    Entity entity(move.id, move.contents.created);
+    entity.set_all(move.contents.attributes);
+    write_entity(entity, *entry.mutable_entity());
   });
   for (v1::Results::Aggregate& entry : *results.mutable_aggregates())
     std::reverse(entry.mutable_moves()->pointer_begin(), entry.mutable_moves()->pointer_end());

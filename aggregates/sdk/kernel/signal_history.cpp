@@ -16,15 +16,18 @@ Carries what_is_carried_by(const MessageType& type) {
                                                                             : Carries::values;
 }
 
-// Its id, and a copy that shares its memory if it has attributes worth keeping.
-std::pair<std::uint64_t, Entity> remembered_form(Payload payload) {
-  Entity entity = Carrier<Entity>::unwrap(payload);
-  const std::size_t attributes = entity.attributes().size();
-  const bool is_kept = attributes > 0 && attributes <= most_attributes_remembered && entity.members().empty();
-  std::pair form(entity.id(), is_kept ? entity : Entity());
-  Carrier<Entity>::wrap(std::move(entity));  // The payload owns it again.
-  return form;
-}
+// Lends the entity of a payload, which keeps it.
+struct LentEntity {
+  explicit LentEntity(Payload payload) : entity(Carrier<Entity>::unwrap(payload)) {}
+  LentEntity(const LentEntity&) = delete;
+  LentEntity& operator=(const LentEntity&) = delete;
+  ~LentEntity() { Carrier<Entity>::wrap(std::move(entity)); }
+
+  bool is_small() const { return entity.attributes().size() <= most_attributes_remembered; }
+  Entity to_remember() const { return is_small() && entity.members().empty() ? entity : Entity(); }
+
+  Entity entity;
+};
 
 void extend_series(SignalHistory::RealSeries& series, Time time, Real value) {
   if (time > series.last) series.rows.add(to_double((time - std::exchange(series.last, time)).ns()), value);
@@ -73,18 +76,23 @@ void SignalHistory::note_sent(const Fanout& fanout, Tag tag, Payload payload) {
   Output& output = all_outputs[fanout.number];
   if (output.carries == Carries::loans) return;
   if (output.carries == Carries::values) return note_value(output, tag.time(), payload);
-  auto [id, contents] = remembered_form(payload);
+  const LentEntity lent(payload);
+  const std::uint64_t id = lent.entity.id();
   if (const auto& here = arrivals[fanout.sender->index]) here->remove(id);
   for (const Fanout::Target& target : fanout.targets) {
-    if (const auto& there = arrivals[target.node->index]) there->add(id, tag.time() + target.delay, contents);
+    if (const auto& there = arrivals[target.node->index])
+      there->add(id, tag.time() + target.delay, lent.to_remember());
   }
-  move_log.add(tag, id, fanout.number, std::move(contents));
+  Contents& contents = move_log.add(tag, id, fanout.number);
+  const auto attributes = lent.is_small() ? lent.entity.attributes() : std::span<const Entity::Attribute>();
+  contents.created = lent.entity.created();
+  contents.attributes.assign(attributes.begin(), attributes.end());
 }
 
 void SignalHistory::note_arrival(const Node& node, const InputPort& port, Time time, Payload payload) {
   if (!arrivals[node.index] || &port.type() != &Carrier<Entity>::type()) return;
-  auto [id, contents] = remembered_form(payload);
-  arrivals[node.index]->add(id, time, std::move(contents));
+  const LentEntity lent(payload);
+  arrivals[node.index]->add(lent.entity.id(), time, lent.to_remember());
 }
 
 }  // namespace aggsim::kernel

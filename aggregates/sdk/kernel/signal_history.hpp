@@ -13,6 +13,12 @@ namespace aggsim::kernel {
 // and the entities in those aggregates that do not list their own.
 class SignalHistory {
  public:
+  // Of an entity as it moved. Sharing its memory instead would make each later change copy it, and cost twice
+  // as much.
+  struct Contents {
+    Time created;
+    std::vector<Entity::Attribute> attributes;
+  };
   // The values of a real output from `first` up to `last`.
   struct RealSeries {
     BoundedSeries rows;
@@ -44,14 +50,14 @@ class SignalHistory {
 
   // By their numbers in the host.
   const std::vector<Output>& outputs() const { return all_outputs; }
-  MoveLog<Entity>& moves() { return move_log; }
+  MoveLog<Contents>& moves() { return move_log; }
   // Null once the aggregate has turned out to list its entities.
   const ArrivalLog<Entity>* arrivals_at(const Node& node) const { return arrivals[node.index].get(); }
   void forget_arrivals_at(const Node& node) { arrivals[node.index].reset(); }
 
  private:
   std::vector<Output> all_outputs;
-  MoveLog<Entity> move_log;
+  MoveLog<Contents> move_log;
   std::vector<std::unique_ptr<ArrivalLog<Entity>>> arrivals;
 };
 
