@@ -298,3 +298,14 @@ def test_the_graph_of_a_large_model_is_drawn_around_what_is_chosen(tmp_path):
         assert {box["name"] for box in page.state()["boxes"]} == {f"s{index}" for index in range(40)}
         assert box_of(page.state("s77"), "s77")["chosen"]
         assert "Nothing is named “s100”" in Words(page.state("s100")["panel"]).text
+
+
+def test_a_watched_run_survives_a_crash(tmp_path):
+    model = write(tmp_path, "model.yaml", DESK)
+    with watched(model, "--watch", "--paused", "--restarts", 1, "--json") as page:
+        page.stand("run-to", 9)
+        os.kill(hosts_of(page.process.pid)["desk"], signal.SIGKILL)
+        assert box_of(page.stand("run-to", 12.5), "desk")["lines"][0] == "3 waiting, 1 busy"
+        page.order("resume")
+        results = json.loads(page.leave()[0])
+    assert results["statistics"] == run(model)["statistics"] and results["work"]["restarts"] == 1

@@ -69,6 +69,7 @@ def test_a_model_with_python_an_fmu_and_units_uses_no_file_of_the_build_or_of_ou
 def test_no_binary_needs_a_library_from_outside(programs):
     package, = programs.parent.glob("lib/*/site-packages/aggsim")
     binaries = [*package.glob("*.so"), *package.glob("_installed/lib/*.so*"),
+                package / "_installed/lib/aggsim/http_server.so",
                 *(path for path in package.glob("_installed/bin/*") if path.name != "aggsim-python")]
     for name, place in re.findall(r"(\S+) => (.*)", call("ldd", *binaries)):
         assert SYSTEM.match(name) or place.startswith(str(package))

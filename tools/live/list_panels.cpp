@@ -61,13 +61,16 @@ Html activity_table(const ShownRun& run, std::vector<ListedRow> rows) {
   }
   std::ranges::sort(rows, natural_less, [](const ListedRow& row) -> const std::string& { return *row.name; });
   const EntityFlows flows(run);
+  const bool has_entities = std::ranges::max(flows.out) > 0;
   Html body;
   for (const auto& [name, activity, members] : rows) {
-    body.add(R"(<tr><th>{}</th><td>{} <b class="mark">{}</b></td><td>{}</td><td>{}</td></tr>)",
-             ShownRun::button(*name), activity.text(), activity.mark, total_over(members, flows.in),
-             total_over(members, flows.out));
+    body.add(R"(<tr><th>{}</th><td>{} <b class="mark">{}</b></td>)", ShownRun::button(*name), activity.text(), activity.mark);
+    if (has_entities) body.add("<td>{}</td><td>{}</td>", total_over(members, flows.in), total_over(members, flows.out));
+    body.add("</tr>");
   }
-  return titled_table("", {"Name", "Now", "Entities in", "out"}, body, note);
+  std::vector<std::string> headings{"Name", "Now"};
+  if (has_entities) headings.insert(headings.end(), {"Entities in", "out"});
+  return titled_table("", headings, body, note);
 }
 
 }  // namespace

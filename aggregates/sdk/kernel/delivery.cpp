@@ -89,8 +89,16 @@ inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
 
 void Kernel::send(const Fanout& fanout, Payload payload) {
   if (fanout.only_node == nullptr || running.now < fanout.sender->quiet_until)
-    return send_to_all(fanout, payload);
+    return signal_history ? send_watched(fanout, payload) : send_to_all(fanout, payload);
   deliver(*fanout.only_node, running.now.next_microstep(), fanout.sender->rank, fanout.only_port, payload);
+}
+
+[[gnu::noinline]] void Kernel::send_watched(const Fanout& fanout, Payload payload) {
+  signal_history->note_sent(fanout, running.now, payload);
+  if (fanout.only_port == nullptr || running.now < fanout.sender->quiet_until)
+    return send_to_all(fanout, payload);
+  deliver(*fanout.targets.front().node, running.now.next_microstep(), fanout.sender->rank, fanout.only_port,
+          payload);
 }
 
 void Kernel::send_to_borrower(const Fanout& fanout, Payload payload) {
@@ -108,9 +116,6 @@ void Kernel::send_to_borrower(const Fanout& fanout, Payload payload) {
   if (running.now < fanout.sender->quiet_until) broken_quiet_promise(fanout);
   if (fanout.reported) report_signal(fanout, payload);
   if (fanout.borrowers) return send_to_borrower(fanout, payload);
-  if (signal_history) [[unlikely]] {
-    signal_history->note_sent(fanout, running.now, payload);
-  }
   if (fanout.in_flight) {
     Entity entity = Carrier<Entity>::unwrap(payload);
     fanout.in_flight->add(running.now.time(), entity);

@@ -24,6 +24,7 @@ struct Fanout {
   Kernel* kernel;
   Node* sender;
   // The fast path: set if there is one link, inside this host, with nothing to delay, convert or report.
+  // A watched host sets only the port.
   Node* only_node = nullptr;
   InputPort* only_port = nullptr;
   const OutputPort* port;

@@ -105,6 +105,7 @@ class Kernel {
   void lower_limit(Tag tag);
 
   void deliver_pending_input();
+  void send_watched(const Fanout& fanout, Payload payload);
   void send_to_all(const Fanout& fanout, Payload payload);
   void send_to_borrower(const Fanout& fanout, Payload payload);
   void report_signal(const Fanout& fanout, Payload payload);

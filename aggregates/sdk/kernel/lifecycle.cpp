@@ -115,10 +115,10 @@ void Kernel::prepare() {
       for (std::size_t place = 0; place < fanout.targets.size(); ++place)
         fanout.borrowers->emplace(fanout.targets[place].node->rank, place);
     }
-    if (fanout.targets.size() != 1 || fanout.reported || fanout.in_flight || signal_history) continue;
+    if (fanout.targets.size() != 1 || fanout.reported || fanout.in_flight) continue;
     const Fanout::Target& only = fanout.targets.front();
     if (!only.same_representation || only.delay > Duration()) continue;
-    fanout.only_node = only.node;
+    if (!signal_history) fanout.only_node = only.node;
     fanout.only_port = only.port;
   }
   // A stop signal ends the run for every node at once, so no node may be ahead of its sender.

@@ -14,6 +14,7 @@ const controls = (() => {
     orders = orders.then(async () => {
       const reply = await fetch(name, {method: "POST", body: new URLSearchParams({value})});
       refusal.textContent = await reply.text();
+      dispatchEvent(new Event("order"));
     }).catch(showLost);
   }
 

@@ -9,6 +9,7 @@ const graph = (() => {
   let arrows = [];
   let dots = [];
   let pointedAt = null;
+  let paintGapMs = 0;
 
   function addShape(parent, tag, name, attributes = {}) {
     const shape = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
@@ -48,7 +49,7 @@ const graph = (() => {
     const button = make("button", {type: "button", id: "fit", textContent: "Show all"});
     button.addEventListener("click", () => { button.textContent = holder.classList.toggle("fitted") ? "Enlarge" : "Show all"; });
     holder.classList.remove("fitted");
-    frame.before(button);
+    frame.after(button);
     new ResizeObserver(() => {
       const overflows = frame.scrollWidth > frame.clientWidth + 1 || frame.scrollHeight > frame.clientHeight + 1;
       button.hidden = !overflows && !holder.classList.contains("fitted");
@@ -65,7 +66,7 @@ const graph = (() => {
     const svg = holder.querySelector("svg");
     if (!svg) return;
     // It shrinks only as far as its words can be read, and then it scrolls.
-    svg.style.setProperty("--least-width", `${0.8 * svg.viewBox.baseVal.width}px`);
+    for (const side of ["width", "height"]) svg.style.setProperty(`--least-${side}`, `${0.9 * svg.viewBox.baseVal[side]}px`);
     svg.style.setProperty("--most-width", `${1.6 * svg.viewBox.baseVal.width}px`);
     offerToFit(svg.parentNode);
   }
@@ -89,8 +90,7 @@ const graph = (() => {
       set(shape, "cx", from.x + (to.x - from.x) * (place % 1));
       set(shape, "cy", from.y + (to.y - from.y) * (place % 1));
     }
-    // Half the usual rate is smooth enough, and leaves the processor to the run.
-    if (dots.length > 0) setTimeout(() => requestAnimationFrame(moveDots), 25);
+    if (dots.length > 0) setTimeout(() => requestAnimationFrame(moveDots), paintGapMs);
   }
 
   // A dot stands for all the entities that have passed since the one before it.
@@ -120,6 +120,7 @@ const graph = (() => {
   }
 
   function show(state) {
+    paintGapMs = state.isSparing ? 140 : 20;
     if (state.figure) draw(state.figure);
     boxes.forEach((box, at) => showBox(box, state.boxes[at]));
     arrows.forEach((arrow, at) => showArrow(arrow, state.arrows[at]));

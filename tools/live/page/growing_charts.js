@@ -2,7 +2,6 @@
 const growingCharts = (() => {
   const holder = document.querySelector("#time .items");
   const mostCharted = 4;
-  const leastGapMs = 400;
   const parts = new Map();  // By title.
   const peaks = new Map();  // For each box, the longest queue that it has had, and the member that had it.
   let latest = [];
@@ -57,14 +56,13 @@ const growingCharts = (() => {
     latest.forEach(drawPart);
   }
 
-  // Drawing takes processor time from the run, so it is done only now and then.
-  function show({charts, boxes}) {
+  function show({charts, boxes, isSparing}) {
     for (const {name, leader, waiting} of boxes) {
       const peak = waiting ?? 0.5;
       if (leader && !(peaks.get(name)?.peak >= peak)) peaks.set(name, {peak, leader});
     }
     latest = charts;
-    timer ??= setTimeout(draw, drawnAt + leastGapMs - performance.now());
+    timer ??= setTimeout(draw, drawnAt + (isSparing && parts.size > 0 ? 1500 : 400) - performance.now());
   }
 
   timeline.onRangeChange(draw);

@@ -1,10 +1,14 @@
 // Asks for the run's state, again and again. The run never waits for this: a slow page just sees fewer frames.
 (async () => {
-  const leastGapMs = 60;
-  const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
   const known = {version: 0, drawing: 0, question: null};
   let interruption = new AbortController();
-  addEventListener("hashchange", () => interruption.abort());
+  let wake = () => {};
+  const sleep = ms => new Promise(resolve => setTimeout(wake = resolve, ms));
+  addEventListener("hashchange", () => {
+    interruption.abort();
+    wake();
+  });
+  addEventListener("order", () => wake());
 
   const question = () => new URLSearchParams([["chosen", panel.chosen()], ...growingCharts.wanted().map(name => ["chart", name])]);
 
@@ -17,6 +21,8 @@
     if (!reply.ok) return sleep(500);
     const state = await reply.json();
     const start = performance.now();
+    // At full speed, whatever the page draws takes processor time from the run.
+    state.isSparing = state.state === "running" && (!state.speed || Boolean(state.pauseAt));
     controls.show(state);
     if (state.version > after || state.figure) {
       graph.show(state);
@@ -24,7 +30,7 @@
       growingCharts.show(state);
     }
     Object.assign(known, {version: state.version, drawing: state.drawing, question: String(asked)});
-    await sleep(Math.max(leastGapMs, 4 * (performance.now() - start)));
+    await sleep(Math.max(state.isSparing && after > 0 ? 300 : 60, 4 * (performance.now() - start)));
   }
 
   for (;;) {
