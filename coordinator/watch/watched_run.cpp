@@ -16,7 +16,7 @@ constexpr std::int64_t fewest_parts = 50;
 // At the end of each part the hosts fall idle one after another, which must be a small share of its time.
 double seconds_for_a_part(const HostSet& host_set) {
   const std::chrono::duration<double> round_trip = host_set.round_trip() + 50us;
-  return std::clamp(20 * round_trip.count() * static_cast<double>(host_set.size()), 0.125, 2.0);
+  return std::clamp(20 * round_trip.count() * static_cast<double>(host_set.size()), 0.25, 2.0);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import shlex
 import signal
 import socket
 from pathlib import Path
@@ -126,7 +127,7 @@ def test_a_paused_run_goes_by_steps_and_to_a_time(tmp_path, grouping):
 
         desk = page.panel("desk", "Entities here")
         assert [name for name in desk.choices if "#" in name][:2] == ["door #3", "door #4"]
-        assert "door #3 is being served size=3" in desk.text and "served 2" in desk.text
+        assert "door #3 is in progress size=3" in desk.text and "served 2" in desk.text
         assert "waits for desk (channel) since 8 s; held by door #3" in page.panel("door #4", "waits").text
         second = page.panel("door #2", "Its path").text
         assert "on its way to exit, and arrives at 15 s" in second
@@ -265,6 +266,13 @@ def test_an_entity_that_a_python_aggregate_keeps_is_found_from_the_one_that_wait
         body = page.panel(next(name for name in shaft.choices if name.startswith("orders #")), "Its path")
         assert re.search(r"At inspector, it came at .*, and has not been seen to leave", body.text)
         assert "product gear" in body.text
+        capture, replay = re.search(r"aggsim (run .*) aggsim (replay .*)", page.panel("inspector", "alone").text).groups()
+    with watched(*shlex.split(capture)[1:], "--watch", cwd=tmp_path) as page:
+        page.leave()
+    aggsim(*shlex.split(replay), cwd=tmp_path)
+    write(tmp_path, "inspector.py", KEEPER.replace("< 2000", ">= 0"), executable=True)
+    difference = aggsim(*shlex.split(replay), cwd=tmp_path, status=1)
+    assert "gear" in difference.stdout + difference.stderr
 
 
 def test_a_host_of_the_first_release_is_shown_by_its_signals(tmp_path):

@@ -2,6 +2,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 import zipfile
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from driving import PLANT
 from harness import BUILD, CONFIGS, ROOT, run, write
 from projects import call, commit_source, follow_new
+from watching import Watched
 
 # glibc, and the C++ runtime that the manylinux tags promise.
 SYSTEM = re.compile(r"(libc|libm|libdl|librt|libpthread|libresolv|libgcc_s|libstdc\+\+)\.so|ld-linux")
@@ -64,6 +66,17 @@ def test_a_model_with_python_an_fmu_and_units_uses_no_file_of_the_build_or_of_ou
         assert ROOT not in path.parents and BUILD not in path.parents and "udunits" not in str(path)
         if re.match(r"lib.*\.so", path.name):
             assert SYSTEM.match(path.name) or path.name in of_python
+
+
+def test_the_live_page_is_served(programs):
+    with subprocess.Popen([programs / "aggsim", "run", CONFIGS / "barbershop.yaml", "--watch"], text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            page = Watched(process, process.stderr.readline().split()[-1])
+            assert page.state(until=lambda state: state["state"] == "ended")["time"] == 480
+            page.leave()
+        finally:
+            process.kill()
 
 
 def test_no_binary_needs_a_library_from_outside(programs):

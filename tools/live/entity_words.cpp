@@ -63,7 +63,7 @@ Html EntityContents::attribute_list(const EntityContents* before) const {
 
 Html describe_resident(const ShownRun& run, const AggregateView::Resident& resident, Time now) {
   using State = AggregateView::Resident::State;
-  if (resident.state == State::moving) return Html("is being served");
+  if (resident.state == State::moving) return Html("is in progress");
   if (resident.state == State::borrowing) return Html("waits for the units that it has asked for");
   const Time since = resident.since.value_or(now);
   if (since > now) return Html("is on its way, and arrives at {}", run.show(since));

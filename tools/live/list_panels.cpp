@@ -64,8 +64,10 @@ Html activity_table(const ShownRun& run, std::vector<ListedRow> rows) {
   const bool has_entities = std::ranges::max(flows.out) > 0;
   Html body;
   for (const auto& [name, activity, members] : rows) {
-    body.add(R"(<tr><th>{}</th><td>{} <b class="mark">{}</b></td>)", ShownRun::button(*name), activity.text(), activity.mark);
-    if (has_entities) body.add("<td>{}</td><td>{}</td>", total_over(members, flows.in), total_over(members, flows.out));
+    body.add(R"(<tr><th>{}</th><td>{} <b class="mark">{}</b></td>)", ShownRun::button(*name), activity.text(),
+             activity.mark);
+    if (has_entities)
+      body.add("<td>{}</td><td>{}</td>", total_over(members, flows.in), total_over(members, flows.out));
     body.add("</tr>");
   }
   std::vector<std::string> headings{"Name", "Now"};
