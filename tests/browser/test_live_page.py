@@ -34,8 +34,8 @@ def open_run(browser):
         browser.get("about:blank")
     assert browser.get_log("browser") == []
     events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    urls = [event["params"]["request"]["url"] for event in events if event["method"] == "Network.requestWillBeSent"
-            and event["params"]["documentURL"].startswith(addresses[0])]
+    requests = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
+    urls = [one["request"]["url"] for one in requests if one["documentURL"].startswith(addresses[0])]
     assert urls and all(url.startswith((addresses[0], "data:")) for url in urls)
 
 
@@ -60,8 +60,9 @@ def tab_to(browser, selector):
 
 
 def chart_end(browser):
-    return browser.execute_script("""const canvas = document.querySelector("#time canvas");
-                                     return canvas && Chart.getChart(canvas).data.datasets[0].data.at(-1).x""")
+    return browser.execute_script("""
+        const canvas = document.querySelector("#time canvas");
+        return canvas && Chart.getChart(canvas).data.datasets[0].data.at(-1).x""")
 
 
 def test_the_controls_steer_the_run_and_the_page_follows_it(browser, open_run):
@@ -146,7 +147,8 @@ def test_a_deadlock_in_folded_arrays_leads_to_a_member_and_an_entity(browser, op
 
 def test_names_attributes_and_the_words_of_a_failure_stay_text(browser, open_run, tmp_path):
     open_run(write(tmp_path, "<b>&amp;.yaml", json.dumps({
-        "aggregates": {"door": {"type": "source", "params": {"interval": 1, "attributes": {"note": f"'{MARKUP}'"}}},
+        "aggregates": {"door": {"type": "source",
+                                "params": {"interval": 1, "attributes": {"note": f"'{MARKUP}'"}}},
                        "kinds": {"type": "tally", "params": {"value": 1, "by": "note"}},
                        "desk": {"type": "station", "params": {"service": "note"}}},
         "links": ["door.out -> kinds.in", "kinds.out -> desk.in"]})))

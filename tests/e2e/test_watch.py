@@ -52,12 +52,16 @@ def has_ended(state):
     return state["state"] == "ended"
 
 
+def marked(state, mark):
+    return [box["name"] for box in state["boxes"] if box["mark"] == mark]
+
+
 def repeatable_part(output):
     results = json.loads(output)
     for timed in results["time"], *results["aggregates"].values():
         del timed["machine_seconds"]
     del results["time"]["coordinator_seconds"], results["work"]["round_trips"]
-    results["warnings"] = [text for text in results["warnings"] if not text.startswith("most of the machine time")]
+    results["warnings"] = [text for text in results["warnings"] if "machine time went to" not in text]
     return results
 
 
@@ -71,7 +75,7 @@ def repeatable_part(output):
 ])
 def test_watching_and_steering_change_no_result(tmp_path, model, words):
     def files_in(folder):
-        return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in (".csv", ".jsonl")}
+        return {path.name: path.read_bytes() for path in [*folder.glob("*.csv"), *folder.glob("*.jsonl")]}
 
     def options(name):
         (tmp_path / name).mkdir()
@@ -198,9 +202,10 @@ def test_a_request_needs_the_token_and_the_pages_own_name():
         assert page.state()["state"] == "paused"
         local = f"localhost:{place.port}"
         assert page.request("state", Host=local, Origin=f"http://{local}")[0] == 200
-        listening = [line.split()[1] for name in ("tcp", "tcp6") if Path("/proc/net", name).exists()
-                     for line in Path("/proc/net", name).read_text().splitlines()[1:] if line.split()[3] == "0A"]
-        assert [one for one in listening if one.endswith(f":{place.port:04X}")] == [f"0100007F:{place.port:04X}"]
+        sockets = [line.split() for table in Path("/proc/net").glob("tcp*")
+                   for line in table.read_text().splitlines()]
+        port = f":{place.port:04X}"
+        assert [row[1] for row in sockets if row[1].endswith(port) and row[3] == "0A"] == ["0100007F" + port]
 
 
 def test_a_port_is_taken_only_if_it_is_free():
@@ -230,7 +235,7 @@ def test_a_deadlock_is_marked_while_the_run_goes_on():
     with watched(CONFIGS / "job_shop.yaml", "--set", "buffer=1", "--watch", "--paused") as page:
         assert page.stand("run-to", since - 1)["alerts"] == ""
         state = page.stand("run-to", since + 1)
-        assert {box["name"] for box in state["boxes"] if box["mark"] == "deadlock"} == {"machine[*]", "room[*]"}
+        assert marked(state, "deadlock") == ["machine[*]", "room[*]"]
         member = page.panel(Words(state["alerts"]).choices[0], "waits for")
         assert "It holds machine[" in member.text and "held by" in member.text
         assert "deadlock" in page.panel("machine[*]", "10 members").text
@@ -238,13 +243,12 @@ def test_a_deadlock_is_marked_while_the_run_goes_on():
 
 @pytest.mark.parametrize("words", [[], ["--json"]])
 def test_a_failure_leads_to_its_aggregate_and_to_the_move_that_spoilt_its_entity(tmp_path, words):
-    model = job_shop_with(tmp_path, ("part: \"'shaft'\", step: 0", "part: \"'shaft'\", step: 0.5 * (now > 3000)"),
-                          ("default(lookup('job_shop/routes.csv', 'machine', product, part, step), part)",
-                           "default(lookup('job_shop/routes.csv', 'machine', product, part, floor(step)), part)"))
+    model = job_shop_with(tmp_path, ("'shaft'\", step: 0", "'shaft'\", step: 0.5 * (now > 3000)"),
+                          ("'machine', product, part, step)", "'machine', product, part, floor(step))"))
     message = aggsim("run", model, *words, status=1).stderr
     with watched(model, "--watch", *words) as page:
         state = page.state(until=has_ended)
-        assert [box["name"] for box in state["boxes"] if box["mark"] == "failed"] == ["machine[*]"]
+        assert marked(state, "failed") == ["machine[*]"]
         alert = Words(state["alerts"])
         machine, entity = alert.choices
         assert f'station "{machine}" failed' in alert.text and f'station "{machine}" failed' in message
@@ -255,8 +259,9 @@ def test_a_failure_leads_to_its_aggregate_and_to_the_move_that_spoilt_its_entity
 
 def test_an_entity_that_a_python_aggregate_keeps_is_found_from_the_one_that_waits_for_it(tmp_path):
     write(tmp_path, "inspector.py", KEEPER, executable=True)
-    model = job_shop_with(tmp_path, ("  shipped:", "  inspector: {command: ./inspector.py, group: shop}\n  shipped:"),
-                          ("send.body -> pair.body", "send.body -> inspector.in\n  - inspector.out -> pair.body"))
+    model = job_shop_with(
+        tmp_path, ("  shipped:", "  inspector: {command: ./inspector.py, group: shop}\n  shipped:"),
+        ("send.body -> pair.body", "send.body -> inspector.in\n  - inspector.out -> pair.body"))
     with watched(model, "--watch") as page:
         state = page.state(until=has_ended)
         assert state["ending"] == "until", state["alerts"]
@@ -266,7 +271,8 @@ def test_an_entity_that_a_python_aggregate_keeps_is_found_from_the_one_that_wait
         body = page.panel(next(name for name in shaft.choices if name.startswith("orders #")), "Its path")
         assert re.search(r"At inspector, it came at .*, and has not been seen to leave", body.text)
         assert "product gear" in body.text
-        capture, replay = re.search(r"aggsim (run .*) aggsim (replay .*)", page.panel("inspector", "alone").text).groups()
+        advice = page.panel("inspector", "Run it alone").text
+    capture, replay = re.search(r"aggsim (run .*) aggsim (replay .*)", advice).groups()
     with watched(*shlex.split(capture)[1:], "--watch", cwd=tmp_path) as page:
         page.leave()
     aggsim(*shlex.split(replay), cwd=tmp_path)

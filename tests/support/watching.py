@@ -62,7 +62,8 @@ class Watched:
         deadline = time.monotonic() + 60
         version = 0
         while True:
-            status, text = self.request("state?" + urllib.parse.urlencode({"chosen": chosen, "after": version}))
+            query = urllib.parse.urlencode({"chosen": chosen, "after": version})
+            status, text = self.request(f"state?{query}")
             assert status == 200, text
             state: State = json.loads(text)
             if until(state):

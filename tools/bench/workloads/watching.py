@@ -50,8 +50,9 @@ GO_OR_PAUSE = "document.getElementById('go').click()"
 
 @contextmanager
 def page_of(browser: webdriver.Chrome, words: list[object]) -> Iterator[Page]:
-    with subprocess.Popen([AGGSIM, "run", *map(str, words), "--json", "--watch", "--paused"], text=True,
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    command = [str(AGGSIM), "run", *map(str, words), "--json", "--watch", "--paused"]
+    with subprocess.Popen(command, text=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
         try:
             yield Page(browser, process)
         finally:
@@ -90,9 +91,11 @@ def measure(bench: Bench) -> None:
     # Chromium will not start as root with its sandbox.
     for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)  # type: ignore[no-untyped-call]
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver") or "chromedriver"), options=options) as browser:
+    service = Service(shutil.which("chromedriver") or "chromedriver")
+    with webdriver.Chrome(service=service, options=options) as browser:
         for title, words, most in (("line", LINE, 1.3), ("line, --group all", [*LINE, "--group", "all"], 1.3),
                                    ("10,000 aggregates", LARGE, None)):
-            watched, plain = bench.medians(partial(watched_seconds, browser, words), partial(plain_seconds, words))
+            watched, plain = bench.medians(partial(watched_seconds, browser, words),
+                                           partial(plain_seconds, words))
             bench.ratio(f"{title}, with --watch", watched, "without", plain, "s", at_most=most)
         measure_responses(bench, browser)
