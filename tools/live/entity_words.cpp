@@ -15,7 +15,7 @@ constexpr std::size_t most_attributes_listed = 16;
 
 // Such as an attribute that was set to `id`. Other numbers as large rarely have so many zeros in the middle.
 bool is_like_an_id(const ShownRun& run, double number) {
-  if (!(number >= 1e12 && number < 0x1p53) || number != std::trunc(number)) return false;
+  if (number < 1e12 || number >= 0x1p53 || number != std::trunc(number)) return false;
   const auto id = static_cast<std::uint64_t>(number);
   const std::uint64_t serial = entity_ids::serial_of(id);
   return entity_ids::rank_of(id) < run.model.aggregates.size() && serial > 0 && serial < 1'000'000'000;

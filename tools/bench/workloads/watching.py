@@ -86,7 +86,7 @@ def measure_responses(bench: Bench, browser: webdriver.Chrome) -> None:
 
 
 def measure(bench: Bench) -> None:
-    options = webdriver.ChromeOptions()  # type: ignore[no-untyped-call]
+    options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium") or "chromium"
     # Chromium will not start as root with its sandbox.
     for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
