@@ -17,18 +17,6 @@ std::size_t bytes_of(const v1::Signals& signals) {
   return signals.payloads().size() + Signals::overhead * signals.sizes_size();
 }
 
-void append_signals(v1::Signals& from, v1::Signals& to) {
-  if (to.sizes().empty()) return to.Swap(&from);
-  to.mutable_payloads()->append(from.payloads());
-  from.clear_payloads();
-  to.MergeFrom(from);
-}
-
-void read_block(const Descriptor& file, JournalFile::Extent extent, v1::Signals& inputs) {
-  inputs.Clear();
-  if (extent.size > 0) inputs.ParseFromString(JournalFile::read(file, extent));
-}
-
 Signals last_up_to(Tag tag, const v1::Signals& inputs) {
   v1::Advance message;
   *message.mutable_inputs() = inputs;
@@ -82,19 +70,27 @@ void HostJournal::add_window(v1::Advance& given, const v1::Report& answer) {
   has_open_windows = true;
   digest.add(answer.outputs());
   open_output_bytes += bytes_of(answer.outputs());
-  if (given.has_inputs()) append_signals(*given.mutable_inputs(), open_inputs);
+  if (open_inputs.sizes().empty() && bytes_of(given.inputs()) >= block_bytes)
+    return close_block(given.inputs());
+  if (given.has_inputs()) {
+    open_inputs.mutable_payloads()->append(given.inputs().payloads());
+    given.mutable_inputs()->clear_payloads();
+    open_inputs.MergeFrom(given.inputs());
+  }
   if (bytes_of(open_inputs) >= block_bytes || open_output_bytes >= output_bytes_a_block) flush();
 }
 
-bool HostJournal::flush() {
-  if (!std::exchange(has_open_windows, false)) return !file.is_abandoned();
+void HostJournal::close_block(const v1::Signals& inputs) {
   open.digest = digest.value();
-  open.inputs = {};
-  if (!open_inputs.sizes().empty())
-    open.inputs = file.append(open_inputs.SerializeAsString()).value_or(JournalFile::Extent());
+  open.inputs = inputs.sizes().empty() ? std::nullopt : file.append(inputs);
   blocks.push_back(open);
+  has_open_windows = false;
   open_inputs.Clear();
   open_output_bytes = 0;
+}
+
+bool HostJournal::flush() {
+  if (has_open_windows) close_block(open_inputs);
   return !file.is_abandoned();
 }
 
@@ -103,7 +99,8 @@ Signals HostJournal::last_input(Tag tag, const v1::Signals& following) const {
   const JournalFile::Handle handle = file.handle();
   v1::Signals inputs;
   for (auto block = blocks.rbegin(); found.list.empty() && handle && block != blocks.rend(); ++block) {
-    read_block(*handle, block->inputs, inputs);
+    if (!block->inputs) continue;
+    JournalFile::read(*handle, *block->inputs, inputs);
     found = last_up_to(tag, inputs);
   }
   for (Signal& signal : found.list) {
@@ -133,7 +130,7 @@ bool JournalReplay::next_request(v1::Envelope& request) {
   wire::write(entry.reached, *window.mutable_horizon());
   window.set_budget_bytes(replay_window_bytes);
   window.set_budget_seconds(replay_window_seconds);
-  if (!next_within_block && entry.inputs.size > 0) read_block(*file, entry.inputs, *window.mutable_inputs());
+  if (!next_within_block && entry.inputs) JournalFile::read(*file, *entry.inputs, *window.mutable_inputs());
   return true;
 }
 

@@ -11,7 +11,7 @@ namespace aggsim::coordinator {
 class HostJournal {
  public:
   struct Block {
-    JournalFile::Extent inputs;
+    std::optional<JournalFile::Extent> inputs;
     // The host had all inputs before this tag, and had reported all that it sent before it and nothing else.
     Tag reached;
     Tag next;
@@ -39,6 +39,7 @@ class HostJournal {
   friend class JournalReplay;
 
   static std::size_t hash_of_ports(const v1::Ready& ready);
+  void close_block(const v1::Signals& inputs);
 
   JournalFile& file;
   std::size_t block_bytes;

@@ -10,8 +10,9 @@
 namespace aggsim::coordinator {
 namespace {
 
-// It is written at the speed of the run, and seldom read.
-constexpr int compression_level = -5;
+// The run waits for it. On the line, level -5 packs to 0.3 of the size and this one to 0.5, in 0.6 of the
+// time.
+constexpr int compression_level = -20;
 
 }  // namespace
 
@@ -45,8 +46,9 @@ void JournalFile::write(std::string_view bytes) {
   }
 }
 
-std::optional<JournalFile::Extent> JournalFile::append(std::string_view block) {
+std::optional<JournalFile::Extent> JournalFile::append(const google::protobuf::MessageLite& message) {
   if (is_abandoned()) return std::nullopt;
+  message.SerializeToString(&block);
   buffer.resize(std::max(buffer.size(), ZSTD_compressBound(block.size())));
   const std::size_t packed = ZSTD_compressCCtx(compressor.get(), buffer.data(), buffer.size(), block.data(),
                                                block.size(), compression_level);
@@ -62,13 +64,13 @@ std::optional<JournalFile::Extent> JournalFile::append(std::string_view block) {
   }
 }
 
-std::string JournalFile::read(const Descriptor& file, Extent extent) {
+void JournalFile::read(const Descriptor& file, Extent extent, google::protobuf::MessageLite& message) {
   std::string packed(extent.packed, '\0');
-  std::string block(extent.size, '\0');
+  std::string bytes(extent.size, '\0');
   if (pread(file.get(), packed.data(), packed.size(), static_cast<off_t>(extent.offset)) != extent.packed ||
-      ZSTD_decompress(block.data(), block.size(), packed.data(), packed.size()) != block.size())
+      ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != bytes.size() ||
+      !message.ParseFromString(bytes))
     throw Error("cannot be restarted, since its journal cannot be read back");
-  return block;
 }
 
 }  // namespace aggsim::coordinator

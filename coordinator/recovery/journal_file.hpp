@@ -1,5 +1,7 @@
 #pragma once
 
+#include <google/protobuf/message_lite.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -28,10 +30,10 @@ class JournalFile {
   // Forgets all blocks, for a new run.
   void clear();
   // Empty if that would pass the limit, or the disk refuses. The journal is then abandoned.
-  std::optional<Extent> append(std::string_view block);
+  std::optional<Extent> append(const google::protobuf::MessageLite& message);
   Handle handle() const { return file; }
   // Throws Error.
-  static std::string read(const Descriptor& file, Extent extent);
+  static void read(const Descriptor& file, Extent extent, google::protobuf::MessageLite& message);
 
   bool is_abandoned() const { return !cause.empty(); }
   // A clause that says why, and what to do.
@@ -45,6 +47,7 @@ class JournalFile {
   std::shared_ptr<ZSTD_CCtx_s> compressor;
   Handle file;
   std::uint64_t length = 0;
+  std::string block;
   std::string buffer;
   std::string cause;
 };
