@@ -227,7 +227,8 @@ void RunLoop::show_progress() {
   for (HostId host = 0; host < host_set.size(); ++host) {
     if (!sync.works(host) || now - timings[host].since < long_window) continue;
     return progress.waiting(
-        fmt::format("{}; waiting for {}, which is busy", text, quote(host_set.spec(host).name)),
+        fmt::format("{}; waiting for {}, which is {}", text, quote(host_set.spec(host).name),
+                    host_set.is_restarting(host) ? "being restarted" : "busy"),
         timings[host].since);
   }
   progress.working(text);

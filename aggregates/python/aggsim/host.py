@@ -100,8 +100,9 @@ def run_host(serve_all: Callable[[Iterable[bytes], _Served], int], served: _Serv
     # Output goes to a pipe, where whole lines should appear as they are printed.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
-    # Python would not act on Ctrl-C while the kernel waits for the coordinator.
-    if threading.current_thread() is threading.main_thread():
+    # Python would not act on Ctrl-C while the kernel waits for the coordinator. A debugger keeps its handler.
+    if (threading.current_thread() is threading.main_thread()
+            and signal.getsignal(signal.SIGINT) is signal.default_int_handler):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.exit(serve_all(map(os.fsencode, sys.argv), served))
 
