@@ -59,8 +59,8 @@ std::string figures_in_words(const NamedFigures& statistic, Unit unit) {
   const Figures& figures = statistic.figures;
   if (figures.kind == Figures::Kind::count) return show_count(figures.count);
   const report::Scale scale(statistic.name, figures.kind, figures.of_durations, unit, figures.unit);
-  const std::string first = figures.kind == Figures::Kind::level ? "now " + scale.show(figures.last)
-                                                                 : count_of(figures.count, "value");
+  std::string first = figures.kind == Figures::Kind::level ? "now " + scale.show(figures.last)
+                                                           : count_of(figures.count, "value");
   if (!figures.mean) return first;
   return fmt::format("{}; mean {}, from {} to {}", first, scale.show(figures.mean), scale.show(figures.min),
                      scale.show(figures.max));
