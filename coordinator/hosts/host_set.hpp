@@ -59,6 +59,7 @@ class HostSet {
   // It sees no trace of a restart.
   void set_tap(HostId id, MessageTap tap) { hosts[id]->tap = std::move(tap); }
 
+  // It may take the contents of an Advance.
   void send(HostId id, v1::Envelope& envelope);
   // The sender of the next message. It may give up before `longest` has passed, and never waits long.
   // Throws HostFault.

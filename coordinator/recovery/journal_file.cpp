@@ -7,12 +7,13 @@
 
 #include <aggsim/error.hpp>
 
+#include "coordinator/recovery/byte_planes.hpp"
+
 namespace aggsim::coordinator {
 namespace {
 
-// The run waits for it. On the line, level -5 packs to 0.3 of the size and this one to 0.5, in 0.6 of the
-// time.
-constexpr int compression_level = -20;
+// The run waits for it, and the byte planes leave little for a slower level to find.
+constexpr int compression_level = -7;
 
 }  // namespace
 
@@ -46,9 +47,9 @@ void JournalFile::write(std::string_view bytes) {
   }
 }
 
-std::optional<JournalFile::Extent> JournalFile::append(const google::protobuf::MessageLite& message) {
+std::optional<JournalFile::Extent> JournalFile::append(const v1::Signals& inputs) {
   if (is_abandoned()) return std::nullopt;
-  message.SerializeToString(&block);
+  to_byte_planes(inputs, block);
   buffer.resize(std::max(buffer.size(), ZSTD_compressBound(block.size())));
   const std::size_t packed = ZSTD_compressCCtx(compressor.get(), buffer.data(), buffer.size(), block.data(),
                                                block.size(), compression_level);
@@ -64,13 +65,13 @@ std::optional<JournalFile::Extent> JournalFile::append(const google::protobuf::M
   }
 }
 
-void JournalFile::read(const Descriptor& file, Extent extent, google::protobuf::MessageLite& message) {
+void JournalFile::read(const Descriptor& file, Extent extent, v1::Signals& inputs) {
   std::string packed(extent.packed, '\0');
   std::string bytes(extent.size, '\0');
   if (pread(file.get(), packed.data(), packed.size(), static_cast<off_t>(extent.offset)) != extent.packed ||
-      ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != bytes.size() ||
-      !message.ParseFromString(bytes))
+      ZSTD_decompress(bytes.data(), bytes.size(), packed.data(), packed.size()) != bytes.size())
     throw Error("cannot be restarted, since its journal cannot be read back");
+  from_byte_planes(bytes, inputs);
 }
 
 }  // namespace aggsim::coordinator

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <google/protobuf/message_lite.h>
+#include <aggsim/v1/protocol.pb.h>
 
 #include <cstdint>
 #include <memory>
@@ -30,10 +30,10 @@ class JournalFile {
   // Forgets all blocks, for a new run.
   void clear();
   // Empty if that would pass the limit, or the disk refuses. The journal is then abandoned.
-  std::optional<Extent> append(const google::protobuf::MessageLite& message);
+  std::optional<Extent> append(const v1::Signals& inputs);
   Handle handle() const { return file; }
   // Throws Error.
-  static void read(const Descriptor& file, Extent extent, google::protobuf::MessageLite& message);
+  static void read(const Descriptor& file, Extent extent, v1::Signals& inputs);
 
   bool is_abandoned() const { return !cause.empty(); }
   // A clause that says why, and what to do.

@@ -4,9 +4,9 @@
 
 namespace aggsim::coordinator {
 
-void RecoverableHost::add_request(const v1::Envelope& request) {
+void RecoverableHost::add_request(v1::Envelope& request) {
   if (!request.has_advance()) return requests.push_back(request);
-  *spare.mutable_advance() = request.advance();
+  spare.mutable_advance()->Swap(request.mutable_advance());
   requests.push_back(std::move(spare));
 }
 

@@ -19,8 +19,8 @@ class RecoverableHost {
 
   RecoverableHost(JournalFile& file, std::size_t bytes_a_block) : journal(file, bytes_a_block) {}
 
-  // Keeps a copy of the run's request until it is answered.
-  void add_request(const v1::Envelope& request);
+  // Keeps the run's request until it is answered. An Advance is swapped for an earlier one, to save a copy.
+  void add_request(v1::Envelope& request);
   // The next message for the process, or null if none is due. It lasts until the next call. Throws Error,
   // with words that follow the host's name.
   v1::Envelope* next_message();
