@@ -55,7 +55,7 @@ bool RestartPolicy::may_try_again(Host& host, const HostFault& fault) const {
 bool RestartPolicy::allows(Host& host, HostFault& fault) {
   // A program that has never connected will not do so the next time, unless it was killed.
   const bool is_lost = host.hello ? fault.loss != Loss::none : fault.loss == Loss::killed;
-  has_refused = has_refused || !host.recovery || !is_lost || options.context.interrupted();
+  has_refused = has_refused || !host.recovery || !is_lost;
   if (has_refused) return false;
   if (may_try_again(host, fault)) return true;
   host.unreachable_since.reset();

@@ -61,6 +61,10 @@ void HostJournal::add_connect(v1::Connect& given) {
   connect = std::move(given);
 }
 
+void HostJournal::add_snapshot(const v1::Snapshot& given) {
+  if (given.has_view() && open.next == Tag()) first_view = given;
+}
+
 void HostJournal::add_window(v1::Advance& given, const v1::Report& answer) {
   open.next = next_in(answer);
   if (file.is_abandoned()) return;
@@ -118,9 +122,14 @@ bool JournalReplay::next_request(v1::Envelope& request) {
     return journal.setup.has_value();
   }
   if (!journal.connect) return false;
-  if (std::exchange(stage, Stage::windows) == Stage::connect) {
+  if (stage == Stage::connect) {
+    stage = journal.first_view ? Stage::view : Stage::windows;
     digest = OutputDigest(*journal.connect);
     *request.mutable_connect() = *journal.connect;
+    return true;
+  }
+  if (stage == Stage::view && journal.first_view) {
+    *request.mutable_snapshot() = *journal.first_view;
     return true;
   }
   if (block == journal.blocks.size()) return false;
@@ -136,9 +145,12 @@ bool JournalReplay::next_request(v1::Envelope& request) {
 
 void JournalReplay::check(const v1::Envelope& reply) {
   if (reply.has_failure()) not_repeatable("failed where it had not: " + printable(reply.failure().what()));
-  if (stage == Stage::setup ? !reply.has_ready() : !reply.has_report())
-    not_repeatable("answered out of turn");
-  if (stage == Stage::windows) return check_report(reply.report());
+  if (stage == Stage::windows && reply.has_report()) return check_report(reply.report());
+  if (stage == Stage::view && reply.has_results()) {
+    stage = Stage::windows;
+    return;
+  }
+  if (stage != Stage::setup || !reply.has_ready()) not_repeatable("answered out of turn");
   if (HostJournal::hash_of_ports(reply.ready()) != journal.ports_hash) not_repeatable("had other ports");
   for (const v1::Ready::Aggregate& aggregate : reply.ready().aggregates()) {
     if (!aggregate.mistakes().empty() && journal.connect)

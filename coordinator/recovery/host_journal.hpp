@@ -24,6 +24,8 @@ class HostJournal {
   // These may take the contents of what the host was given.
   void add_setup(v1::Setup& given, const v1::Ready& answer);
   void add_connect(v1::Connect& given);
+  // One that asks for a View before the first window makes the host remember its signals, so it is kept.
+  void add_snapshot(const v1::Snapshot& given);
   // Throws Error for a tag that no correct host gives.
   void add_window(v1::Advance& given, const v1::Report& answer);
   // Writes what is still in memory. False if the journal has been abandoned.
@@ -47,6 +49,7 @@ class HostJournal {
   std::size_t ports_hash = 0;
   std::uint32_t input_count = 0;
   std::optional<v1::Connect> connect;
+  std::optional<v1::Snapshot> first_view;
   std::vector<Block> blocks;
   OutputDigest digest;
   // The block that is being filled.
@@ -68,7 +71,7 @@ class JournalReplay {
   void check(const v1::Envelope& reply);
 
  private:
-  enum class Stage { setup, connect, windows };
+  enum class Stage { setup, connect, view, windows };
 
   void check_report(const v1::Report& report);
 

@@ -46,6 +46,7 @@ bool RecoverableHost::take_reply(const v1::Envelope& reply) {
   if (!was_awaited || reply.has_failure()) return true;
   v1::Envelope& request = requests.front();
   if (request.has_setup()) journal.add_setup(*request.mutable_setup(), reply.ready());
+  if (request.has_snapshot()) journal.add_snapshot(request.snapshot());
   finished = request.has_finish();
   try {
     if (request.has_advance() && reply.has_report()) {

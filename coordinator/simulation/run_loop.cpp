@@ -93,6 +93,7 @@ bool RunLoop::work_until(const Test& is_done) {
     log.work();
     if (progress.due(now) || (pacer && !sync.anyone_works())) log.flush(sync);
     if (progress.due(now)) show_progress();
+    if (on_delay) report_delay();
     reporter = host_set.receive(incoming, pacer ? keep_pace() : HostSet::longest_wait);
     if (reporter) take_report(*reporter, incoming);
   }
@@ -133,6 +134,7 @@ void RunLoop::stand_by(bool is_paused) {
   now = MachineClock::now();
   log.flush(sync);
   if (progress.due(now)) is_paused ? progress.standing(printable(model.name) + ": paused") : show_progress();
+  if (on_delay) report_delay();
   v1::Envelope incoming;
   if (const std::optional<HostId> sender = host_set.receive(incoming, 0ms))
     host_set.malformed(*sender, wire::name_of(incoming) + " came out of turn");
@@ -213,6 +215,19 @@ void RunLoop::take_report(HostId host, v1::Envelope& envelope) {
   timing.working_seconds += seconds_between(std::exchange(timing.since, now), now);
 }
 
+std::optional<HostId> RunLoop::slow_host() const {
+  for (HostId host = 0; host < host_set.size(); ++host) {
+    if (sync.works(host) && now - timings[host].since >= long_window) return host;
+  }
+  return std::nullopt;
+}
+
+void RunLoop::report_delay() {
+  if (now - delay_reported < HostSet::longest_wait) return;
+  delay_reported = now;
+  on_delay(slow_host());
+}
+
 void RunLoop::show_progress() {
   if (now - start >= long_run) hint_if_open_ended(model, *host_set.context().observer);
   const Clock& clock = model.clock;
@@ -222,16 +237,15 @@ void RunLoop::show_progress() {
   if (sync.until() && *sync.until() > Time()) {
     const double share = std::min(1.0, to_double(time.ns()) / to_double(sync.until()->ns()));
     text += fmt::format(", {:.0f}%", 100 * share);
-    if (share > 0) text += fmt::format(", {:.0f} s left", seconds_between(start, now) * (1 - share) / share);
+    // A watched run may have been paused.
+    if (share > 0 && !part_end)
+      text += fmt::format(", {:.0f} s left", seconds_between(start, now) * (1 - share) / share);
   }
-  for (HostId host = 0; host < host_set.size(); ++host) {
-    if (!sync.works(host) || now - timings[host].since < long_window) continue;
-    return progress.waiting(
-        fmt::format("{}; waiting for {}, which is {}", text, quote(host_set.spec(host).name),
-                    host_set.is_restarting(host) ? "being restarted" : "busy"),
-        timings[host].since);
-  }
-  progress.working(text);
+  const std::optional<HostId> host = slow_host();
+  if (!host) return progress.working(text);
+  progress.waiting(fmt::format("{}; waiting for {}, which is {}", text, quote(host_set.spec(*host).name),
+                               host_set.is_restarting(*host) ? "being restarted" : "busy"),
+                   timings[*host].since);
 }
 
 void RunLoop::account(RunResult& result) const {

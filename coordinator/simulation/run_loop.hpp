@@ -36,6 +36,9 @@ class RunLoop {
     on_inputs = std::move(inputs);
     on_outputs = std::move(outputs);
   }
+  // It is told several times a second which host holds the run up, if any does.
+  using DelayTap = std::function<void(std::optional<HostId>)>;
+  void set_delay_tap(DelayTap tap) { on_delay = std::move(tap); }
 
   // After a fault, lets the other hosts work until they have come as far, or `longest` has passed. Gives any
   // failure that they meet at an earlier tag. Throws what the log does.
@@ -63,6 +66,8 @@ class RunLoop {
   std::chrono::milliseconds keep_pace();
   void give_windows();
   void take_report(HostId host, v1::Envelope& envelope);
+  std::optional<HostId> slow_host() const;
+  void report_delay();
   void show_progress();
 
   const Model& model;
@@ -73,6 +78,8 @@ class RunLoop {
   std::optional<Time> part_end;
   SignalTap on_inputs;
   SignalTap on_outputs;
+  DelayTap on_delay;
+  MachineClock::time_point delay_reported;
   std::optional<AffinityTuner> cores;
   Progress progress;
   std::vector<HostTiming> timings;

@@ -96,6 +96,15 @@ struct RunOutline {
   std::vector<std::uint32_t> link_outputs;  // For each of the model's links, the output that it begins at.
 };
 
+// A process that has held a run up for a while.
+struct Delay {
+  std::vector<std::uint32_t> aggregates;
+  Time time;  // The earliest that it may be at.
+  bool is_restart;
+
+  friend bool operator==(const Delay&, const Delay&) = default;
+};
+
 // Where a run has failed.
 struct FailurePlace {
   std::vector<std::uint32_t> aggregates;  // More than one if only the process is known.

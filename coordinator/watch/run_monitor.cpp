@@ -154,6 +154,13 @@ void RunMonitor::note_paused(const Orders& known) {
   announce();
 }
 
+void RunMonitor::note_delay(std::optional<Delay> delay) {
+  const std::lock_guard lock(guard);
+  if (status.delay == delay) return;
+  status.delay = std::move(delay);
+  announce();
+}
+
 void RunMonitor::note_failure(FailurePlace place) {
   const std::lock_guard lock(guard);
   status.failure = std::move(place);

@@ -32,6 +32,7 @@ class RunMonitor {
     double machine_seconds = 0;
     std::shared_ptr<const RunOutline> outline;  // Null until the hosts are set up.
     std::shared_ptr<const Frame> frame;         // Likewise.
+    std::optional<Delay> delay;
     FailurePlace failure;
     std::shared_ptr<const RunResult> result;  // Once it has ended.
   };
@@ -64,6 +65,7 @@ class RunMonitor {
   void show(std::shared_ptr<const Frame> frame);
   // The last frame shows the run as it stands under those orders.
   void note_paused(const Orders& known);
+  void note_delay(std::optional<Delay> delay);
   void note_failure(FailurePlace place);
 
  private:

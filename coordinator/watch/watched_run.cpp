@@ -32,6 +32,12 @@ WatchedRun::WatchedRun(const Model& running, const Binding& bound, const RunOpti
       loop(run_loop),
       frames(running, bound, hosts),
       least_part_seconds(seconds_for_a_part(hosts)) {
+  loop.set_delay_tap([this](std::optional<HostId> host) {
+    if (!host) return monitor.note_delay({});
+    monitor.note_delay(Delay{deployment.hosts[*host].plan.aggregates,
+                             std::max(sync.time_reached(), sync.last(*host).time()),
+                             host_set.is_restarting(*host)});
+  });
   if (!frames.needs_signals()) return;
   loop.set_taps([this](HostId host, const Signals& signals) { frames.note_inputs(host, signals); },
                 [this](HostId host, const Signals& signals) { frames.note_outputs(host, signals); });

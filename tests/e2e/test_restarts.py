@@ -186,6 +186,11 @@ def test_a_stopped_host_is_replaced_and_ctrl_c_ends_the_wait_for_one(tmp_path):
         under_way.ends(130)
 
 
+def test_ctrl_c_at_the_moment_of_a_death_gives_the_results_so_far(tmp_path):
+    model = mortal_line(tmp_path, at_5=["os.kill(os.getppid(), signal.SIGTERM); kill()", ""])
+    assert run(model, "--restarts", 1, status=130)["statistics"]["door.created"]["count"] >= 5
+
+
 def test_a_driven_model_survives_a_kill(tmp_path):
     expected = run(mortal_line(tmp_path))["statistics"]
     with package.start(mortal_line(tmp_path, at_50=["kill()", ""]), restarts=1) as simulation:

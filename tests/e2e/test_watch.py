@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from harness import CONFIGS, ROOT, aggsim, eventually, hosts_of, run, write
+from spread import busy_host, line
 from watching import Words, box_of, job_shop_with, watched
 
 SHOP = CONFIGS / "barbershop.yaml"
@@ -323,3 +324,18 @@ def test_a_watched_run_survives_a_crash(tmp_path):
         page.order("resume")
         results = json.loads(page.leave()[0])
     assert results["statistics"] == run(model)["statistics"] and results["work"]["restarts"] == 1
+
+
+def test_a_busy_process_is_named_and_a_restart_brings_back_its_moves(tmp_path):
+    model = line(tmp_path, second=f"command: {busy_host(tmp_path)}")
+    with watched(model, "--watch", "--paused", "--restarts", 1) as page:
+        page.order("run-to", 20)
+        alert = Words(page.state(until=lambda state: state["alerts"])["alerts"])
+        assert "is busy, at 2.06" in alert.text and alert.choices == ["second"]
+        (tmp_path / "go").touch()
+        page.state(until=lambda state: state["state"] == "paused" and not state["alerts"])
+        page.stand("run-to", 21)
+        before = page.panel("second", "Last to leave").choices
+        os.kill(hosts_of(page.process.pid)["second"], signal.SIGKILL)
+        page.stand("run-to", 21.000001)
+        assert page.panel("second", "Last to leave").choices == before and "door #14" in before

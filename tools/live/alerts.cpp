@@ -7,15 +7,26 @@ namespace {
 
 using namespace coordinator;
 
-Html failure_alert(const ShownRun& run) {
+Html buttons_for(const ShownRun& run, const std::vector<std::uint32_t>& aggregates) {
   constexpr std::size_t most_named = 12;
-  const FailurePlace& place = run.status.failure;
   std::vector<Html> names;
-  for (const std::uint32_t aggregate : place.aggregates) {
+  for (const std::uint32_t aggregate : aggregates) {
     if (names.size() < most_named) names.push_back(ShownRun::button(run.name_of(aggregate)));
   }
+  return joined(names, aggregates.size());
+}
+
+Html delay_alert(const ShownRun& run, const Delay& delay) {
+  return Html(R"(<aside id="delay"><h2>The run is waiting</h2><p>The process of {} is {}, at {} or later. )"
+              "Until it answers, the page shows the run as it stood at {}.</p></aside>",
+              buttons_for(run, delay.aggregates), delay.is_restart ? "being restarted" : "busy",
+              run.show(delay.time), run.show(run.frame.time));
+}
+
+Html failure_alert(const ShownRun& run) {
+  const FailurePlace& place = run.status.failure;
   Html leads;
-  if (!names.empty()) leads.add("Look into {}", joined(names, place.aggregates.size()));
+  if (!place.aggregates.empty()) leads.add("Look into {}", buttons_for(run, place.aggregates));
   if (place.entity != 0) leads.add(", and at the path of the entity {}", run.entity_button(place.entity));
   return Html(
       R"(<aside class="alert" id="failure"><h2>The run failed</h2><p class="error">{}</p><p>{}</p></aside>)",
@@ -41,6 +52,7 @@ Html deadlock_alert(const ShownRun& run, const Deadlock& deadlock) {
 Html alerts(const ShownRun& run) {
   const RunResult* result = run.status.result.get();
   Html html;
+  if (result == nullptr && run.status.delay) html += delay_alert(run, *run.status.delay);
   if (result != nullptr && result->ending == Ending::failed) html += failure_alert(run);
   if (const std::optional<Deadlock>& deadlock = run.deadlock()) html += deadlock_alert(run, *deadlock);
   Html items;
