@@ -27,7 +27,8 @@ def surviving(cluster, folder, *words, first="", second="", restarts=1):
 
 @pytest.mark.parametrize("launcher", ["ssh", "slurm"])
 def test_a_killed_host_is_started_again_on_its_machine(slurm, tmp_path, launcher):
-    with surviving(slurm, tmp_path, "--launcher", launcher, first=", host: left", second=", host: right") as run:
+    with surviving(slurm, tmp_path, "--launcher", launcher, first=", host: left",
+                   second=", host: right") as run:
         killed = slurm.hosts(slurm.left)["first"]
         os.kill(killed, signal.SIGKILL)
         run.says('"first" on "left" was killed by signal 9.*; restart 1')

@@ -51,8 +51,8 @@ MODELS = {
     "pools apart": lambda folder: [CONFIGS / "workshop.yaml"],
     "solver": lambda folder: [CONFIGS / "quarter_car.yaml"],
     "python and odes": lambda folder: [CONFIGS / "hybrid.yaml"],
-    "plain protocol": lambda folder: [bare_hosts.line_through(bare_hosts.prepare(folder), "command: ./delay.py"),
-                                      "--until", 4000],
+    "plain protocol": lambda folder: [
+        bare_hosts.line_through(bare_hosts.prepare(folder), "command: ./delay.py"), "--until", 4000],
 }
 
 
@@ -100,7 +100,7 @@ def test_a_death_anywhere_changes_nothing(tmp_path, plan):
 @pytest.mark.parametrize("how, restarts, lives, cause", [
     ("crash()", 9, 3, "died again at that same tag"), ("kill()", 9, 5, "died again at that same tag"),
     ("crash()", 1, 2, "has used its 1 restart"), ("kill()", 1, 2, "has used its 1 restart")])
-def test_one_that_always_dies_there_is_given_its_exact_tag_and_last_input(tmp_path, how, restarts, lives, cause):
+def test_one_that_always_dies_is_given_its_exact_tag_and_last_input(tmp_path, how, restarts, lives, cause):
     trace = traced(mortal_line(tmp_path), tmp_path)[1].decode().splitlines()
     fatal = [signal for signal in map(json.loads, trace) if signal["from"] == "first.out"][1999]
     errors = aggsim("run", mortal_line(tmp_path, at_2000=[how]), "--restarts", restarts, status=1).stderr
@@ -111,7 +111,8 @@ def test_one_that_always_dies_there_is_given_its_exact_tag_and_last_input(tmp_pa
     assert lives_in(tmp_path) <= lives
 
 
-@pytest.mark.parametrize("place, cause", [("setup", "while it was set up"), ("results", "while giving its results")])
+@pytest.mark.parametrize("place, cause", [("setup", "while it was set up"),
+                                          ("results", "while giving its results")])
 def test_one_that_always_crashes_outside_a_window_is_tried_twice(tmp_path, place, cause):
     model = mortal_line(tmp_path, **{place: ["crash()"]})
     assert f"died again {cause}" in aggsim("run", model, "--restarts", 9, status=1).stderr
@@ -133,16 +134,18 @@ def test_one_that_does_not_repeat_itself_is_named(tmp_path, change, cause):
     assert '"second" is not repeatable' in errors and cause in errors
 
 
-def test_the_count_is_of_all_hosts_in_one_run(tmp_path):
+def test_a_run_fails_once_it_has_used_its_restarts(tmp_path):
     model = mortal_line(tmp_path, at_5=["kill()", ""], results=["", "kill()", ""])
-    assert "the run has used its 1 restart (--restarts)" in aggsim("run", model, "--restarts", 1, status=1).stderr
+    errors = aggsim("run", model, "--restarts", 1, status=1).stderr
+    assert "the run has used its 1 restart (--restarts)" in errors
 
 
 def test_each_replication_of_an_experiment_has_its_own_restarts(tmp_path):
     words = ["--replications", 4, "--until", 100]
     expected = run(mortal_line(tmp_path), *words)["scenarios"]
     every_second_run = "globals()['RUNS'] = globals().get('RUNS', 0) + 1; RUNS == 2 and kill()"
-    assert run(mortal_line(tmp_path, at_50=[every_second_run]), *words, "--restarts", 1)["scenarios"] == expected
+    model = mortal_line(tmp_path, at_50=[every_second_run])
+    assert run(model, *words, "--restarts", 1)["scenarios"] == expected
     assert lives_in(tmp_path) == 4
 
 

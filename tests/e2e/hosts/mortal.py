@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """A station that does what MORTAL says: a Python statement for each place, in each of its lives.
 
-MORTAL is JSON, such as {"3": ["kill()", "", "crash()"], "start": [...]}. A number is the count of an entity. The
-last statement of a list holds for all later lives, and the file "lives" counts them."""
+MORTAL is JSON, such as {"3": ["kill()", "", "crash()"], "start": [...]}. A number is the count of an entity.
+The last statement of a list holds for all later lives, and the file "lives" counts them."""
 import json
 import os
 import resource
