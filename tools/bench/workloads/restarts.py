@@ -2,13 +2,13 @@
 from measuring import MODELS, Bench, aggsim, line_rate
 
 CUSTOMERS = 2_000_000
-PROTECTED = ["--restarts", "1"]
 
 
 def measure(bench: Bench) -> None:
     plain, protected = bench.medians(lambda: 1e9 / line_rate(CUSTOMERS),
-                                     lambda: 1e9 / line_rate(CUSTOMERS, *PROTECTED))
+                                     lambda: 1e9 / line_rate(CUSTOMERS, "--restarts", 1))
     bench.ratio("line, with --restarts", protected, "without", plain, "ns a customer", at_most=1.3)
-    plain, protected = (aggsim(MODELS / "line.yaml", "--set", f"customers={CUSTOMERS}", *options).peak_mib
-                        for options in ([], PROTECTED))
+    plain, protected = (aggsim(MODELS / "line.yaml", "--set", f"customers={CUSTOMERS}",
+                               "--restarts", restarts).peak_mib
+                        for restarts in (0, 1))
     bench.ratio("line, largest process, with --restarts", protected, "without", plain, "MiB")
