@@ -5,6 +5,7 @@
 
 #include "aggregates/sdk/host/describe.hpp"
 #include "aggregates/sdk/host/view_writer.hpp"
+#include "proto/wire/channel.hpp"
 #include "proto/wire/convert.hpp"
 
 namespace aggsim::host {
