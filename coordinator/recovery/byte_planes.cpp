@@ -42,7 +42,7 @@ void to_byte_planes(const v1::Signals& inputs, std::string& bytes) {
     at = static_cast<char*>(mempcpy(at, column->data(), rows * sizeof(std::uint32_t)));
   const std::size_t parts = payload_rows(inputs);
   if (parts == 1) {
-    std::ranges::copy(payloads, at);
+    payloads.copy(at, payloads.size());
   } else {
     transpose(payloads.data(), parts, payloads.size() / parts, at);
   }
