@@ -115,7 +115,7 @@ void LoneHost::tell(v1::Envelope& message) {
 v1::Envelope& LoneHost::answer_of_kind(v1::Envelope::BodyCase wanted) {
   try {
     if (!incoming.whole) throw Error("it has more than one frame");
-    channel.decode(incoming.frame, answer);
+    channel.decode(incoming.frame.to_string_view(), answer);
     if (answer.body_case() != wanted && !answer.has_failure())
       throw Error(wire::name_of(answer) + " came out of turn");
   } catch (const Error& error) {

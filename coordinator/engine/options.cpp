@@ -71,6 +71,9 @@ LaunchOptions launch_options_for(const aggsim::Simulation::Options& options) {
   launch.restarts = options.restarts;
   check_positive("journal_limit", options.journal_limit);
   launch.journal_mib = options.journal_limit.value_or(launch.journal_mib);
+  const auto transport = options.transport.empty() ? launch.transport : transport_named(options.transport);
+  if (!transport) throw ModelError("transport takes zeromq or shared, not " + quote(options.transport));
+  launch.transport = *transport;
   if (options.in_process) launch.embedded = load_embedded_types(fs::path(context.programs).parent_path());
   return launch;
 }

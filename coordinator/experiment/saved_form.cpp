@@ -149,6 +149,7 @@ std::string encode(const RunResult& run) {
   message.set_signals(run.signals);
   message.set_round_trips(run.round_trips);
   message.set_restarts(run.restarts);
+  message.set_on_shared_memory(run.on_shared_memory);
   for (const AggregateResult& aggregate : run.aggregates) write(aggregate, *message.add_aggregates());
   for (const HostResult& host : run.hosts) write(host, *message.add_hosts());
   message.mutable_link_signals()->Add(run.link_signals.begin(), run.link_signals.end());
@@ -178,6 +179,7 @@ RunResult decode_run(const std::string& bytes, const Model& model, std::uint64_t
   run.signals = message.signals();
   run.round_trips = message.round_trips();
   run.restarts = message.restarts();
+  run.on_shared_memory = message.on_shared_memory();
   for (const saved::Run::Aggregate& aggregate : message.aggregates())
     run.aggregates.push_back(read(aggregate));
   for (const saved::Run::Host& host : message.hosts()) run.hosts.push_back(read(host));

@@ -48,6 +48,7 @@ void Host::disconnect() {
   output_watch = {};
   process.reset();
   remote.reset();
+  segment.reset();
   peer.clear();
   is_silent = false;
 }

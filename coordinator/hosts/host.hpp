@@ -7,6 +7,7 @@
 #include "coordinator/launch/process.hpp"
 #include "coordinator/launch/remote.hpp"
 #include "coordinator/transport/poller.hpp"
+#include "coordinator/transport/segments.hpp"
 #include "proto/wire/channel.hpp"
 #include "proto/wire/embedded_host.hpp"
 
@@ -36,6 +37,7 @@ struct Host {
   std::optional<v1::Hello> hello;    // It stays through a restart.
   std::string peer;                  // Empty until its process has connected.
   wire::Channel channel;
+  std::unique_ptr<OwnedSegment> segment;         // Null unless its windows go through shared memory.
   std::unique_ptr<wire::EmbeddedHost> embedded;  // It then has no process or connection.
   MessageTap tap;
   std::shared_ptr<RecoverableHost> recovery;                  // Null unless it may be restarted.

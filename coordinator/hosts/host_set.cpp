@@ -42,10 +42,11 @@ HostSet::HostSet(const LaunchOptions& launch)
     : options(launch),
       liveness(launch.link_seconds),
       listener(scratch.folder()),
-      starter(options, scratch, listener, liveness),
+      starter(options, scratch, listener, segments, liveness),
       restarts(options, scratch.folder()) {
   socket_watches.push_back(poller.watch(listener.message_descriptor(), &listener));
   socket_watches.push_back(poller.watch(listener.event_descriptor(), &by_connection));
+  socket_watches.push_back(poller.watch(segments.descriptor(), &segments));
   note_closed_connections();
 }
 
@@ -94,8 +95,9 @@ void HostSet::allocate(const std::vector<Host*>& fresh) {
     ++need.processors;
     if (!spec.machine.empty()) need.machines.insert(spec.machine);
   }
-  // A remote host has a pipe for its input too, which is half of what a host needs.
-  reserve_descriptors(fresh.size() + (need.processors + 1) / 2);
+  // A remote host has a pipe for its input too, and another may have a segment: half of what a host needs.
+  const std::size_t further = options.transport == Transport::shared ? fresh.size() : need.processors;
+  reserve_descriptors(fresh.size() + (further + 1) / 2);
   if (by_tcp && listener.authenticator() == nullptr) {
     listener.open_port(options.listen.value_or(TcpAddress()), liveness);
     socket_watches.push_back(poller.watch(listener.authenticator()->descriptor(), &by_connection));
@@ -150,6 +152,15 @@ void HostSet::accept_new_peer() {
   options.context.say(fmt::format("{} has been attached, from {}", quote(host->spec.name), host->machine));
 }
 
+bool HostSet::transmit(Host& host, const auto& numbered, bool is_window) {
+  if (host.segment) {
+    if (is_window && host.segment->send(numbered)) return true;
+    host.segment->announce(numbered.number);
+  }
+  socket_is_due = true;
+  return listener.send(host.peer, numbered.frame());
+}
+
 void HostSet::shut_down(std::vector<std::unique_ptr<Host>> leaving) {
   if (leaving.empty()) return;
   v1::Envelope goodbye;
@@ -157,7 +168,7 @@ void HostSet::shut_down(std::vector<std::unique_ptr<Host>> leaving) {
   for (const auto& host : leaving) {
     retire(*host);
     by_peer.erase(host->peer);
-    const bool told = !host->peer.empty() && listener.send(host->peer, host->channel.encode(goodbye));
+    const bool told = !host->peer.empty() && transmit(*host, host->channel.number(goodbye));
     if (!told && host->process) host->process->terminate();
   }
   std::erase_if(by_connection, [](const auto& entry) { return entry.second->retired; });
@@ -190,21 +201,35 @@ void HostSet::send(HostId id, v1::Envelope& envelope) {
       deferred.pop_back();
     return;
   }
-  if (!host.recovery) return transmit(host, envelope);
+  if (!host.recovery) return transmit_request(host, envelope);
   host.recovery->add_request(envelope);
   send_what_is_due(host);
 }
 
-void HostSet::transmit(Host& host, v1::Envelope& envelope) {
+void HostSet::send(HostId id, Advance& window) {
+  Host& host = *hosts[id];
+  if (!host.tap && !host.embedded && !host.recovery) {
+    if (!transmit(host, host.channel.number(window), true)) note_lost(host);
+    return;
+  }
+  v1::Advance& message = *window_envelope.mutable_advance();
+  message.Clear();
+  wire::write(window, message);
+  send(id, window_envelope);
+  // Reuse the buffer.
+  if (message.has_inputs()) window.inputs.payloads.swap(*message.mutable_inputs()->mutable_payloads());
+}
+
+void HostSet::transmit_request(Host& host, v1::Envelope& envelope) {
   // It may have said why it left, so the fault waits for `receive`.
-  if (!listener.send(host.peer, host.channel.encode(envelope))) note_lost(host);
+  if (!transmit(host, host.channel.number(envelope), envelope.has_advance())) note_lost(host);
 }
 
 void HostSet::send_what_is_due(Host& host) {
   while (!host.peer.empty() && std::ranges::count(lost, &host) == 0) {
     v1::Envelope* const message = host.recovery->next_message();
     if (message == nullptr) return;
-    transmit(host, *message);
+    transmit_request(host, *message);
   }
 }
 
@@ -219,22 +244,47 @@ bool HostSet::is_for_run(Host& host, const v1::Envelope& reply) {
   }
 }
 
-std::optional<HostId> HostSet::take_message(v1::Envelope& envelope) {
-  while (listener.receive(incoming)) {
+std::optional<HostSet::Arrival> HostSet::next_arrival() {
+  OwnedSegment* ready = nullptr;
+  while (ready == nullptr && (holds_incoming || socket_is_due)) {
+    if (!std::exchange(holds_incoming, false)) socket_is_due = listener.receive(incoming);
+    if (!socket_is_due) break;
     const auto known = by_peer.find(incoming.peer);
     if (known == by_peer.end()) {
       if (!replaced_peers.contains(incoming.peer)) accept_new_peer();
       continue;
     }
     Host& host = *known->second;
+    if (!incoming.whole) host.fail_as_malformed("it has more than one frame");
+    if (!host.segment || !host.segment->is_ready()) return Arrival{host, incoming.frame.to_string_view()};
+    holds_incoming = true;
+    ready = host.segment.get();
+  }
+  if (ready == nullptr) ready = segments.first_ready();
+  if (ready == nullptr) return std::nullopt;
+  Host& host = *static_cast<Host*>(ready->owner());
+  if (const std::optional<std::string_view> bytes = ready->take()) return Arrival{host, *bytes};
+  host.segment.reset();
+  if (host.retired) return std::nullopt;
+  host.fail("has overwritten its shared memory, as a stray pointer may");
+}
+
+std::optional<HostId> HostSet::take_message(Destination& destination) {
+  v1::Envelope& envelope = destination.envelope;
+  while (const std::optional<Arrival> arrival = next_arrival()) {
+    Host& host = arrival->host;
     std::optional<HostFault> fault;
     try {
-      if (!incoming.whole) throw Error("it has more than one frame");
-      host.channel.decode(incoming.frame, envelope);
-      if (envelope.has_failure()) fault = reported_fault(host.id, envelope.failure());
+      destination.has_report = destination.report != nullptr && !host.tap && !host.recovery &&
+                               host.channel.decode_window(arrival->bytes, *destination.report);
+      if (!destination.has_report) host.channel.decode(arrival->bytes, envelope);
+      if (!destination.has_report && envelope.has_failure())
+        fault = reported_fault(host.id, envelope.failure());
     } catch (const Error& error) {
       host.fail_as_malformed(error.what());
     }
+    if (host.segment && (destination.has_report || envelope.has_report() || fault))
+      host.segment->stop_waiting();
     if (host.recovery && !is_for_run(host, envelope)) {
       if (MachineClock::now() - last_wait > output_interval) wait(0ms);
       continue;
@@ -247,8 +297,30 @@ std::optional<HostId> HostSet::take_message(v1::Envelope& envelope) {
 }
 
 std::optional<HostId> HostSet::receive(v1::Envelope& envelope, std::chrono::milliseconds longest) {
+  Destination destination{envelope};
+  return receive_or_restart(destination, longest);
+}
+
+std::optional<HostId> HostSet::receive(Report& report, std::chrono::milliseconds longest) {
+  Destination destination{report_envelope, &report};
+  const std::optional<HostId> sender = receive_or_restart(destination, longest);
+  if (sender && !destination.has_report) read_report(*sender, report_envelope, report);
+  return sender;
+}
+
+void HostSet::read_report(HostId sender, v1::Envelope& envelope, Report& report) const {
   try {
-    return receive_or_fail(envelope, longest);
+    if (!envelope.has_report()) throw Error(wire::name_of(envelope) + " came where a Report was due");
+    wire::read(*envelope.mutable_report(), report);
+  } catch (const Error& error) {
+    malformed(sender, error.what());
+  }
+}
+
+std::optional<HostId> HostSet::receive_or_restart(Destination& destination,
+                                                  std::chrono::milliseconds longest) {
+  try {
+    return receive_or_fail(destination, longest);
   } catch (HostFault& fault) {
     Host& host = *hosts[fault.host];
     if (fault.loss != Loss::none && host.recovery && host.recovery->has_finished()) {
@@ -262,7 +334,18 @@ std::optional<HostId> HostSet::receive(v1::Envelope& envelope, std::chrono::mill
   }
 }
 
-std::optional<HostId> HostSet::receive_or_fail(v1::Envelope& envelope, std::chrono::milliseconds longest) {
+std::optional<HostId> HostSet::spin_for_message(Destination& destination) {
+  std::optional<HostId> sender;
+  spinner.spin_until([&] {
+    if (segments.awaits_notification() || by_peer.size() > segments.size()) wait(0ms);
+    sender = take_message(destination);
+    return sender.has_value();
+  });
+  return sender;
+}
+
+std::optional<HostId> HostSet::receive_or_fail(Destination& destination, std::chrono::milliseconds longest) {
+  v1::Envelope& envelope = destination.envelope;
   if (!unstarted.empty()) start_hosts_that_are_due();
   if (MachineClock::now() - last_wait > output_interval) wait(0ms);
   if (!lost.empty()) report_lost(*lost.front(), envelope);
@@ -274,17 +357,23 @@ std::optional<HostId> HostSet::receive_or_fail(v1::Envelope& envelope, std::chro
     return sender;
   }
   const std::size_t still_pending = pending.size();
-  if (const std::optional<HostId> sender = take_message(envelope)) return sender;
+  if (const std::optional<HostId> sender = take_message(destination)) return sender;
+  if (segments.polls_any() && longest > 0ms) {
+    if (const std::optional<HostId> sender = spin_for_message(destination)) return sender;
+  }
   if (!pending.empty()) pending.check_timeouts(options.connect_seconds);
-  if (pending.size() == still_pending) wait(std::min(longest, longest_wait));
-  return take_message(envelope);
+  if (pending.size() == still_pending && lost.empty() && segments.prepare_to_sleep())
+    wait(std::min(longest, longest_wait));
+  return take_message(destination);
 }
 
 void HostSet::report_lost(Host& host, v1::Envelope& envelope) {
+  Destination destination{envelope};
+  segments.sweep();
   // Nothing more is sent, so the messages soon end. If one is a Failure, that is the better account.
   for (const auto deadline = MachineClock::now() + time_for_last_message; MachineClock::now() < deadline;
        wait(5ms)) {
-    while (const std::optional<HostId> sender = take_message(envelope)) {
+    while (const std::optional<HostId> sender = take_message(destination)) {
       if (*sender != host.id || host.recovery) deferred.emplace_back(*sender, std::move(envelope));
     }
   }
@@ -299,7 +388,7 @@ void HostSet::restart(Host& host, Loss loss) {
     // It may be alive, behind a link that comes back.
     v1::Envelope notice;
     notice.mutable_failure()->set_what("the run took this host for lost, and has replaced it");
-    listener.send(host.peer, host.channel.encode(notice));
+    transmit(host, host.channel.number(notice));
     replaced_peers.insert(host.peer);
   }
   if (host.remote && loss == Loss::cut_off) options.launcher->avoid(host.machine);
@@ -319,7 +408,11 @@ void HostSet::wait(std::chrono::milliseconds longest) {
   for (void* owner : poller.wait(longest)) {
     if (owner == &by_connection) {
       note_closed_connections();
-    } else if (owner != &listener) {
+    } else if (owner == &listener) {
+      socket_is_due = true;
+    } else if (owner == &segments) {
+      segments.read_notifications();
+    } else {
       Host& host = *static_cast<Host*>(owner);
       host.process->read_output();
       if (host.process->output_has_ended()) host.output_watch = {};
@@ -329,6 +422,7 @@ void HostSet::wait(std::chrono::milliseconds longest) {
   if (last_wait - last_sweep <= sweep_interval) return;
   options.context.observer->on_poll();
   note_exits();
+  segments.sweep();
   if (listener.authenticator() != nullptr) check_links();
 }
 

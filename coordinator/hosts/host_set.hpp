@@ -10,6 +10,7 @@
 #include "coordinator/hosts/known_commands.hpp"
 #include "coordinator/hosts/pending_hosts.hpp"
 #include "coordinator/hosts/restart_policy.hpp"
+#include "proto/wire/spinner.hpp"
 
 namespace aggsim::coordinator {
 
@@ -39,6 +40,7 @@ class HostSet {
   const HostSpec& spec(HostId id) const { return hosts[id]->spec; }
   const v1::Hello& hello(HostId id) const { return *hosts[id]->hello; }
   bool can(HostId id, v1::Capability capability) const;
+  Transport transport() const { return options.transport; }
   // Where it runs, as far as is known. Empty for a child of this process.
   const std::string& machine(HostId id) const { return hosts[id]->machine; }
   // The longest that the network takes to any host and back.
@@ -59,11 +61,16 @@ class HostSet {
   // It sees no trace of a restart.
   void set_tap(HostId id, MessageTap tap) { hosts[id]->tap = std::move(tap); }
 
-  // It may take the contents of an Advance.
+  // Both may take the contents of an Advance.
   void send(HostId id, v1::Envelope& envelope);
+  void send(HostId id, Advance& window);
   // The sender of the next message. It may give up before `longest` has passed, and never waits long.
   // Throws HostFault.
   std::optional<HostId> receive(v1::Envelope& envelope, std::chrono::milliseconds longest = longest_wait);
+  // The same where only a Report may come.
+  std::optional<HostId> receive(Report& report, std::chrono::milliseconds longest = longest_wait);
+  // Throws HostFault if the envelope is no proper Report.
+  void read_report(HostId sender, v1::Envelope& envelope, Report& report) const;
 
   // Throws the HostFault for a message that is not what the protocol allows.
   [[noreturn]] void malformed(HostId id, const std::string& why) const { hosts[id]->fail_as_malformed(why); }
@@ -71,6 +78,17 @@ class HostSet {
   static constexpr std::chrono::milliseconds longest_wait{100};
 
  private:
+  // Where the next message is to be put. A Report goes straight to `report` if it can.
+  struct Destination {
+    v1::Envelope& envelope;
+    Report* report = nullptr;
+    bool has_report = false;
+  };
+  struct Arrival {
+    Host& host;
+    std::string_view bytes;  // Until the next one.
+  };
+
   void retire(Host& host);
   void allocate(const std::vector<Host*>& fresh);
   void await_hellos();
@@ -78,11 +96,16 @@ class HostSet {
   void accept_new_peer();
   void shut_down(std::vector<std::unique_ptr<Host>> leaving);
 
-  void transmit(Host& host, v1::Envelope& envelope);
+  // False if the host is gone.
+  bool transmit(Host& host, const auto& numbered, bool is_window = false);
+  void transmit_request(Host& host, v1::Envelope& envelope);
   void send_what_is_due(Host& host);
   bool is_for_run(Host& host, const v1::Envelope& reply);
-  std::optional<HostId> take_message(v1::Envelope& envelope);
-  std::optional<HostId> receive_or_fail(v1::Envelope& envelope, std::chrono::milliseconds longest);
+  std::optional<Arrival> next_arrival();
+  std::optional<HostId> take_message(Destination& destination);
+  std::optional<HostId> spin_for_message(Destination& destination);
+  std::optional<HostId> receive_or_fail(Destination& destination, std::chrono::milliseconds longest);
+  std::optional<HostId> receive_or_restart(Destination& destination, std::chrono::milliseconds longest);
   void restart(Host& host, Loss loss);
   void wait(std::chrono::milliseconds longest);
   void note_closed_connections();
@@ -95,6 +118,8 @@ class HostSet {
   Scratch scratch;
   wire::LivenessMonitor liveness;
   Listener listener;
+  Segments segments;
+  wire::Spinner spinner;
   HostStarter starter;
   RestartPolicy restarts;
   Poller poller;
@@ -107,6 +132,10 @@ class HostSet {
   std::unordered_set<std::string> replaced_peers;
   std::unordered_map<int, Host*> by_connection;
   Listener::Incoming incoming;
+  bool holds_incoming = false;  // It waits behind a report in its sender's segment.
+  bool socket_is_due = true;    // If not, the poller will say when it has a message. Asking is a system call.
+  v1::Envelope window_envelope;
+  v1::Envelope report_envelope;
   std::vector<Host*> lost;  // Each is reported once its last messages have been read.
   std::deque<std::pair<HostId, v1::Envelope>>
       deferred;  // Replies of embedded hosts, and those that came while one was lost.

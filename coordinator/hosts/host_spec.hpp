@@ -46,12 +46,18 @@ struct EmbeddedTypes {
 
 inline constexpr std::uint32_t most_restarts = 1'000'000;
 
+// What carries the windows of hosts on this machine.
+enum class Transport { zeromq, shared };
+// In any letter case.
+std::optional<Transport> transport_named(std::string_view word);
+
 // How hosts are started and watched.
 struct LaunchOptions {
   EngineContext context;
   double connect_seconds = 30;                       // From a host's start to its Hello.
   double link_seconds = wire::default_link_seconds;  // Of silence, after which a TCP link counts as cut.
   std::optional<TcpAddress> listen;                  // With it, every host connects by TCP.
+  Transport transport = Transport::zeromq;
   std::shared_ptr<Launcher> launcher = std::make_shared<Launcher>();
   EmbeddedTypes embedded;         // A host that needs no others is embedded.
   bool threads_reserved = false;  // See reserve_threads.

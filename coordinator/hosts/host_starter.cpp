@@ -74,6 +74,12 @@ void HostStarter::show_output(const Host& host, std::string_view line) const {
 
 void HostStarter::start_here(Host& host, Command command) {
   command.environment.push_back(fmt::format("{}={}", wire::scratch_variable, scratch.folder()));
+  if (options.transport == Transport::shared)
+    host.segment = std::make_unique<OwnedSegment>(segments, host.token, &host);
+  command.environment.push_back(
+      fmt::format("{}={}", wire::segment_variable, host.segment ? host.segment->path() : ""));
+  command.environment.push_back(
+      fmt::format("{}={}", wire::notify_variable, host.segment ? segments.notify_path() : ""));
   host.process = std::make_unique<Process>(command, scratch.group(),
                                            [this, &host](std::string_view line) { show_output(host, line); });
 }

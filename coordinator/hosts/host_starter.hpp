@@ -10,10 +10,10 @@ namespace aggsim::coordinator {
 // Starts a host as a child or through a shell on another machine, or writes the ticket that attaches it.
 class HostStarter {
  public:
-  // All four must outlive it, and it must outlive the hosts.
-  HostStarter(const LaunchOptions& launch, const Scratch& folder, const Listener& socket,
+  // All five must outlive it, and it must outlive the hosts.
+  HostStarter(const LaunchOptions& launch, const Scratch& folder, const Listener& socket, Segments& shared,
               const wire::LivenessMonitor& monitor)
-      : options(launch), scratch(folder), listener(socket), liveness(monitor) {}
+      : options(launch), scratch(folder), listener(socket), segments(shared), liveness(monitor) {}
 
   // False if too many remote ones are starting, so that it must be tried again. Throws HostFault.
   bool start(Host& host);
@@ -28,6 +28,7 @@ class HostStarter {
   const LaunchOptions& options;
   const Scratch& scratch;
   const Listener& listener;
+  Segments& segments;
   const wire::LivenessMonitor& liveness;
 };
 

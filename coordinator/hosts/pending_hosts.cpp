@@ -22,7 +22,7 @@ Host* PendingHosts::accept(Listener& listener, const Listener::Incoming& incomin
   wire::Channel channel;
   v1::Envelope first;
   try {
-    channel.decode(incoming.frame, first);
+    channel.decode(incoming.frame.to_string_view(), first);
     if (!incoming.whole || !first.has_hello()) throw Error("it is no Hello");
   } catch (const Error&) {
     if (garbled.size() < by_name.size() && std::ranges::count(garbled, incoming.peer) == 0)
@@ -46,6 +46,8 @@ Host* PendingHosts::accept(Listener& listener, const Listener::Incoming& incomin
   host.peer = incoming.peer;
   host.channel = channel;
   host.hello = std::move(*first.mutable_hello());
+  if (host.segment) host.segment->close_file();
+  if (!host.hello->has_segment()) host.segment.reset();
   if (std::ranges::count(garbled, host.peer) > 0) host.fail_as_malformed(hello_comes_first);
   if (by_name.empty()) garbled.clear();
   if (host.hello->version() != wire::protocol_version) {

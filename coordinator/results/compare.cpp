@@ -100,7 +100,8 @@ json keep_findings(json& results) {
   results = std::move(findings);
   if (results.contains("time"))
     erase_from(results["time"], {"machine_seconds", "coordinator_seconds", "worst_lag_seconds"});
-  if (results.contains("work")) erase_from(results["work"], {"processes", "round_trips", "restarts"});
+  if (results.contains("work"))
+    erase_from(results["work"], {"processes", "on_shared_memory", "round_trips", "restarts"});
   erase_from_each(results, "aggregates", {"machine_seconds"});
   if (results.contains("best")) erase_from(results["best"], {"parameters"});
   if (!results.contains("scenarios")) return asked;

@@ -26,6 +26,7 @@ void write_work(const RunResult& result, JsonWriter& json) {
   json.key("events").value(result.events);
   json.key("signals").value(result.signals);
   json.key("round_trips").value(result.round_trips);
+  json.key("on_shared_memory").value(std::uint64_t{result.on_shared_memory});
   json.key("restarts").value(std::uint64_t{result.restarts});
   json.end();
 }

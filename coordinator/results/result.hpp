@@ -106,8 +106,9 @@ struct RunResult {
   std::uint64_t signals = 0;
   std::uint64_t round_trips = 0;
   std::uint32_t restarts = 0;
-  bool is_watched = false;   // Then some of those round trips were for the live page.
-  bool keeps_series = true;  // False if series and histograms were gathered only for that page.
+  std::uint32_t on_shared_memory = 0;  // Of its hosts.
+  bool is_watched = false;             // Then some of those round trips were for the live page.
+  bool keeps_series = true;            // False if series and histograms were gathered only for that page.
 
   // In order of name. A failed or interrupted run lacks those whose host was gone, or too busy to answer.
   std::vector<AggregateResult> aggregates;

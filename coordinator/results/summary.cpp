@@ -115,11 +115,13 @@ std::string times_of(const RunResult& result, const Aggregates& aggregates) {
   if (clock.warmup > Time()) rows[0][1] += ", counted from the warm-up at " + clock.unit.show(clock.warmup);
   if (clock.origin) rows.push_back({"Real time", real_time(*clock.origin, result.end)});
   if (!aggregates.empty()) rows.push_back({"Local times", local_clocks(aggregates, clock.unit)});
+  std::string processes = count_of(result.hosts.size(), "process", "processes");
+  if (result.on_shared_memory > 0)
+    processes += fmt::format(" ({} on shared memory)", result.on_shared_memory);
   rows.push_back(
-      {"Machine time",
-       fmt::format("{:.2f} s: {}, {}, {}, {}", result.machine_seconds,
-                   count_of(result.hosts.size(), "process", "processes"), count_of(result.events, "event"),
-                   count_of(result.signals, "signal"), count_of(result.round_trips, "round trip"))});
+      {"Machine time", fmt::format("{:.2f} s: {}, {}, {}, {}", result.machine_seconds, processes,
+                                   count_of(result.events, "event"), count_of(result.signals, "signal"),
+                                   count_of(result.round_trips, "round trip"))});
   if (result.restarts > 0) rows.back()[1] += ", " + count_of(result.restarts, "restart");
   if (result.worst_lag_seconds) {
     rows.push_back({"Worst lag", fmt::format("{:.3f} s behind the wall clock", *result.worst_lag_seconds)});

@@ -109,8 +109,17 @@ std::vector<HostPlan> plans_of(const Deployment& deployment) {
   return plans;
 }
 
+bool could_share_memory(const HostSet& host_set) {
+  if (host_set.transport() == Transport::shared) return false;
+  for (HostId host = 0; host < host_set.size(); ++host) {
+    if (host_set.spec(host).start == Start::here && host_set.can(host, v1::SHARED_MEMORY)) return true;
+  }
+  return false;
+}
+
 // A round trip costs as much as some hundreds of events.
-void advise_on_round_trips(const Model& model, const Deployment& deployment, RunResult& result) {
+void advise_on_round_trips(const Model& model, const Deployment& deployment, const HostSet& host_set,
+                           RunResult& result) {
   if (result.worst_lag_seconds || result.round_trips < 1000 ||
       result.round_trips < 20 * deployment.hosts.size())
     return;
@@ -119,8 +128,10 @@ void advise_on_round_trips(const Model& model, const Deployment& deployment, Run
   for (const AggregateResult& aggregate : result.aggregates) serving += aggregate.machine_seconds;
   for (const HostResult& host : result.hosts) in_windows += host.working_seconds;
   if (result.events + result.signals > 100 * result.round_trips || serving > in_windows / 2) return;
-  const std::string cause = explain_round_trips(model, plans_of(deployment));
+  std::string cause = explain_round_trips(model, plans_of(deployment));
   if (cause.empty()) return;
+  if (could_share_memory(host_set))
+    cause += " With the processes as they are, --transport shared makes round trips several times faster.";
   result.warnings.push_back(
       fmt::format("{} {}: {}", speed_warning, count_of(result.round_trips, "round trip"), cause));
 }
@@ -204,7 +215,7 @@ bool collect_results(const Model& model, const Deployment& deployment, const Lin
   examine_entities(model, deployment, links, whereabouts, result);
   // The search for the place of a crash takes many round trips, and so does the live page.
   if (!model.is_driven && !host_set.has_restarted() && !result.is_watched)
-    advise_on_round_trips(model, deployment, result);
+    advise_on_round_trips(model, deployment, host_set, result);
   result.advice = advise_on_grouping(model, plans_of(deployment));
   return unheard == 0;
 }

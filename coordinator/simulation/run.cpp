@@ -23,8 +23,10 @@ Run::Run(const Model& running, const Binding& bound, const RunOptions& run_optio
       loop(std::in_place, model, host_set, sync, log, options) {
   std::ranges::move(warn_of_algebraic_loops(model, binding.deployment, binding.links),
                     std::back_inserter(result.warnings));
-  for (HostId host = 0; host < host_set.size(); ++host)
+  for (HostId host = 0; host < host_set.size(); ++host) {
     result.hosts.push_back({host_set.spec(host).name, host_set.machine(host)});
+    if (host_set.hello(host).has_segment()) ++result.on_shared_memory;
+  }
   if (options.monitor != nullptr) watched.emplace(model, binding, options, host_set, sync, *loop);
 }
 

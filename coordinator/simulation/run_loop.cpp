@@ -8,7 +8,6 @@
 #include "coordinator/common/context.hpp"
 #include "coordinator/common/text_format.hpp"
 #include "coordinator/hosts/replies.hpp"
-#include "proto/wire/convert.hpp"
 
 namespace aggsim::coordinator {
 namespace {
@@ -78,7 +77,6 @@ bool RunLoop::over() const { return sync.settled() && (!pacer || pacer->reached(
 
 template <class Test>
 bool RunLoop::work_until(const Test& is_done) {
-  v1::Envelope incoming;
   std::optional<HostId> reporter;
   for (now = MachineClock::now(); !is_done() && !host_set.context().interrupted();
        now = MachineClock::now()) {
@@ -94,16 +92,19 @@ bool RunLoop::work_until(const Test& is_done) {
     if (progress.due(now) || (pacer && !sync.anyone_works())) log.flush(sync);
     if (progress.due(now)) show_progress();
     if (on_delay) report_delay();
-    reporter = host_set.receive(incoming, pacer ? keep_pace() : HostSet::longest_wait);
-    if (reporter) take_report(*reporter, incoming);
+    reporter = host_set.receive(report, pacer ? keep_pace() : HostSet::longest_wait);
+    if (reporter) take_report(*reporter);
   }
   if (is_done()) return true;
   Replies reports(host_set, v1::Envelope::kReport, "to end its event");
   for (HostId host = 0; host < host_set.size(); ++host) {
     if (sync.works(host)) reports.expect(host);
   }
-  reports.collect([&](HostId host, v1::Envelope& envelope) { take_report(host, envelope); },
-                  time_to_end_window);
+  const auto take = [&](HostId host, v1::Envelope& envelope) {
+    host_set.read_report(host, envelope, report);
+    take_report(host);
+  };
+  reports.collect(take, time_to_end_window);
   return false;
 }
 
@@ -155,7 +156,9 @@ std::optional<HostFault> RunLoop::catch_up(const HostFault& fault, std::chrono::
       give_windows();
       log.work();
       const std::optional<HostId> reporter = host_set.receive(incoming);
-      if (reporter && !sync.has_failed(*reporter)) take_report(*reporter, incoming);
+      if (!reporter || sync.has_failed(*reporter)) continue;
+      host_set.read_report(*reporter, incoming, report);
+      take_report(*reporter);
     } catch (const HostFault& another) {
       give_up(another);
       if (another.tag && another.tag < (earlier ? earlier->tag : fault.tag)) earlier = another;
@@ -172,12 +175,7 @@ std::chrono::milliseconds RunLoop::keep_pace() {
 void RunLoop::give_windows() {
   while (const std::optional<HostId> host = sync.next_window(window)) {
     if (on_inputs) on_inputs(*host, window.inputs);
-    v1::Advance& message = *outgoing.mutable_advance();
-    message.Clear();
-    wire::write(window, message);
-    host_set.send(*host, outgoing);
-    // Reuse the buffer.
-    if (message.has_inputs()) window.inputs.payloads.swap(*message.mutable_inputs()->mutable_payloads());
+    host_set.send(*host, window);
     HostTiming& timing = timings[*host];
     if (timing.waits_for) timing.waits[*timing.waits_for] += seconds_between(timing.since, now);
     timing.waits_for.reset();
@@ -186,15 +184,9 @@ void RunLoop::give_windows() {
   }
 }
 
-void RunLoop::take_report(HostId host, v1::Envelope& envelope) {
+void RunLoop::take_report(HostId host) {
   now = MachineClock::now();
   if (pacer && !sync.settled()) pacer->note_unserved(sync.global().time(), now);
-  try {
-    if (!envelope.has_report()) throw Error(wire::name_of(envelope) + " came where a Report was due");
-    wire::read(*envelope.mutable_report(), report);
-  } catch (const Error& error) {
-    host_set.malformed(host, error.what());
-  }
   try {
     sync.take_report(host, report);
   } catch (const ProtocolViolation& violation) {

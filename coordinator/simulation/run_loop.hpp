@@ -65,7 +65,7 @@ class RunLoop {
   bool work_until(const Test& is_done);
   std::chrono::milliseconds keep_pace();
   void give_windows();
-  void take_report(HostId host, v1::Envelope& envelope);
+  void take_report(HostId host);
   std::optional<HostId> slow_host() const;
   void report_delay();
   void show_progress();
@@ -86,7 +86,6 @@ class RunLoop {
   MachineClock::time_point start = MachineClock::now();
   MachineClock::time_point now = start;
   double processor_start;
-  v1::Envelope outgoing;
   Advance window;
   Report report;
 };

@@ -7,22 +7,25 @@
 #include <cstring>
 
 namespace aggsim::wire {
+namespace {
 
-zmq::message_t Channel::encode(v1::Envelope& envelope, std::string_view rest) {
-  envelope.set_number(sent + 1);
-  const std::size_t size = envelope.ByteSizeLong();
-  if (size + rest.size() > max_message_bytes) {
-    throw Error(fmt::format("a {} message of {} MiB passes the limit of {} MiB", name_of(envelope),
-                            (size + rest.size()) >> 20, max_message_bytes >> 20));
-  }
-  ++sent;
-  zmq::message_t frame(size + rest.size());
-  std::ranges::copy(rest, envelope.SerializeWithCachedSizesToArray(frame.data<std::uint8_t>()));
-  return frame;
+std::string name_of_body(v1::Envelope::BodyCase body) {
+  const auto* field = v1::Envelope::descriptor()->FindFieldByNumber(body);
+  return field != nullptr ? field->message_type()->name() : "an empty envelope";
 }
 
-void Channel::decode(const zmq::message_t& frame, v1::Envelope& envelope) {
-  if (!envelope.ParseFromArray(frame.data(), static_cast<int>(frame.size()))) {
+}  // namespace
+
+std::uint64_t Channel::count(std::size_t size, v1::Envelope::BodyCase body) {
+  if (size > max_message_bytes) {
+    throw Error(fmt::format("a {} message of {} MiB passes the limit of {} MiB", name_of_body(body),
+                            size >> 20, max_message_bytes >> 20));
+  }
+  return ++sent;
+}
+
+void Channel::decode(std::string_view bytes, v1::Envelope& envelope) {
+  if (!envelope.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
     throw Error("it is not an aggsim.v1.Envelope");
   }
   if (envelope.number() != ++received) {
@@ -38,10 +41,7 @@ void enlarge_send_buffer(int connection) {
   setsockopt(connection, SOL_SOCKET, SO_SNDBUF, &bytes, sizeof bytes);
 }
 
-std::string name_of(const v1::Envelope& envelope) {
-  const auto* field = v1::Envelope::descriptor()->FindFieldByNumber(envelope.body_case());
-  return field != nullptr ? field->message_type()->name() : "an empty envelope";
-}
+std::string name_of(const v1::Envelope& envelope) { return name_of_body(envelope.body_case()); }
 
 std::optional<SocketEvent> next_event(zmq::socket_t& monitor, zmq::recv_flags flags) {
   zmq::message_t frame;

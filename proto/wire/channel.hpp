@@ -5,6 +5,8 @@
 #include <string_view>
 #include <zmq.hpp>
 
+#include "proto/wire/window_bytes.hpp"
+
 namespace aggsim::wire {
 
 inline constexpr std::uint32_t protocol_version = 1;
@@ -12,16 +14,56 @@ inline constexpr std::uint32_t protocol_version = 1;
 // No message may be longer, in either direction.
 inline constexpr std::int64_t max_message_bytes = std::int64_t{512} << 20;
 
+// A message that has its number, and can be serialised into `size` bytes.
+template <class Write>
+struct Numbered {
+  std::uint64_t number;
+  std::size_t size;
+  Write write_to;  // Takes a char*.
+
+  zmq::message_t frame() const {
+    zmq::message_t bytes(size);
+    write_to(bytes.data<char>());
+    return bytes;
+  }
+};
+
 // One end of a connection. ZeroMQ can drop a message silently, so each has a sequence number.
 class Channel {
  public:
-  // Numbers and serialises the envelope, followed by `rest`: further serialised envelopes, which the
-  // receiver's parser merges into it. Throws Error if that is too long.
-  zmq::message_t encode(v1::Envelope& envelope, std::string_view rest = {});
+  // Both number the next message, which must outlive the result, and throw Error if it is too long. `rest` is
+  // further serialised envelopes, which the receiver's parser merges into the first.
+  auto number(v1::Envelope& envelope, std::string_view rest = {}) {
+    envelope.set_number(sent + 1);
+    const std::size_t size = envelope.ByteSizeLong() + rest.size();
+    return Numbered{count(size, envelope.body_case()), size, [&envelope, rest](char* bytes) {
+                      std::ranges::copy(rest, envelope.SerializeWithCachedSizesToArray(
+                                                  reinterpret_cast<std::uint8_t*>(bytes)));
+                    }};
+  }
+  template <class Window>
+  auto number(const Window& window) {
+    const std::size_t size = envelope_size(sent + 1, window);
+    const auto body = std::is_same_v<Window, Advance> ? v1::Envelope::kAdvance : v1::Envelope::kReport;
+    const std::uint64_t next = count(size, body);
+    return Numbered{next, size, [&window, next](char* bytes) { write_envelope(next, window, bytes); }};
+  }
+  zmq::message_t encode(v1::Envelope& envelope) { return number(envelope).frame(); }
+
   // Throws Error for bytes that are not an envelope, and for a gap in the numbers.
-  void decode(const zmq::message_t& frame, v1::Envelope& envelope);
+  void decode(std::string_view bytes, v1::Envelope& envelope);
+  // For an Advance or a Report. If it gives false, the bytes must go to the other `decode`.
+  template <class Window>
+  bool decode_window(std::string_view bytes, Window& window) {
+    if (read_envelope(bytes, window) != received + 1) return false;
+    ++received;
+    return true;
+  }
+  std::uint64_t last_received() const { return received; }
 
  private:
+  std::uint64_t count(std::size_t size, v1::Envelope::BodyCase body);
+
   std::uint64_t sent = 0;
   std::uint64_t received = 0;
 };

@@ -22,8 +22,12 @@ inline constexpr const char* link_timeout_variable = "AGGSIM_LINK_TIMEOUT";
 inline constexpr const char* ticket_variable = "AGGSIM_TICKET";
 // For a host on the coordinator's machine: a private folder that is removed however the run ends.
 inline constexpr const char* scratch_variable = "AGGSIM_SCRATCH";
+// For such a host, if it may use shared memory: the paths of its segment, and of the pipe that wakes the
+// coordinator. Otherwise they are empty.
+inline constexpr const char* segment_variable = "AGGSIM_SEGMENT";
+inline constexpr const char* notify_variable = "AGGSIM_NOTIFY";
 
-// Where a host connects, and as whom: the values of those variables.
+// Where a host connects, and as whom: the values of the variables that a ticket has.
 struct ConnectionInfo {
   std::string address;  // Empty if this process was not started for a run.
   std::string host;

@@ -21,6 +21,12 @@ LauncherKind kind_of(const Arguments& arguments) {
   throw UsageError("--launcher takes local, ssh or slurm, not " + quote(word));
 }
 
+Transport transport_of(const Arguments& arguments) {
+  const std::string word = arguments.text("transport").value_or("zeromq");
+  if (const std::optional<Transport> transport = transport_named(word)) return *transport;
+  throw UsageError("--transport takes zeromq or shared, not " + quote(word));
+}
+
 // "mem=4G" is --mem=4G for Slurm, and "Port=2222" is -oPort=2222 for ssh.
 std::vector<std::string> passed_on(const Arguments& arguments, const std::string& option, bool is_used) {
   const bool for_ssh = option == "ssh";
@@ -57,6 +63,8 @@ std::vector<Option> launch_options() {
       {"srun", "OPTION", "Start each host in the job with it, such as gpus=1; may be repeated", true},
       {"connect-timeout", "SECONDS", "Give up on a host that has started and not connected (default 30)"},
       {"link-timeout", "SECONDS", "Give up on a TCP link that has been silent for so long (default 10)"},
+      {"transport", "zeromq|shared",
+       "Pass the windows of hosts on this machine by ZeroMQ (default), or shared memory"},
       {"restarts", "N", "Start hosts that die or are cut off again, up to N times in a run"},
       {"journal-limit", "MIB", "The most disk that a run's journal for --restarts may take (default 8192)"}};
 }
@@ -65,6 +73,7 @@ LaunchOptions launch_options_of(const Arguments& arguments) {
   const LauncherKind kind = kind_of(arguments);
   const std::size_t simulations = arguments.whole("jobs", 1, limits::jobs).value_or(1);
   LaunchOptions launch{engine_context()};
+  launch.transport = transport_of(arguments);
   launch.restarts = arguments.whole("restarts", 0, most_restarts).value_or(0);
   if (arguments.has("journal-limit") && !arguments.has("restarts"))
     throw UsageError("--journal-limit goes with --restarts N");

@@ -76,6 +76,7 @@ Simulation::Options options_from(PyObject* dict) {
   read_key(dict, "until", options.until, text_from);
   read_key(dict, "step", options.step, text_from);
   read_key(dict, "group", options.group, text_from);
+  read_key(dict, "transport", options.transport, text_from);
   read_key(dict, "trace", options.trace, text_from);
   read_key(dict, "records", options.records, text_from);
   read_key(dict, "install", options.install, text_from);

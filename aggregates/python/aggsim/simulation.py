@@ -167,7 +167,7 @@ def start(model: AnyModel, set: Mapping[str, object] | None = None, *, seed: int
           trace: str | os.PathLike[str] | None = None, records: str | os.PathLike[str] | None = None,
           realtime: float | None = None, connect_timeout: float | None = None,
           kept_bytes: int | None = None, in_process: bool = False, restarts: int | None = None,
-          journal_limit: float | None = None) -> Simulation:
+          journal_limit: float | None = None, transport: str | None = None) -> Simulation:
     """Starts a model from a file or a dict, and returns when time 0 has been served.
 
     `inputs` are sent at the very start. `records` is a folder for the model's records. `kept_bytes` bounds
@@ -177,7 +177,7 @@ def start(model: AnyModel, set: Mapping[str, object] | None = None, *, seed: int
     options = _changes(set, inputs, seed=seed, replication=replication, kept_bytes=kept_bytes,
                        restarts=restarts)
     texts = {"until": until, "step": step, "group": group, "trace": trace and os.path.abspath(trace),
-             "records": records and os.path.abspath(records), "install": TREE}
+             "records": records and os.path.abspath(records), "transport": transport, "install": TREE}
     options.update({name: as_in_a_model(value) for name, value in texts.items() if value is not None})
     reals = {"realtime": realtime, "connect_timeout": connect_timeout, "journal_limit": journal_limit}
     options.update({name: value for name, value in reals.items() if value is not None})

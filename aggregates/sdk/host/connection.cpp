@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "aggregates/sdk/host/blocking.hpp"
+#include "proto/wire/convert.hpp"
 
 namespace aggsim::host {
 namespace {
@@ -45,6 +46,7 @@ Connection::Connection(const ConnectionInfo& info)
     : address(info.address),
       socket(context, zmq::socket_type::dealer),
       monitor(wire::monitor_of(context, socket, is_tcp(address) ? endings | beginnings : endings)),
+      segment(HostSegment::open(info.token)),
       liveness(link_seconds(info)) {
   // Budgets bound what is in flight, and a second connection would be to a run that has lost our state.
   socket.set(zmq::sockopt::rcvhwm, 0);
@@ -120,6 +122,7 @@ void Connection::watch() {
     liveness.tick();
     if (liveness.machine_is_silent(tcp_connection)) break;
   }
+  if (segment) segment->end_waits();
   if (closes_within(time_for_last_message)) return;
   context.shutdown();
   if (!closes_within(time_to_shut_down)) std::_Exit(1);
@@ -130,7 +133,15 @@ void Connection::lost() const {
 }
 
 void Connection::send(v1::Envelope& envelope, std::string_view rest) {
-  zmq::message_t frame = channel.encode(envelope, rest);
+  send_frame(channel.number(envelope, rest).frame());
+}
+
+void Connection::send(const Report& report) {
+  const auto numbered = channel.number(report);
+  if (!segment || !segment->answer(numbered)) send_frame(numbered.frame());
+}
+
+void Connection::send_frame(zmq::message_t frame) {
   try {
     if (wire::uninterrupted([&] { return socket.send(frame, zmq::send_flags::none); })) return;
   } catch (const zmq::error_t& error) {
@@ -139,12 +150,24 @@ void Connection::send(v1::Envelope& envelope, std::string_view rest) {
   lost();
 }
 
-void Connection::receive(v1::Envelope& envelope) {
+std::string_view Connection::next_message(zmq::message_t& frame) {
+  if (segment) {
+    run_blocking([&] { segment->wait(channel.last_received()); });
+    if (const std::optional<std::string_view> bytes = segment->take(channel.last_received())) return *bytes;
+  }
+  run_blocking([&] { wire::uninterrupted([&] { return socket.recv(frame); }); });
+  if (channel.last_received() == 0) wire::enlarge_send_buffer(frame.get(ZMQ_SRCFD));
+  return frame.to_string_view();
+}
+
+bool Connection::receive(v1::Envelope& envelope, Advance& window) {
   zmq::message_t frame;
   try {
-    run_blocking([&] { wire::uninterrupted([&] { return socket.recv(frame); }); });
-    channel.decode(frame, envelope);
-    if (envelope.number() == 1) wire::enlarge_send_buffer(frame.get(ZMQ_SRCFD));
+    const std::string_view bytes = next_message(frame);
+    if (channel.decode_window(bytes, window)) return true;
+    channel.decode(bytes, envelope);
+    if (envelope.has_advance()) wire::read(*envelope.mutable_advance(), window);
+    return envelope.has_advance();
   } catch (const zmq::error_t& error) {
     if (error.num() != ETERM) throw;
     lost();

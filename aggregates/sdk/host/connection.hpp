@@ -5,6 +5,7 @@
 #include <string>
 #include <thread>
 
+#include "aggregates/sdk/host/host_segment.hpp"
 #include "proto/wire/channel.hpp"
 #include "proto/wire/connection_info.hpp"
 #include "proto/wire/liveness_monitor.hpp"
@@ -27,14 +28,20 @@ class Connection {
   Connection& operator=(const Connection&) = delete;
   ~Connection();
 
-  // See Channel::encode.
+  bool has_segment() const { return segment != nullptr; }
+
+  // See Channel::number.
   void send(v1::Envelope& envelope, std::string_view rest = {});
-  void receive(v1::Envelope& envelope);
+  void send(const Report& report);
+  // True if the message is an Advance, which is then in `window`. Any other is in `envelope`.
+  bool receive(v1::Envelope& envelope, Advance& window);
 
  private:
   void connect(const ConnectionInfo& info);
   void enable_curve(const ConnectionInfo& info);
   void await_handshake();
+  void send_frame(zmq::message_t frame);
+  std::string_view next_message(zmq::message_t& frame);
   void watch();
   bool closes_within(std::chrono::milliseconds time);
   [[noreturn]] void lost() const;
@@ -44,6 +51,7 @@ class Connection {
   zmq::socket_t socket;
   zmq::socket_t monitor;
   wire::Channel channel;
+  std::unique_ptr<HostSegment> segment;
   wire::LivenessMonitor liveness;
   int tcp_connection = -1;
   std::mutex guard;

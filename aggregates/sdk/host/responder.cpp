@@ -19,16 +19,32 @@ void Responder::introduce(v1::Hello& hello) const {
   for (const TypeSet& set : sets) describe_type_set(set, *hello.add_type_sets());
 }
 
-void Responder::answer(v1::Envelope& request) {
+void Responder::clear_reply() {
   // Reuse the buffer of the last report.
   if (outgoing.report().has_outputs())
     report.outputs.payloads.swap(*outgoing.mutable_report()->mutable_outputs()->mutable_payloads());
   outgoing.Clear();
   if (!results_bytes.empty()) std::string().swap(results_bytes);
+}
+
+void Responder::answer(v1::Envelope& request) {
+  clear_reply();
   try {
     dispatch(request);
   } catch (const std::exception& error) {
     describe_failure(error);
+  }
+}
+
+const Report* Responder::answer(Advance& request) {
+  if (has_reply()) clear_reply();
+  try {
+    if (!kernel) throw Error("the coordinator sent Advance out of turn");
+    advance(request);
+    return &report;
+  } catch (const std::exception& error) {
+    describe_failure(error);
+    return nullptr;
   }
 }
 
@@ -93,8 +109,13 @@ void Responder::connect(const v1::Connect& links) {
 
 void Responder::advance(v1::Advance& message) {
   wire::read(message, window);
+  advance(window);
+  wire::write(report, *outgoing.mutable_report());
+}
+
+void Responder::advance(Advance& request) {
   try {
-    kernel->advance(window, report);
+    kernel->advance(request, report);
   } catch (kernel::RunError& error) {
     kernel->catch_up(error, report);
     wire::write(report, *outgoing.mutable_failure()->mutable_progress());
@@ -102,7 +123,6 @@ void Responder::advance(v1::Advance& message) {
       outgoing.mutable_failure()->mutable_progress()->set_last_view(view_after_failure());
     throw;
   }
-  wire::write(report, *outgoing.mutable_report());
 }
 
 void Responder::finish(const v1::Finish& message) {

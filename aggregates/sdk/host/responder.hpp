@@ -20,6 +20,8 @@ class Responder {
   void introduce(v1::Hello& hello) const;
   // It may take the request's contents. After a reply that is a Failure, nothing more may be asked.
   void answer(v1::Envelope& request);
+  // The same for an Advance. If it gives null, the reply is a Failure.
+  const Report* answer(Advance& request);
 
   bool has_reply() const { return outgoing.body_case() != v1::Envelope::BODY_NOT_SET; }
   v1::Envelope& reply() { return outgoing; }
@@ -27,11 +29,13 @@ class Responder {
   std::string_view rest_of_reply() const { return results_bytes; }
 
  private:
+  void clear_reply();
   void dispatch(v1::Envelope& incoming);
   const AggregateType& type_for(const v1::Setup::Aggregate& wanted) const;
   void set_up(const v1::Setup& setup);
   void connect(const v1::Connect& links);
   void advance(v1::Advance& message);
+  void advance(Advance& request);
   void finish(const v1::Finish& message);
   void snapshot(const v1::Snapshot& message);
   std::string view_after_failure();

@@ -21,12 +21,18 @@ int run_host(const host::ConnectionInfo& info, const std::vector<AggregateType>&
   hello.set_host(as_utf8(info.host));
   hello.set_token(as_utf8(info.token));
   responder.introduce(hello);
+  hello.add_capabilities(v1::SHARED_MEMORY);
+  hello.set_has_segment(connection.has_segment());
   connection.send(message);
-  while (true) {
-    connection.receive(message);
-    if (message.has_goodbye()) return 0;
-    if (message.has_failure()) throw Error(message.failure().what());
-    responder.answer(message);
+  for (Advance window;;) {
+    if (!connection.receive(message, window)) {
+      if (message.has_goodbye()) return 0;
+      if (message.has_failure()) throw Error(message.failure().what());
+      responder.answer(message);
+    } else if (const Report* report = responder.answer(window)) {
+      connection.send(*report);
+      continue;
+    }
     if (responder.has_reply()) connection.send(responder.reply(), responder.rest_of_reply());
     if (responder.reply().has_failure()) return 1;
   }

@@ -80,6 +80,7 @@ class Simulation {
     std::optional<double> connect_timeout;
     std::uint64_t restarts = 0;
     std::optional<double> journal_limit;
+    std::string transport;
 
     Inputs inputs;                       // Sent at the very start of time 0, as a table's first row would be.
     std::string records;                 // A folder for the model's records. Without it none is written.
