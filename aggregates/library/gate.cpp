@@ -56,7 +56,7 @@ class Gate : public Aggregate {
     while (first_may_pass()) {
       auto& first = static_cast<Waiter&>(line.front());
       line.erase(first);
-      wait.add(stamp_wait(first, *this));
+      wait.add_units(stamp_wait(first, *this));
       out.send(waiters.end(first));
       last_change = now();
       has_opened = true;

@@ -127,7 +127,7 @@ class Stock : public Aggregate {
       auto& first = static_cast<Demand&>(line.front());
       if (!covers(in_stock, first.amount, largest)) break;
       in_stock = covers(first.amount, in_stock, largest) && first.amount > 0 ? 0 : in_stock - first.amount;
-      wait.add(stamp_wait(first, *this));
+      wait.add_units(stamp_wait(first, *this));
       taken.send(remove(first));
     }
     if (reorder.given()) review();

@@ -91,8 +91,8 @@ class VisitHeap {
   // In no particular order.
   const std::vector<Visit*>& all() const { return heap.entries(); }
 
-  void push(Visit& visit) { heap.push(&visit); }
-  void erase(const Visit& visit) { heap.erase(visit.heap_place); }
+  [[gnu::noinline]] void push(Visit& visit) { heap.push(&visit); }
+  [[gnu::noinline]] void erase(const Visit& visit) { heap.erase(visit.heap_place); }
 
  private:
   struct Order {
@@ -110,7 +110,7 @@ template <std::derived_from<Visit> Kind>
 class Visits {
  public:
   Kind& begin(Aggregate* owner, Entity entity) {
-    if (spare == nullptr) spare = all.emplace_back(std::make_unique<Kind>(owner)).get();
+    if (spare == nullptr) make_spare(owner);
     Visit& visit = *std::exchange(spare, spare->behind);
     visit.arrived = owner->now();
     visit.entity = std::move(entity);
@@ -128,6 +128,10 @@ class Visits {
   }
 
  private:
+  [[gnu::noinline]] void make_spare(Aggregate* owner) {
+    spare = all.emplace_back(std::make_unique<Kind>(owner)).get();
+  }
+
   Visit* spare = nullptr;
   std::uint64_t begun = 0;
   std::vector<std::unique_ptr<Kind>> all;

@@ -12,11 +12,12 @@ inline std::optional<Duration> draw_patience(EntityParam<Duration>& patience, co
   return patience.given() ? std::optional(patience(entity)) : std::nullopt;
 }
 
-// Sets the entity's attribute `wait` to the time since it arrived, and returns that time.
-inline Duration stamp_wait(Visit& visit, const Aggregate& owner) {
-  static const Symbol name = "wait";
-  const Duration waited = owner.now() - visit.arrived;
-  visit.entity.set(name, owner.unit().count(waited));
+inline const Symbol wait_attribute = "wait";
+
+// Sets the entity's attribute `wait` to the time since it arrived, and returns that time in clock units.
+inline double stamp_wait(Visit& visit, const Aggregate& owner) {
+  const double waited = owner.unit().count(owner.now() - visit.arrived);
+  visit.entity.set_number(wait_attribute, waited);
   return waited;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -14,13 +15,18 @@ class Lane {
   Lane(HostId from, std::uint32_t sender_rank, std::uint32_t to_port)
       : source(from), sender(sender_rank), port(to_port) {}
 
-  // `number` rises with the sender's order of sending.
-  void add(Tag arrival, std::uint64_t number, std::string_view payload) {
-    Entry& entry = entries.emplace_back();
-    entry.arrival = arrival;
-    entry.number = number;
-    entry.size = static_cast<std::uint32_t>(payload.size());
-    payloads.append(payload);
+  // Adds signals that were sent over a link with that delay, if any. `number` is that of the first, and rises
+  // with the sender's order of sending.
+  void add(std::span<const Signal> sent, std::optional<Duration> delay, std::uint64_t number,
+           std::string_view their_payloads) {
+    const std::size_t before = entries.size();
+    entries.resize(before + sent.size());
+    for (Entry* entry = entries.data() + before; const Signal& signal : sent) {
+      entry->arrival = delay ? signal.tag.after(*delay) : signal.tag;
+      entry->number = number++;
+      entry++->size = signal.size;
+    }
+    payloads.append(their_payloads);
   }
   bool empty() const { return head == entries.size(); }
   Tag first() const { return entries[head].arrival; }
@@ -63,9 +69,11 @@ class Mailbox {
  public:
   Tag first() const { return busy.empty() ? Tag::never() : busy.front()->first(); }
 
-  void add(Lane& lane, Tag arrival, std::uint64_t number, std::string_view payload) {
+  // As Lane::add, for at least one signal.
+  void add(Lane& lane, std::span<const Signal> sent, std::optional<Duration> delay, std::uint64_t number,
+           std::string_view payloads) {
     const bool was_empty = lane.empty();
-    lane.add(arrival, number, payload);
+    lane.add(sent, delay, number, payloads);
     if (!was_empty) return;
     busy.push_back(&lane);
     std::ranges::push_heap(busy, later);

@@ -9,11 +9,17 @@ namespace {
 
 constexpr std::size_t trace_batch_bytes = 64 << 10;
 
-void convert_payload(const Conversion& conversion, std::string_view payload, const Wiring::Output& output,
-                     std::string& converted) {
+void convert(const Conversion& conversion, std::span<const Signal> signals, std::string_view payloads,
+             const Wiring::Output& output, Signals& converted) {
   converted.clear();
   try {
-    conversion.append_converted(payload, converted);
+    for (const Signal& signal : signals) {
+      const std::size_t before = converted.payloads.size();
+      conversion.append_converted(payloads.substr(0, signal.size), converted.payloads);
+      converted.add_row(signal.tag, signal.port, 0,
+                        static_cast<std::uint32_t>(converted.payloads.size() - before));
+      payloads.remove_prefix(signal.size);
+    }
   } catch (const Error&) {
     const std::string type = conversion.of_array ? "aggsim.v1.Reals" : "aggsim.v1.Real";
     throw ProtocolViolation(ProtocolViolation::Rule::form, "sent a malformed signal (it is no " + type + ")",
@@ -61,32 +67,45 @@ inline std::span<const Wiring::Route> Router::routes_for(std::uint32_t output,
 
 void Router::post(HostId host, const Signals& sent, Tag end, std::vector<HostId>& reached) {
   const char* bytes = sent.payloads.data();
-  std::size_t queued = 0;
-  for (const Signal& signal : sent.list) {
-    const std::string_view payload(std::exchange(bytes, bytes + signal.size), signal.size);
-    const std::uint32_t index = output_of_port[host][signal.port];
-    Lane* const own_lanes = lanes.data() + first_lane[index];
-    const std::vector<Wiring::Route>& all_routes = outputs[index].routes;
-    ++posted;
-    for (const Wiring::Route& route : routes_for(index, payload)) {
-      Lane& lane = own_lanes[&route - all_routes.data()];
-      const Tag arrival = signal.tag.after(route.delay);
-      if (arrival >= end) continue;
-      std::string_view delivered = payload;
-      if (route.conversion.changes()) {
-        convert_payload(route.conversion, payload, outputs[index], converted);
-        delivered = converted;
-      }
-      if (lane.empty()) reached.push_back(route.host);
-      mailboxes[route.host].add(lane, arrival, posted, delivered);
-      queued += delivered.size() + Signals::overhead;
-    }
-    if (trace && outputs[index].traced) {
-      untraced.add(own_lanes[all_routes.size()], signal.tag, posted, payload);
-      queued += payload.size() + Signals::overhead;
-    }
+  for (auto next = sent.list.begin(); next != sent.list.end();) {
+    const auto first = next;
+    const std::uint32_t output = output_of_port[host][first->port];
+    std::size_t size = next++->size;
+    for (; next != sent.list.end() && next->port == first->port && !outputs[output].grants_loans; ++next)
+      size += next->size;
+    backlogs[host] +=
+        post_run(output, {first, next}, {std::exchange(bytes, bytes + size), size}, end, reached);
   }
-  backlogs[host] += queued;
+}
+
+std::size_t Router::post_run(std::uint32_t output, std::span<const Signal> run, std::string_view payloads,
+                             Tag end, std::vector<HostId>& reached) {
+  Lane* const own_lanes = lanes.data() + first_lane[output];
+  const std::vector<Wiring::Route>& all_routes = outputs[output].routes;
+  std::size_t queued = 0;
+  for (const Wiring::Route& route : routes_for(output, payloads)) {
+    std::span<const Signal> arriving = run;
+    std::string_view delivered = payloads;
+    for (; !arriving.empty() && arriving.back().tag.after(route.delay) >= end;
+         arriving = arriving.first(arriving.size() - 1))
+      delivered.remove_suffix(arriving.back().size);
+    if (arriving.empty()) continue;
+    if (route.conversion.changes()) {
+      convert(route.conversion, arriving, delivered, outputs[output], converted);
+      arriving = converted.list;
+      delivered = converted.payloads;
+    }
+    Lane& lane = own_lanes[&route - all_routes.data()];
+    if (lane.empty()) reached.push_back(route.host);
+    mailboxes[route.host].add(lane, arriving, route.delay, posted, delivered);
+    queued += delivered.size() + Signals::overhead * arriving.size();
+  }
+  if (trace && outputs[output].traced) {
+    untraced.add(own_lanes[all_routes.size()], run, std::nullopt, posted, payloads);
+    queued += payloads.size() + Signals::overhead * run.size();
+  }
+  posted += run.size();
+  return queued;
 }
 
 void Router::consume(HostId source, std::size_t bytes, std::vector<HostId>& relieved) {

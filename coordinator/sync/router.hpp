@@ -45,6 +45,9 @@ class Router {
 
   // Those that a signal of that output takes.
   std::span<const Wiring::Route> routes_for(std::uint32_t output, std::string_view payload) const;
+  // Queues consecutive signals of one output that take the same routes, and gives their bytes.
+  std::size_t post_run(std::uint32_t output, std::span<const Signal> run, std::string_view payloads, Tag end,
+                       std::vector<HostId>& reached);
   void consume(HostId source, std::size_t bytes, std::vector<HostId>& relieved);
 
   const std::vector<Wiring::Output>& outputs;
@@ -60,7 +63,7 @@ class Router {
   TraceSink trace;
   Mailbox untraced;
   Signals tracing;
-  std::string converted;
+  Signals converted;
 };
 
 }  // namespace aggsim::coordinator

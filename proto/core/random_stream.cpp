@@ -4,6 +4,7 @@
 #include <aggsim/error.hpp>
 #include <aggsim/random_stream.hpp>
 #include <algorithm>
+#include <bit>
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/gamma_distribution.hpp>
 #include <boost/random/lognormal_distribution.hpp>
@@ -21,6 +22,16 @@ using Philox = r123::Philox4x64;
 
 // Above this, a double cannot tell adjacent draws apart.
 constexpr double largest_poisson_mean = 1e15;
+
+// A generator for a draw that takes a single word.
+struct OneWord {
+  using result_type = std::uint64_t;
+  static constexpr result_type min() { return RandomStream::min(); }
+  static constexpr result_type max() { return RandomStream::max(); }
+  result_type operator()() const { return word; }
+
+  result_type word;
+};
 
 // Hashes a name into a key, with Philox as the mixing function. std::hash would differ between libraries.
 Philox::key_type absorb(Philox::key_type key, std::string_view name) {
@@ -90,7 +101,27 @@ std::int64_t RandomStream::uniform_int(std::int64_t low, std::int64_t high) {
   return boost::random::uniform_int_distribution<std::int64_t>(low, high)(*this);
 }
 
+// The first step of Boost's ziggurat, which settles 98 draws in 100, without the registers that the rest
+// needs.
 double RandomStream::exponential(double mean) {
+  if (used == block.size()) return exponential_after_refill(mean);
+  if (std::bit_cast<std::uint64_t>(mean) >= std::bit_cast<std::uint64_t>(HUGE_VAL))
+    return exponential_in_full(mean);
+  OneWord word{block[used]};
+  const auto [fraction, layer] = boost::random::detail::generate_int_float_pair<double, 8>(word);
+  const double* const widths = boost::random::detail::exponential_table<double>::table_x;
+  const double drawn = fraction * widths[layer];
+  if (drawn >= widths[layer + 1]) return exponential_in_full(mean);
+  ++used;
+  return mean * drawn;
+}
+
+[[gnu::noinline]] double RandomStream::exponential_after_refill(double mean) {
+  refill();
+  return exponential(mean);
+}
+
+[[gnu::noinline]] double RandomStream::exponential_in_full(double mean) {
   need_not_negative("exponential", "mean", mean);
   return mean * boost::random::exponential_distribution<>()(*this);
 }

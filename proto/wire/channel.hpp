@@ -37,8 +37,8 @@ class Channel {
     envelope.set_number(sent + 1);
     const std::size_t size = envelope.ByteSizeLong() + rest.size();
     return Numbered{count(size, envelope.body_case()), size, [&envelope, rest](char* bytes) {
-                      std::ranges::copy(rest, envelope.SerializeWithCachedSizesToArray(
-                                                  reinterpret_cast<std::uint8_t*>(bytes)));
+                      envelope.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(bytes));
+                      rest.copy(bytes + envelope.GetCachedSize(), rest.size());
                     }};
   }
   template <class Window>

@@ -88,7 +88,7 @@ char* put_signals(char* at, unsigned number, const Signals& signals) {
     if constexpr (with_senders) store(columns[senders], row, signal.sender);
     ++row;
   }
-  std::ranges::copy(signals.payloads, columns[payloads]);
+  signals.payloads.copy(columns[payloads], signals.payloads.size());
   return at;
 }
 

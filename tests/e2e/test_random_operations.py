@@ -82,3 +82,5 @@ def test_no_entity_or_unit_is_lost_or_made(tmp_path, seed):
     check_loans(signals)
     if seed % 4 == 0:
         assert (statistics, trace) == traced(path, tmp_path)
+    if seed % 2 == 0:
+        assert (statistics, trace) == traced(path, tmp_path, "--transport", "shared")

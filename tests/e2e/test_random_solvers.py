@@ -74,4 +74,5 @@ def test_the_placement_changes_nothing(tmp_path, seed):
     outcome = traced(path, tmp_path)
     assert outcome[1] and outcome == traced(path, tmp_path, "--group", "all")
     assert outcome == traced(path, tmp_path, "--group", "auto")
+    assert outcome == traced(path, tmp_path, "--transport", "shared")
     assert outcome == traced(random_model(tmp_path, seed, True), tmp_path)

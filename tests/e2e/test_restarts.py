@@ -45,6 +45,8 @@ def recorded_line(folder):
 MODELS = {
     "line": recorded_line,
     "encrypted": lambda folder: [line(folder), "--until", 20000, "--listen", "127.0.0.1:0"],
+    "shared memory": lambda folder: [*recorded_line(folder), "--transport", "shared"],
+    "a loop in shared memory": lambda folder: [CONFIGS / "workshop.yaml", "--transport", "shared"],
     "fixed step": lambda folder: [line(folder), "--until", 10000, "--step", 0.3],
     "loops in groups": lambda folder: [CONFIGS / "emergency.yaml", "--group", "auto"],
     "one group": lambda folder: [CONFIGS / "job_shop.yaml", "--group", "all"],

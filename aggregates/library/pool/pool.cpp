@@ -304,7 +304,7 @@ class Pool final : public Aggregate, OwnState {
       return lend.grant(request.loan);
     }
     holdings.add(request.holder, &request);
-    wait.add(stamp_wait(request, *this));
+    wait.add_units(stamp_wait(request, *this));
     seized.send(std::move(request.entity));
   }
 

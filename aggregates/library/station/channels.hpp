@@ -32,7 +32,7 @@ class Channels {
     all[job.channel].job = &job;
     update(job.channel);
   }
-  void vacate(const Job& job) {
+  [[gnu::noinline]] void vacate(const Job& job) {
     all[job.channel].job = nullptr;
     update(job.channel);
   }

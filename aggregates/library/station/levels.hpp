@@ -33,27 +33,31 @@ class StationLevels {
   void show(const StageCounts& counts) {
     if (const std::int64_t now = counts.waiting(); now != shown_length)
       show(shown_length = now, length, length_out);
-    if (counts.busy() != shown_busy || counts[Stage::blocked] != shown_blocked) {
-      if (const std::int64_t now = counts.busy(); now != shown_busy) show(shown_busy = now, busy, busy_out);
-      shown_blocked = counts[Stage::blocked];
-      blocked.set(static_cast<Real>(shown_blocked));
-      weigh_utilization();
-    }
+    if (counts.busy() != shown_busy || counts[Stage::blocked] != shown_blocked) show_channels(counts);
     if (const std::int64_t now = counts.inside(); now != shown_inside)
       inside_out.send(static_cast<Real>(shown_inside = now));
-    for (const auto& [stage, level] : further) level->set(static_cast<Real>(counts[stage]));
+    if (!further.empty()) show_further(counts);
   }
 
  private:
   static void show(std::int64_t value, Level& level, Output<Real>& output) {
-    level.set(static_cast<Real>(value), 1);
+    level.set_count(value);
     output.send(static_cast<Real>(value));
   }
 
+  [[gnu::noinline]] void show_further(const StageCounts& counts) {
+    for (const auto& [stage, level] : further) level->set(static_cast<Real>(counts[stage]));
+  }
+
+  void show_channels(const StageCounts& counts) {
+    if (const std::int64_t now = counts.busy(); now != shown_busy) show(shown_busy = now, busy, busy_out);
+    if (counts[Stage::blocked] != shown_blocked) blocked.set_count(shown_blocked = counts[Stage::blocked]);
+    weigh_utilization();
+  }
+
   void weigh_utilization() {
-    if (!open) return utilization.set(0, 0);
-    const auto present = static_cast<double>(std::max(*open, shown_busy + shown_blocked));
-    utilization.set(shown_busy > 0 ? static_cast<double>(shown_busy) / present : 0, present);
+    const auto present = static_cast<double>(open ? std::max(*open, shown_busy + shown_blocked) : 0);
+    utilization.set(open && shown_busy > 0 ? static_cast<double>(shown_busy) / present : 0, present);
   }
 
   std::int64_t shown_length = 0;

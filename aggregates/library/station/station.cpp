@@ -25,9 +25,9 @@ class Station final : public Aggregate, OwnState {
  private:
   struct OwnJob final : Job {
     using Job::Job;
-    void happen() override {
+    [[gnu::flatten]] void happen() override {
       auto& station = static_cast<Station&>(*owner);
-      if (impatient) return station.crew ? station.crew->expire(*this) : station.abandon(*this);
+      if (impatient) return station.lose_patience(*this);
       stage == Stage::serving ? station.finish(*this) : station.end_setup(*this);
     }
   };
@@ -43,6 +43,7 @@ class Station final : public Aggregate, OwnState {
   std::unique_ptr<Failures> failures;
   std::unique_ptr<Places> places;
   Capacity size;
+  bool is_selective = false;  // It has a patience, `admit`, or another discipline than fifo.
   bool draws_at_start = false;
   bool keeps_previous = false;
   const Job* subject = nullptr;  // The job for which an expression is evaluated, unless it is just arriving.
@@ -86,6 +87,8 @@ class Station final : public Aggregate, OwnState {
     preemptive = given.preempt();
     pauses = given.pauses();
     draws_at_start = given.service_follows_state();
+    is_selective =
+        given.patience.given() || given.admit.given() || given.ranking.discipline() != Discipline::fifo;
     if (pauses) levels.add(this, Stage::paused, "paused", "channels whose work is paused off shift");
     if (given.setup.given()) levels.add(this, Stage::setting_up, "setup", "channels that are being set up");
     make_parts();
@@ -148,18 +151,31 @@ class Station final : public Aggregate, OwnState {
     return before ? &*before : nullptr;
   }
 
-  // The way of a job.
+  // The way of a job. Its two handlers are each compiled as one function, without what a plain station never
+  // calls.
 
-  void arrive(Entity entity) {
+  [[gnu::flatten]] void arrive(Entity&& entity) {
     arrived.add();
     Job& job = jobs.begin(this, std::move(entity));
     job.started = false;
     job.has_work = !draws_at_start;
     // Drawn even for one that is rejected, so that the size of the queue does not shift others' draws.
     if (job.has_work) job.work = given.service(job.entity);
+    if (is_selective) {
+      select(job);
+    } else {
+      place(job, true, std::nullopt);
+    }
+    levels.show(counts);
+  }
+
+  [[gnu::noinline]] void select(Job& job) {
     const std::optional<Duration> will_wait = draw_patience(given.patience, job.entity);
     given.ranking.rank(job, to_double(job.work.ns()));
-    const bool is_admitted = !given.admit.given() || given.admit(job.entity);
+    place(job, !given.admit.given() || given.admit(job.entity), will_wait);
+  }
+
+  void place(Job& job, bool is_admitted, const std::optional<Duration>& will_wait) {
     if (is_admitted && find_channel(job)) {
       if (will_wait && crew) job.start_patience(*will_wait);
       take_channel(job);
@@ -170,7 +186,6 @@ class Station final : public Aggregate, OwnState {
       rejected.add();
       rejected_out.send(discard(job));
     }
-    levels.show(counts);
   }
 
   void enqueue(Job& job) {
@@ -179,7 +194,9 @@ class Station final : public Aggregate, OwnState {
   }
 
   // Whether the job can have a channel now. If need be, it makes room by interrupting another.
-  bool find_channel(const Job& job) {
+  bool find_channel(const Job& job) { return is_plain ? counts.in_use() < open : find_or_free_channel(job); }
+
+  [[gnu::noinline]] bool find_or_free_channel(const Job& job) {
     if (counts.in_use() < open && (!channels || channels->has_free(open))) return true;
     if (interruptible.empty() || open == 0 || interruptible.top().rank <= job.rank) return false;
     send_back(static_cast<Job&>(interruptible.top()));
@@ -192,7 +209,7 @@ class Station final : public Aggregate, OwnState {
     serve(job);
   }
 
-  void prepare(Job& job) {
+  [[gnu::noinline]] void prepare(Job& job) {
     if (channels) channels->take(job);
     if (!job.started) {
       subject = &job;
@@ -204,7 +221,7 @@ class Station final : public Aggregate, OwnState {
   }
 
   // On its channel, from where it stands.
-  void go_on(Job& job) {
+  [[gnu::noinline]] void go_on(Job& job) {
     if (preemptive) interruptible.push(job);
     const bool must_wait = crew && crew->ask(job);
     if (must_wait && !job.started) {
@@ -239,10 +256,10 @@ class Station final : public Aggregate, OwnState {
   void count_start(Job& job) {
     job.started = true;
     job.stop_patience();
-    wait.add(stamp_wait(job, *this));
+    wait.add_units(stamp_wait(job, *this));
   }
 
-  void end_setup(Job& job) {
+  [[gnu::noinline]] void end_setup(Job& job) {
     job.extra().setup = Duration();
     if (crew) crew->end_setup(job);
     serve(job);
@@ -253,13 +270,15 @@ class Station final : public Aggregate, OwnState {
 
   void serve(Job& job) {
     counts.move(job, Stage::serving);
-    if (!job.has_work) {
-      subject = &job;
-      job.work = given.service(job.entity);
-      job.has_work = true;
-      subject = nullptr;
-    }
+    if (!job.has_work) draw_work(job);
     job.after(job.work);
+  }
+
+  [[gnu::noinline]] void draw_work(Job& job) {
+    subject = &job;
+    job.work = given.service(job.entity);
+    job.has_work = true;
+    subject = nullptr;
   }
 
   void finish(Job& job) {
@@ -268,13 +287,16 @@ class Station final : public Aggregate, OwnState {
       count_leaving(job);
       out.send(vacate(job));
     } else {
-      counts.move(job, Stage::blocked);
-      if (places->go_by_id()) {
-        count_leaving(job);
-        out.send(std::move(job.entity));
-      }
+      block(job);
     }
     fill_channels();
+  }
+
+  [[gnu::noinline]] void block(Job& job) {
+    counts.move(job, Stage::blocked);
+    if (!places->go_by_id()) return;
+    count_leaving(job);
+    out.send(std::move(job.entity));
   }
 
   void free_place(const Entity& entity) {
@@ -294,6 +316,8 @@ class Station final : public Aggregate, OwnState {
     served.add();
     stay.add(now() - job.arrived);
   }
+
+  [[gnu::noinline]] void lose_patience(Job& job) { crew ? crew->expire(job) : abandon(job); }
 
   void abandon(Job& job) {
     if (job.stage == Stage::asking) send_back(job);
@@ -318,14 +342,10 @@ class Station final : public Aggregate, OwnState {
   // Ends each event or input that may have made room.
   void fill_channels() {
     if (size.has_roster()) open = size.now();
-    while (!paused.empty() && std::ssize(under_way) + std::ssize(unstarted) < open) {
-      auto& job = static_cast<Job&>(paused.back());
-      paused.erase(job);
-      go_on(job);
-    }
-    while (counts[Stage::queued] > 0) {
+    if (pauses) resume_paused();
+    while (counts[Stage::queued] > 0 && (!is_plain || counts.in_use() < open)) {
       auto& job = static_cast<Job&>(line.next());
-      if (!find_channel(job)) break;
+      if (!is_plain && !find_or_free_channel(job)) break;
       line.remove(job);
       take_channel(job);
     }
@@ -335,7 +355,7 @@ class Station final : public Aggregate, OwnState {
   // Interruptions.
 
   // Undoes go_on.
-  void stop(Job& job) {
+  [[gnu::noinline]] void stop(Job& job) {
     if (preemptive) interruptible.erase(job);
     if (!job.started) {
       unstarted.erase(job);
@@ -363,6 +383,14 @@ class Station final : public Aggregate, OwnState {
   void pause(Job& job) {
     counts.move(job, Stage::paused);
     paused.push_back(job);
+  }
+
+  [[gnu::noinline]] void resume_paused() {
+    while (!paused.empty() && std::ssize(under_way) + std::ssize(unstarted) < open) {
+      auto& job = static_cast<Job&>(paused.back());
+      paused.erase(job);
+      go_on(job);
+    }
   }
 
   // Work that ends at this instant is left to end.

@@ -2,8 +2,17 @@
 
 namespace aggsim::kernel {
 
-void Calendar::set_chain_head(std::size_t index, Occurrence& event) {
-  heap.replace(index, {heap[index].tag, heap[index].order, &event});
+[[gnu::noinline]] void Calendar::add_among_others(Occurrence& event) {
+  const Slot slot{event.due_tag, next_order(event), &event};
+  if (!Order::precedes(slot, front)) return others.push(slot);
+  others.push(std::exchange(front, slot));
+  event.place = in_front;
+}
+
+void Calendar::set_chain_head(std::uint32_t place, Occurrence& event) {
+  if (place != in_front) return others.replace(place, {others[place].tag, others[place].order, &event});
+  front.first = &event;
+  event.place = in_front;
 }
 
 void Calendar::add_before(Occurrence& event, Occurrence& other) {
@@ -31,8 +40,14 @@ void Calendar::remove(Occurrence& event) {
     previous->next = next;
   } else if (next != nullptr) {
     set_chain_head(place, *next);
+  } else if (place != in_front) {
+    others.erase(place);
+  } else if (others.empty()) {
+    front = Slot();
   } else {
-    heap.erase(place);
+    front = others.top();
+    others.erase(0);
+    front.first->place = in_front;
   }
 }
 

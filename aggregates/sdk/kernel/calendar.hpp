@@ -3,17 +3,16 @@
 #include <aggsim/event.hpp>
 #include <aggsim/indexed_heap.hpp>
 
-#include "aggregates/sdk/kernel/small_vector.hpp"
-
 namespace aggsim::kernel {
 
 // One aggregate's future event list, in the order of rule 3: tag, priority, order of scheduling.
 // A cancelled event is removed at once.
+//
+// Most hold one event at a time, so the first lies here, and only the others in a heap.
 class Calendar {
  public:
-  bool empty() const { return heap.empty(); }
-  Tag next() const { return heap.empty() ? Tag::never() : heap.top().tag; }
-  bool has_due(Tag tag) const { return !heap.empty() && heap.top().tag <= tag; }
+  Tag next() const { return front.tag; }
+  bool has_due(Tag tag) const { return front.tag <= tag; }
   // Removes and returns the first event.
   Occurrence& pop();
   static void serve(Occurrence& event) { event.happen(); }
@@ -26,10 +25,12 @@ class Calendar {
   void remove(Occurrence& event);
 
  private:
+  static constexpr std::uint32_t in_front = Occurrence::not_pending - 1;
+
   struct Slot {
-    Tag tag;
-    std::uint64_t order;  // Priority in the top 16 bits, highest first; then the order of scheduling.
-    Occurrence* first;    // The head of a chain of events placed before or after one another.
+    Tag tag = Tag::never();
+    std::uint64_t order = 0;      // Priority in the top 16 bits, highest first; then the order of scheduling.
+    Occurrence* first = nullptr;  // The head of a chain of events placed before or after one another.
   };
   struct Order {
     static bool precedes(const Slot& a, const Slot& b) {
@@ -40,16 +41,22 @@ class Calendar {
     }
   };
 
-  void set_chain_head(std::size_t index, Occurrence& event);
+  std::uint64_t next_order(const Occurrence& event) {
+    return static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | scheduled++;
+  }
+  void add_among_others(Occurrence& event);
+  void set_chain_head(std::uint32_t place, Occurrence& event);
 
-  IndexedHeap<Slot, Order, SmallVector<Slot>> heap;
+  Slot front;
   std::uint64_t scheduled = 0;
+  IndexedHeap<Slot, Order> others;
 };
 
 inline Occurrence& Calendar::pop() {
-  Occurrence& event = *heap.top().first;
-  if (heap.size() == 1 && event.next == nullptr) {
-    heap.erase(0);
+  Occurrence& event = *front.first;
+  if (others.empty() && event.next == nullptr) {
+    front.tag = Tag::never();
+    front.first = nullptr;
     event.place = Occurrence::not_pending;
   } else {
     remove(event);
@@ -59,7 +66,11 @@ inline Occurrence& Calendar::pop() {
 
 inline void Calendar::add(Occurrence& event, Tag tag) {
   event.due_tag = tag;
-  heap.push({tag, static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | scheduled++, &event});
+  if (front.first != nullptr) return add_among_others(event);
+  front.tag = tag;
+  front.order = next_order(event);
+  front.first = &event;
+  event.place = in_front;
 }
 
 }  // namespace aggsim::kernel

@@ -52,7 +52,7 @@ Payload parse_input(const Node& node, const InputPort& port, const Signal& signa
 
 }  // namespace
 
-void Kernel::wake(Node& node, Tag arrival) {
+[[gnu::noinline]] void Kernel::wake(Node& node, Tag arrival) {
   const Tag due = node.steps ? node.steps->round(arrival) : arrival;
   if (due >= node.scheduled_for) return;
   if (node.stage == running.index && due == running.now.next_microstep()) {
@@ -87,14 +87,18 @@ inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
   }
 }
 
-void Kernel::send(const Fanout& fanout, Payload payload) {
-  if (fanout.only_node == nullptr || running.now < fanout.sender->quiet_until)
-    return signal_history ? send_watched(fanout, payload) : send_to_all(fanout, payload);
-  deliver(*fanout.only_node, running.now.next_microstep(), fanout.sender->rank, fanout.only_port, payload);
+// Every call here is a tail call, so that it need save no registers.
+[[gnu::always_inline]] inline void Kernel::send(const Fanout& fanout, Payload payload) {
+  Node* const to = fanout.only_node;
+  if (to == nullptr || running.now < fanout.sender->quiet_until) return send_in_full(fanout, payload);
+  const Tag arrival = running.now.next_microstep();
+  if (!to->inbox.can_append(arrival)) return send_in_full(fanout, payload);
+  to->inbox.append(arrival, fanout.sender->rank, run.deliveries++, fanout.only_port, payload);
+  if (arrival < to->scheduled_for) wake(*to, arrival);
 }
 
-[[gnu::noinline]] void Kernel::send_watched(const Fanout& fanout, Payload payload) {
-  signal_history->note_sent(fanout, running.now, payload);
+[[gnu::noinline]] void Kernel::send_in_full(const Fanout& fanout, Payload payload) {
+  if (signal_history) signal_history->note_sent(fanout, running.now, payload);
   if (fanout.only_port == nullptr || running.now < fanout.sender->quiet_until)
     return send_to_all(fanout, payload);
   deliver(*fanout.targets.front().node, running.now.next_microstep(), fanout.sender->rank, fanout.only_port,
@@ -150,3 +154,5 @@ void Kernel::deliver_pending_input() {
 }
 
 }  // namespace aggsim::kernel
+
+void aggsim::OutputPort::emit(Payload payload) { fanout->kernel->send(*fanout, payload); }

@@ -12,28 +12,51 @@ constexpr auto later = [](const Delivery& a, const Delivery& b) {
 
 }  // namespace
 
-void Inbox::compact() { waiting.drop_first(std::exchange(head, 0)); }
-
-void Inbox::restore_order() {
-  if (!is_heap) {
-    if (later(waiting[waiting.size() - 1], waiting[waiting.size() - 2])) return;
-    // A sorted list is a heap already.
-    compact();
-    is_heap = true;
+void Inbox::make_room() {
+  constexpr std::uint32_t least_capacity = 4;
+  const auto count = static_cast<std::uint32_t>(tail - head);
+  if (!buffer || count > capacity / 2) {
+    // An inbox that needs a buffer again will probably need about as much as before.
+    capacity = std::max(least_capacity, buffer ? 2 * capacity : capacity);
+    std::unique_ptr<Delivery, Free> larger(
+        static_cast<Delivery*>(::operator new(capacity * sizeof(Delivery))));
+    std::uninitialized_copy(head, tail, larger.get());
+    buffer = std::move(larger);
+  } else {
+    std::copy(head, tail, buffer.get());
   }
-  std::push_heap(waiting.begin(), waiting.end(), later);
+  head = buffer.get();
+  tail = head + count;
+}
+
+void Inbox::insert(const Delivery& delivery) {
+  if (!buffer || tail == buffer.get() + capacity) make_room();
+  // A sorted list is a heap already.
+  is_heap = is_heap || !later(delivery, tail[-1]);
+  *tail++ = delivery;
+  if (is_heap) std::push_heap(head, tail, later);
+  limit = is_heap ? tail : buffer.get() + capacity;
 }
 
 void Inbox::remove_from_heap() {
-  std::pop_heap(waiting.begin(), waiting.end(), later);
-  waiting.pop_back();
-  if (!waiting.empty()) return;
+  std::pop_heap(head, tail, later);
+  limit = --tail;
+  if (head != tail) return;
   is_heap = false;
-  waiting.clear();
+  release_buffer();
+}
+
+// Each of many aggregates may need a large one, but only briefly.
+void Inbox::release_buffer() {
+  if (head - buffer.get() < capacity / 4) capacity /= 2;
+  buffer.reset();
+  head = tail = &own;
+  limit = &own + 1;
+  own.tag = Tag::never();
 }
 
 void Inbox::discard() {
-  for (; !empty(); remove_first()) waiting[head].port->type().destroy(waiting[head].payload);
+  for (; head != tail; remove_first()) head->port->type().destroy(head->payload);
 }
 
 }  // namespace aggsim::kernel

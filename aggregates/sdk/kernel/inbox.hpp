@@ -1,8 +1,7 @@
 #pragma once
 
 #include <aggsim/ports.hpp>
-
-#include "aggregates/sdk/kernel/small_vector.hpp"
+#include <memory>
 
 namespace aggsim::kernel {
 
@@ -17,26 +16,35 @@ struct Delivery {
 
 // The signals on their way to one aggregate, in the order of rule 4. It is a FIFO queue while they are added
 // in that order. After one is added out of order, it is a binary heap until it is next empty.
+//
+// Most hold one signal at a time, so there is room for that here.
 class Inbox {
  public:
-  bool empty() const { return waiting.empty(); }
-  Tag next() const { return waiting.empty() ? Tag::never() : waiting[head].tag; }
-  bool has_due(Tag tag) const { return !waiting.empty() && waiting[head].tag <= tag; }
+  Inbox() = default;
+  Inbox(const Inbox&) = delete;
+  Inbox& operator=(const Inbox&) = delete;
 
-  void add(Tag tag, std::uint32_t sender, std::uint64_t number, InputPort* port, Payload payload) {
-    const bool is_last = waiting.empty() || (!is_heap && waiting[waiting.size() - 1].tag < tag);
-    Delivery& delivery = waiting.emplace_back();
+  Tag next() const { return head->tag; }
+  bool has_due(Tag tag) const { return head->tag <= tag; }
+
+  // Whether a signal of that tag can be put at the end.
+  bool can_append(Tag tag) const { return tail != limit && (tail == head || tail[-1].tag < tag); }
+  void append(Tag tag, std::uint32_t sender, std::uint64_t number, InputPort* port, Payload payload) {
+    Delivery& delivery = *tail++;
     delivery.tag = tag;
     delivery.number = number;
     delivery.port = port;
     delivery.payload = payload;
     delivery.sender = sender;
-    if (!is_last) restore_order();
+  }
+  void add(Tag tag, std::uint32_t sender, std::uint64_t number, InputPort* port, Payload payload) {
+    can_append(tag) ? append(tag, sender, number, port, payload)
+                    : insert({tag, number, port, payload, sender});
   }
   // Removes the first signal and passes it to its input.
   void deliver() {
-    InputPort* port = waiting[head].port;
-    const Payload payload = waiting[head].payload;
+    InputPort* port = head->port;
+    const Payload payload = head->payload;
     remove_first();
     port->receive(payload);
   }
@@ -45,23 +53,31 @@ class Inbox {
 
  private:
   void remove_first() {
-    if (is_heap) return remove_from_heap();
-    if (++head == waiting.size()) {
-      head = 0;
-      waiting.clear();
-    } else if (head >= compaction_threshold && 2 * head >= waiting.size()) {
-      compact();
+    if (is_heap) [[unlikely]] {
+      return remove_from_heap();
     }
+    if (++head != tail) return;
+    if (buffer) return release_buffer();
+    head = tail = &own;
+    own.tag = Tag::never();
   }
-  void restore_order();
+  void insert(const Delivery& delivery);
+  void make_room();
   void remove_from_heap();
-  void compact();
+  void release_buffer();
 
-  static constexpr std::size_t compaction_threshold = 64;
+  struct Free {
+    void operator()(Delivery* memory) const { ::operator delete(memory); }
+  };
 
-  std::size_t head = 0;
+  // While it is empty, `head` is `own`, whose tag is never.
+  Delivery* head = &own;
+  Delivery* tail = &own;
+  Delivery* limit = &own + 1;  // Of appending. In a heap it is `tail`.
+  std::unique_ptr<Delivery, Free> buffer;
+  Delivery own{Tag::never()};
+  std::uint32_t capacity = 0;  // Of the buffer, or of the last one.
   bool is_heap = false;
-  SmallVector<Delivery> waiting;
 };
 
 }  // namespace aggsim::kernel

@@ -15,9 +15,14 @@ void Kernel::check_budgets() {
   running.next_check = std::min(running.quota_end, window.time.due_at());
 }
 
-void Kernel::serve_timed(Node& node) {
+// Also takes the samples of wall time.
+[[gnu::noinline]] void Kernel::serve_in_full(Node& node) {
+  if (node.untimed > 0) {
+    --node.untimed;
+    return node.serve<false>(running.now, run.work);
+  }
   const Stopwatch watch;
-  run.work += node.serve(running.now);
+  node.serve<false>(running.now, run.work);
   const double seconds = watch.seconds();
   node.sampled_seconds += seconds * node.timing_gap;
   // An odd sampling gap avoids aliasing with an aggregate that alternates between two kinds of work.
@@ -26,11 +31,11 @@ void Kernel::serve_timed(Node& node) {
 }
 
 [[gnu::always_inline]] inline void Kernel::serve(Node& node) {
-  if (node.untimed-- > 0) [[likely]] {
-    run.work += node.serve(running.now);
-  } else {
-    serve_timed(node);
+  if (node.untimed == 0 || node.steps || running.now >= node.next_phase) [[unlikely]] {
+    return serve_in_full(node);
   }
+  --node.untimed;
+  node.serve<true>(running.now, run.work);
 }
 
 [[gnu::always_inline]] inline void Kernel::move_to(Tag tag) {
@@ -40,6 +45,28 @@ void Kernel::serve_timed(Node& node) {
   running.now = tag;
 }
 
+// Serves a node's ordinary tags, with as few tests for each as can be. It stops at the end of the slice, when
+// a budget or a sample of wall time is due, and at a tag that needs any further test.
+[[gnu::noinline]] void Kernel::serve_plain_tags(Node& node) {
+  const auto may_serve = [&](const Tag& tag) {
+    if (tag >= slice.end() || tag.microstep() > settings.clock.max_microsteps) return false;
+    running.now = tag;
+    node.set_clock(tag);
+    return true;
+  };
+  do {
+    if (node.calendar.has_due(node.inbox.next())) {
+      if (!may_serve(node.calendar.next())) break;
+      node.serve_events<true>(running.now);
+      if (!node.inbox.has_due(running.now)) continue;
+    } else {
+      if (!may_serve(node.inbox.next())) break;
+      node.scan();
+    }
+    node.serve_inputs<true>(running.now, run.work);
+  } while (--node.untimed > 0 && ++run.work < running.next_check);
+}
+
 Tag Kernel::run_single_node(Node& node) {
   running.node = &node;
   // While it is scheduled for (0, 0), a signal that it sends to itself does not call `wake`.
@@ -47,6 +74,8 @@ Tag Kernel::run_single_node(Node& node) {
   for (; tag < slice.end(); tag = node.next()) {
     move_to(tag);
     serve(node);
+    if (run.work < running.next_check && node.untimed > 0 && !node.steps && node.next_phase >= slice.end())
+      serve_plain_tags(node);
     if (run.work >= running.next_check) check_budgets();
   }
   return node.scheduled_for = tag;

@@ -100,12 +100,13 @@ class Kernel {
   Tag run_many_nodes(Stage& stage);
   void move_to(Tag tag);
   void serve(Node& node);
-  void serve_timed(Node& node);
+  void serve_in_full(Node& node);
+  void serve_plain_tags(Node& node);
   void check_budgets();
   void lower_limit(Tag tag);
 
   void deliver_pending_input();
-  void send_watched(const Fanout& fanout, Payload payload);
+  void send_in_full(const Fanout& fanout, Payload payload);
   void send_to_all(const Fanout& fanout, Payload payload);
   void send_to_borrower(const Fanout& fanout, Payload payload);
   void report_signal(const Fanout& fanout, Payload payload);

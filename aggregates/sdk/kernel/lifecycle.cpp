@@ -124,6 +124,7 @@ void Kernel::prepare() {
   // A stop signal ends the run for every node at once, so no node may be ahead of its sender.
   stages.arrange(all_nodes, links, can_stop);
   slice = Slice(stages.size());
+  settings.expressions.clear();
   running.woken.reserve(all_nodes.size());
 }
 

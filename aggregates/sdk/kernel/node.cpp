@@ -41,7 +41,7 @@ Tag Node::next_with_steps(Tag due) const {
   return scanner && scanner->has_conditions() ? std::min(rounded, steps->next_step()) : rounded;
 }
 
-void Node::scan() {
+void Node::scan_conditions() {
   if (scanner->has_conditions()) events += scanner->scan(settings.clock.max_microsteps);
 }
 

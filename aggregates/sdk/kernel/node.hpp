@@ -4,6 +4,7 @@
 #include <aggsim/param.hpp>
 #include <aggsim/serve.hpp>
 #include <aggsim/statistics.hpp>
+#include <map>
 #include <memory>
 #include <optional>
 #include <unordered_set>
@@ -23,6 +24,8 @@ struct RunSettings {
   std::uint32_t series_rows = 0;  // If 0, neither series nor histograms are kept.
   std::uint32_t detailed_rows = 0;
   std::uint32_t trend_rows = 0;
+  // By folder and text, so that equal aggregates share their code.
+  mutable std::map<std::pair<std::string, std::string>, Expression> expressions;
 };
 
 // What the model says about one aggregate, apart from its type and parameters.
@@ -111,16 +114,27 @@ struct Node {
 
   // The earliest tag that it will serve.
   Tag next() const {
-    const Tag due = inbox.empty() ? calendar.next() : std::min(calendar.next(), inbox.next());
+    const Tag due = next_unrounded();
     return steps ? next_with_steps(due) : due;
   }
-  // Rule 3, for one tag. Returns the work done: 1, plus 1 for each input.
-  std::uint64_t serve(Tag tag);
+  Tag next_unrounded() const { return calendar.has_due(inbox.next()) ? calendar.next() : inbox.next(); }
+  // Rule 3, for one tag. Adds the work done: 1, plus 1 for each input. A plain tag is one before
+  // `next_phase`, with no fixed step.
+  template <bool is_plain>
+  void serve(const Tag& tag, std::uint64_t& work);
+  // Its two parts, each of which ends with a scan. There must be an event, or an input, that is due.
+  template <bool is_plain>
+  void serve_events(const Tag& tag);
+  template <bool is_plain>
+  void serve_inputs(const Tag& tag, std::uint64_t& work);
+  void scan() {
+    if (scanner) scan_conditions();
+  }
   // Moves the clock to `time`, unless it is past it, without serving anything.
   void idle_until(Time time);
   void end(Time time);
   Tag clock() const { return aggregate->current; }
-  void set_clock(Tag tag) const { aggregate->current = tag; }
+  void set_clock(const Tag& tag) const { aggregate->current = tag; }
   void list_entities(Whereabouts& whereabouts) const { aggregate->list_entities(whereabouts); }
 
   // The fields used at every tag come first, to share cache lines.
@@ -173,37 +187,42 @@ struct Node {
   Tag next_with_steps(Tag due) const;
   void begin_phase(Tag tag);
   void clear_statistics();
-  void scan();
+  void scan_conditions();
   void assign_parameters(const std::vector<Setting>& params);
   void assign(Parameter& parameter, const Setting& setting) const;
   void check_members() const;
 };
 
-[[gnu::always_inline]] inline std::uint64_t Node::serve(Tag tag) {
+template <bool is_plain>
+[[gnu::always_inline]] inline void Node::serve(const Tag& tag, std::uint64_t& work) {
   aggregate->current = tag;
-  if (steps) [[unlikely]] {
-    steps->move_to(tag.time());
-  }
-  if (tag >= next_phase) [[unlikely]] {
-    begin_phase(tag);
-  }
-  while (calendar.has_due(tag)) {
-    if (steps) steps->note_served(calendar.next());
+  ++work;
+  if (!is_plain && steps) steps->move_to(tag.time());
+  if (!is_plain && tag >= next_phase) begin_phase(tag);
+  calendar.has_due(tag) ? serve_events<is_plain>(tag) : scan();
+  // With no input, a second scan could find nothing that the first did not.
+  if (inbox.has_due(tag)) serve_inputs<is_plain>(tag, work);
+}
+
+template <bool is_plain>
+[[gnu::always_inline]] inline void Node::serve_events(const Tag& tag) {
+  do {
+    if (!is_plain && steps) steps->note_served(calendar.next());
     ++events;
     Calendar::serve(calendar.pop());
-  }
-  if (scanner) scan();
-  // With no input, a second scan could find nothing that the first did not.
-  std::uint64_t work = 1;
-  if (!inbox.has_due(tag)) return work;
+  } while (calendar.has_due(tag));
+  scan();
+}
+
+template <bool is_plain>
+[[gnu::always_inline]] inline void Node::serve_inputs(const Tag& tag, std::uint64_t& work) {
   do {
-    if (steps) steps->note_served(inbox.next());
+    if (!is_plain && steps) steps->note_served(inbox.next());
     inbox.deliver();
     ++work;
   } while (inbox.has_due(tag));
   aggregate->on_inputs();
-  if (scanner) scan();
-  return work;
+  scan();
 }
 
 }  // namespace aggsim::kernel

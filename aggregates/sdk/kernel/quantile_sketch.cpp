@@ -12,6 +12,13 @@ constexpr unsigned dropped_bits = 52 - 6;
 constexpr std::uint32_t buckets_an_octave = 64;
 constexpr double most_bars = 48;
 
+constexpr std::uint64_t half_a_bucket = std::uint64_t{1} << (dropped_bits - 1);
+
+std::uint32_t key_of(double magnitude) {
+  return static_cast<std::uint32_t>((std::bit_cast<std::uint64_t>(magnitude) + half_a_bucket) >>
+                                    dropped_bits);
+}
+
 // Values in rising order, each with how often it came.
 using Ranking = std::vector<std::pair<double, std::uint64_t>>;
 
@@ -43,15 +50,27 @@ Figures::Histogram histogram_of(const Ranking& ranking) {
 
 }  // namespace
 
-[[gnu::always_inline]] inline void QuantileSketch::Buckets::add(double magnitude) {
-  const std::uint64_t rounded =
-      std::bit_cast<std::uint64_t>(magnitude) + (std::uint64_t{1} << (dropped_bits - 1));
-  const auto key = static_cast<std::uint32_t>(rounded >> dropped_bits);
+void QuantileSketch::Buckets::add(double magnitude) {
+  const std::uint32_t key = key_of(magnitude);
   if (key - first_key >= counts.size()) widen(key);
-  if (++counts[key - first_key] == 0) carry(key);
+  if (++counts[key - first_key] == 0) carried[key] += UINT16_MAX + 1;
 }
 
-void QuantileSketch::Buckets::carry(std::uint32_t key) { carried[key] += UINT16_MAX + 1; }
+// Zero has the key 0, and the sign puts a negative value past every bucket.
+[[gnu::always_inline]] inline const double* QuantileSketch::Buckets::add_while_usual(const double* value,
+                                                                                     const double* end) {
+  std::uint16_t* const buckets = counts.data();
+  const std::size_t size = counts.size();
+  const std::uint64_t least = (std::uint64_t{first_key} << dropped_bits) - half_a_bucket;
+  if (first_key == 0) return value;
+#pragma GCC unroll 4
+  for (; value != end; ++value) {
+    const std::uint64_t index = (std::bit_cast<std::uint64_t>(*value) - least) >> dropped_bits;
+    if (index >= size || buckets[index] == UINT16_MAX) break;
+    ++buckets[index];
+  }
+  return value;
+}
 
 void QuantileSketch::Buckets::widen(std::uint32_t key) {
   const std::uint32_t octave = key - key % buckets_an_octave;
@@ -82,22 +101,26 @@ void QuantileSketch::add(std::span<const double> values) {
   double new_sum = 0;
   double least = low;
   double greatest = high;
+#pragma GCC unroll 8
   for (const double value : values) {
     new_sum += value;
-    least = std::min(least, value);
-    greatest = std::max(greatest, value);
+    least = std::min(value, least);
+    greatest = std::max(value, greatest);
   }
+  // Of 0 and -0, the first that came counts.
+  if (least < low) low = std::ranges::min(values);
+  if (greatest > high) high = std::ranges::max(values);
   const auto added = static_cast<double>(values.size());
   const double new_mean = new_sum / added;
   double new_squares = 0;
-  for (const double value : values) {
-    new_squares += (value - new_mean) * (value - new_mean);
-    if (value > 0) {
-      positive.add(value);
-    } else if (value < 0) {
-      negative.add(-value);
-    } else {
+#pragma GCC unroll 8
+  for (const double value : values) new_squares += (value - new_mean) * (value - new_mean);
+  const double* const end = values.data() + values.size();
+  for (const double* value = values.data(); (value = positive.add_while_usual(value, end)) != end; ++value) {
+    if (*value == 0) {
       ++zeros;
+    } else {
+      (*value > 0 ? positive : negative).add(std::fabs(*value));
     }
   }
   // Chan, Golub and LeVeque's formula for the variance of two merged samples.
@@ -106,8 +129,6 @@ void QuantileSketch::add(std::span<const double> values) {
   squares += new_squares + shift * shift * before * added / (before + added);
   sum += new_sum;
   count += values.size();
-  low = least;
-  high = greatest;
 }
 
 Figures QuantileSketch::figures(std::span<const double> recent, bool with_histogram) const {

@@ -16,6 +16,12 @@ struct Entity::FreeList {
   static constexpr std::size_t most = 4096;
   static thread_local FreeList of_thread;
 
+  Body* take() {
+    if (first == nullptr) return new Body;
+    --count;
+    return std::exchange(first, first->next_free);
+  }
+
   Body* first = nullptr;
   std::size_t count = 0;
 };
@@ -25,13 +31,7 @@ constinit thread_local Entity::FreeList Entity::FreeList::of_thread;
 Entity::Body& Entity::make_own() {
   Entity shared;
   shared.body = std::exchange(body, nullptr);
-  FreeList& free_list = FreeList::of_thread;
-  if (free_list.first == nullptr) {
-    body = new Body;
-  } else {
-    body = std::exchange(free_list.first, free_list.first->next_free);
-    --free_list.count;
-  }
+  body = FreeList::of_thread.take();
   body->id = shared.id();
   body->created = shared.created();
   if (shared.body == nullptr) return *body;
@@ -53,8 +53,8 @@ void Entity::recycle(Body* used) noexcept {
   ++free_list.count;
 }
 
-Entity::Entity(std::uint64_t id, Time created) {
-  own().id = id;
+Entity::Entity(std::uint64_t id, Time created) : body(FreeList::of_thread.take()) {
+  body->id = id;
   body->created = created;
 }
 
@@ -86,6 +86,11 @@ void Entity::set(Symbol name, Value value) {
   } else {
     all.emplace(place, name, std::move(value));
   }
+}
+
+void Entity::add_number(Symbol name, double number) {
+  if (!is_own() || !body->attributes.empty()) return set(name, number);
+  body->attributes.emplace_back(name, number);
 }
 
 void Entity::set_all(std::span<const Attribute> sorted) {

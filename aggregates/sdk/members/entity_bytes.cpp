@@ -28,7 +28,8 @@ std::size_t size_of(const Entity& entity) {
 }
 
 char* put_text(char* at, unsigned number, const std::string& text) {
-  return std::copy(text.begin(), text.end(), put_size(at, number, text.size()));
+  at = put_size(at, number, text.size());
+  return at + text.copy(at, text.size());
 }
 
 char* put(char* at, const Entity& entity) {

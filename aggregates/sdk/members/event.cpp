@@ -14,6 +14,14 @@ namespace {
                           owner.unit().show(owner.now() + delay)));
 }
 
+[[gnu::noinline]] void schedule_after(Aggregate& owner, Occurrence& event, Duration delay) {
+  event.cancel();
+  const Tag due = owner.tag().after(delay);
+  if (delay < Duration() || delay.ns() > max_nanoseconds || due.time().ns() > max_nanoseconds)
+    time_out_of_range(owner, delay);
+  owner.node().calendar.add(event, due);
+}
+
 // Placing beside an event that is due now adds work to the present tag, which could go on for ever.
 void check_neighbour(Aggregate& owner, const Occurrence& event, const Occurrence& other, Tag due) {
   if (&event == &other) throw Error("an event cannot be placed beside itself");
@@ -35,11 +43,12 @@ Occurrence::~Occurrence() {
 }
 
 void Occurrence::after(Duration delay) {
-  cancel();
-  const Tag due = owner->tag().after(delay);
-  if (delay < Duration() || delay.ns() > max_nanoseconds || due.time().ns() > max_nanoseconds)
-    time_out_of_range(*owner, delay);
-  owner->node().calendar.add(*this, due);
+  // The usual case needs no call: a delay of 64 bits, far from the end of model time.
+  constexpr Tag far_from_end(Time::from_ns(Nanoseconds{1} << 63));
+  const auto narrow = static_cast<std::int64_t>(delay.ns());
+  if (narrow <= 0 || delay.ns() >> 64 != 0 || pending() || owner->tag() >= far_from_end)
+    return schedule_after(*owner, *this, delay);
+  owner->node().calendar.add(*this, owner->tag().after(Duration::from_ns(narrow)));
 }
 
 void Occurrence::at(Time time) { after(time - owner->now()); }

@@ -58,8 +58,14 @@ ExpressionState::ExpressionState(Aggregate* aggregate) { aggregate->node().expre
 Expression compile_setting(Aggregate& aggregate, const Setting& setting) {
   if (setting.kind != Setting::Kind::text) throw Error("one value is needed here, not a list or a map");
   const std::string& folder = setting.folder.empty() ? aggregate.node().folder.str() : setting.folder;
-  const Expression expression = Expression::parse(setting.formula(), aggregate.unit(),
-                                                  aggregate.clock().origin, folder.empty() ? "." : folder);
+  auto& compiled = aggregate.node().settings.expressions;
+  auto found = compiled.find({folder, setting.formula()});
+  if (found == compiled.end()) {
+    const Expression parsed = Expression::parse(setting.formula(), aggregate.unit(), aggregate.clock().origin,
+                                                folder.empty() ? "." : folder);
+    found = compiled.insert({{folder, setting.formula()}, parsed}).first;
+  }
+  const Expression& expression = found->second;
   for (const std::string& path : expression.files()) reads_file(aggregate, path);
   return expression;
 }
@@ -154,31 +160,37 @@ void Formula::fail(std::string_view what) const {
   throw Error(fmt::format("{}{}{}", quote(name.str()), text, what));
 }
 
+[[gnu::noinline]] void Formula::fail(const Error& error) const { fail(fmt::format(": {}", error.what())); }
+
+[[gnu::noinline]] void Formula::not_finite(double result) const {
+  fail(fmt::format(" is {}, but must be a finite number", result));
+}
+
 Value Formula::value(const Entity* entity) {
   if (!live) return fixed_number;
   live->entity = entity;
   try {
     return live->expression.evaluate(*live);
   } catch (const Error& error) {
-    fail(fmt::format(": {}", error.what()));
+    fail(error);
   }
 }
 
 [[gnu::always_inline]] inline double Formula::evaluate_number(const Entity* entity) {
-  double result = fixed_number;
-  if (live) {
-    live->entity = entity;
-    try {
-      result = live->expression.number(*live);
-    } catch (const Error& error) {
-      fail(fmt::format(": {}", error.what()));
-    }
+  if (!live) return fixed_number;
+  live->entity = entity;
+  try {
+    return live->expression.number(*live);
+  } catch (const Error& error) {
+    fail(error);
   }
-  if (!std::isfinite(result)) fail(fmt::format(" is {}, but must be a finite number", result));
-  return result;
 }
 
-double Formula::number(const Entity* entity) { return evaluate_number(entity); }
+double Formula::number(const Entity* entity) {
+  const double result = evaluate_number(entity);
+  if (!std::isfinite(result)) not_finite(result);
+  return result;
+}
 
 std::int64_t Formula::whole(const Entity* entity) {
   const double result = number(entity);
@@ -189,11 +201,20 @@ std::int64_t Formula::whole(const Entity* entity) {
 
 Duration Formula::evaluate_duration(const Entity* entity) {
   const double units = evaluate_number(entity);
+  // Up to here, Unit::times cannot throw.
+  constexpr double longest_usual_ns = 0x1p52;
+  const Unit& unit = owner->clock().unit;
+  const double ns = units * unit.nanoseconds();
+  return ns >= 0 && ns < longest_usual_ns ? unit.times(units) : unusual_duration(units);
+}
+
+[[gnu::noinline]] Duration Formula::unusual_duration(double units) const {
+  if (!std::isfinite(units)) not_finite(units);
   if (units < 0) fail(fmt::format(" is {:.6g}, but a duration cannot be negative", units));
   try {
     return owner->unit().times(units);
   } catch (const Error& error) {
-    fail(fmt::format(": {}", error.what()));
+    fail(error);
   }
 }
 

@@ -1,7 +1,7 @@
 #include <aggsim/ports.hpp>
 #include <aggsim/text.hpp>
 
-#include "aggregates/sdk/kernel/kernel.hpp"
+#include "aggregates/sdk/kernel/node.hpp"
 
 namespace aggsim {
 
@@ -37,8 +37,6 @@ OutputPort::OutputPort(Aggregate* aggregate, Symbol name, const MessageType& typ
 OutputPort::~OutputPort() {
   if (owner->node().findings != nullptr) std::erase(owner->node().outputs, this);
 }
-
-void OutputPort::emit(Payload payload) { fanout->kernel->send(*fanout, payload); }
 
 MorePorts::MorePorts(Aggregate* aggregate, const char* about) {
   aggregate->node().more_ports.push_back(about);

@@ -75,7 +75,7 @@ Level::Level(Aggregate* aggregate, Symbol name, const char* about)
   series = std::make_unique<kernel::LevelHistory>();
   if (settings.series_rows > 0) series->shown.emplace(settings.series_rows);
   if (has_trend) series->trend.emplace(settings.trend_rows);
-  extend_series(to_double(since.ns()));
+  extend_series(to_double(since.time().ns()));
 }
 
 Level::~Level() = default;
@@ -90,7 +90,7 @@ void Level::extend_series(double length) {
 }
 
 Figures Level::figures() const {
-  const double open_length = to_double((owner->now() - since).ns());
+  const double open_length = owner->tag().nanoseconds_since(since);
   Sums all = sums;
   all.add(current, weight * open_length);
   Figures result{.kind = Figures::Kind::level, .last = current};
@@ -109,7 +109,7 @@ Figures Level::figures() const {
 }
 
 void Level::clear(Time time) {
-  account_until(time);
+  account_until(Tag(time));
   sums = {};
 }
 

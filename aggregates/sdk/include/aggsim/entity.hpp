@@ -58,6 +58,16 @@ class Entity {
   // Throws Error if it has no such attribute.
   const Value& get(Symbol name) const;
   void set(Symbol name, Value value);
+  // The same, and faster if it has a number of that name already.
+  void set_number(Symbol name, double number) {
+    if (is_own()) {
+      for (Attribute& attribute : body->attributes) {
+        if (attribute.name == name && attribute.value.replace_number(number)) return;
+        if (&attribute == body->attributes.data() + few_attributes) break;
+      }
+    }
+    add_number(name, number);
+  }
   // Sets them all in one pass. They must be in bytewise order of name, with none twice.
   void set_all(std::span<const Attribute> sorted);
   void erase(Symbol name);
@@ -89,10 +99,10 @@ class Entity {
   static constexpr std::size_t few_attributes = 32;
 
   const Value* find_among_many(Symbol name) const;
+  void add_number(Symbol name, double number);
+  bool is_own() const { return body != nullptr && body->holders.load(std::memory_order_acquire) == 1; }
   // The body, which it then shares with no other.
-  Body& own() {
-    return body != nullptr && body->holders.load(std::memory_order_acquire) == 1 ? *body : make_own();
-  }
+  Body& own() { return is_own() ? *body : make_own(); }
   Body& make_own();
   static void recycle(Body* used) noexcept;
 

@@ -68,7 +68,10 @@ class Formula {
 
   double evaluate_number(const Entity* entity);
   Duration evaluate_duration(const Entity* entity);
+  Duration unusual_duration(double units) const;
   [[noreturn]] void fail(std::string_view what) const;
+  [[noreturn]] void fail(const Error& error) const;
+  [[noreturn]] void not_finite(double result) const;
 
   Duration fixed_duration;  // Negative unless it is constant and makes a duration.
   double fixed_number = 0;

@@ -46,6 +46,8 @@ class Handler {
 
   explicit operator bool() const { return static_cast<bool>(call); }
   void operator()(Aggregate& owner, Args... args) const { call(owner, std::forward<Args>(args)...); }
+  // The same without a move.
+  void pass(Aggregate& owner, Args&&... args) const { call(owner, std::forward<Args>(args)...); }
 
  private:
   template <class Function>

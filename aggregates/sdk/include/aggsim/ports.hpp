@@ -131,7 +131,7 @@ class Input final : public InputPort {
 
  private:
   void receive(Payload payload) override {
-    pass_on<T>(payload, [this](T&& value) { handler(*owner, std::move(value)); });
+    pass_on<T>(payload, [this](T&& value) { handler.pass(*owner, std::move(value)); });
   }
 
   Handler<T> handler;

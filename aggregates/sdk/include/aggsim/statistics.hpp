@@ -4,6 +4,7 @@
 #include <aggsim/figures.hpp>
 #include <aggsim/symbol.hpp>
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <memory>
@@ -75,9 +76,11 @@ class Tally final : public Statistic {
     keep(value);
   }
   // In clock units.
-  void add(Duration duration) {
+  void add(Duration duration) { add_units(owner->unit().count(duration)); }
+  // A duration that is in clock units already.
+  void add_units(double units) {
     of_durations = true;
-    keep(owner->unit().count(duration));
+    keep(units);
   }
 
   Figures figures() const override;
@@ -111,9 +114,15 @@ class Level final : public Statistic {
   // For a ratio: the mean is the integral of value * weight over that of weight.
   void set(double value, double new_weight) {
     if (!std::isfinite(value)) refuse(value);
-    account_until(owner->now());
+    account_until(owner->tag());
     current = value;
     weight = new_weight;
+  }
+  // The same for a count, with the weight 1.
+  void set_count(std::int64_t count) {
+    account_until(owner->tag());
+    current = static_cast<double>(count);
+    weight = 1;
   }
   void add(double change) { set(current + change); }
   double operator()() const { return current; }
@@ -132,7 +141,7 @@ class Level final : public Statistic {
     double high = -std::numeric_limits<double>::infinity();
 
     void add(double value, double weighted_time) {
-      if (weighted_time == 0) return;
+      if (std::bit_cast<std::uint64_t>(weighted_time) << 1 == 0) return;
       area += value * weighted_time;
       weights += weighted_time;
       low = std::min(low, value);
@@ -140,15 +149,15 @@ class Level final : public Statistic {
     }
   };
 
-  void account_until(Time time) {
-    const double length = to_double((time - since).ns());
-    since = time;
+  void account_until(Tag tag) {
+    const double length = tag.nanoseconds_since(since);
+    since = tag.instant();
     sums.add(current, weight * length);
     if (series) extend_series(length);
   }
   void extend_series(double length);
 
-  Time since;
+  Tag since;  // At microstep 0.
   double current = 0;
   double weight = 1;
   Sums sums;

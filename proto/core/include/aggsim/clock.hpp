@@ -13,6 +13,7 @@ class Unit {
   explicit Unit(Duration one) : length(one), ns(to_double(one.ns())) {}
 
   Duration one() const { return length; }
+  double nanoseconds() const { return ns; }
   double count(Duration duration) const { return to_double(duration.ns()) / ns; }
   double count(Time time) const { return count(time.since_start()); }
 

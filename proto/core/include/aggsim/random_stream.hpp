@@ -40,6 +40,8 @@ class RandomStream {
 
  private:
   void refill();
+  double exponential_after_refill(double mean);
+  double exponential_in_full(double mean);
 
   std::array<std::uint64_t, 2> key{};
   std::array<std::uint64_t, 3> counter{};

@@ -17,7 +17,10 @@ inline constexpr Nanoseconds max_nanoseconds =
 // Converting 128 bits is a library call, and nearly every value fits 64.
 constexpr double to_double(Nanoseconds count) {
   const auto narrow = static_cast<std::int64_t>(count);
-  return narrow == count ? static_cast<double>(narrow) : static_cast<double>(count);
+  if (narrow >> 63 == static_cast<std::int64_t>(count >> 64)) [[likely]] {
+    return static_cast<double>(narrow);
+  }
+  return static_cast<double>(count);
 }
 
 // A length of model time, in whole nanoseconds. Any std::chrono duration converts to one.
@@ -105,6 +108,21 @@ class Tag {
   constexpr Band band() const { return static_cast<Band>(microstep() / band_width); }
   // What rule 10 limits.
   constexpr std::uint32_t microstep_in_band() const { return microstep() % band_width; }
+  // Microstep 0 of its time.
+  constexpr Tag instant() const {
+    Tag result;
+    result.bits = bits & ~Nanoseconds{UINT32_MAX};
+    return result;
+  }
+  // `start` must be at microstep 0.
+  constexpr double nanoseconds_since(Tag start) const {
+    const Nanoseconds gap = bits - start.bits;
+    const auto high = static_cast<std::uint64_t>(gap >> 64);
+    if (high > INT32_MAX) [[unlikely]] {
+      return static_cast<double>(time().ns() - start.time().ns());
+    }
+    return static_cast<double>(static_cast<std::int64_t>(high << 32 | static_cast<std::uint64_t>(gap) >> 32));
+  }
   constexpr bool is_never() const { return *this >= never(); }
 
   constexpr Tag next_microstep() const {
@@ -114,7 +132,9 @@ class Tag {
   }
   // Rule 2: when something sent or scheduled at this tag is due. The result may lie past never().
   constexpr Tag after(Duration delay) const {
-    return delay.ns() == 0 ? next_microstep() : Tag(time() + delay);
+    Tag result;
+    result.bits = delay.ns() == 0 ? bits + 1 : instant().bits + (delay.ns() << 32);
+    return result;
   }
 
   friend constexpr bool operator==(Tag a, Tag b) { return a.bits == b.bits; }

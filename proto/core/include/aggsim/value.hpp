@@ -25,6 +25,11 @@ class Value {
     return amount;
   }
   const std::string& text() const;
+  // Does nothing to a text, and then gives false.
+  bool replace_number(double number) {
+    if (!is_text()) amount = number;
+    return !is_text();
+  }
 
   // The text itself, or the shortest digits that give the number back.
   std::string show() const;

@@ -1,0 +1,1 @@
+aggsim_test(wire ${CMAKE_CURRENT_LIST_DIR} aggsim_wire)
