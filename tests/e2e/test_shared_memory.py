@@ -47,10 +47,11 @@ def processor_seconds(pids):
 
 
 @pytest.mark.parametrize("words", [
-    [CONFIGS / "bank.yaml"], [CONFIGS / "workshop.yaml"], [CONFIGS / "hybrid.yaml"], [CONFIGS / "languages.yaml"],
-    [CONFIGS / "quarter_car.yaml"], [CONFIGS / "emergency.yaml", "--group", "auto"],
-    [CONFIGS / "factory.yaml", "--listen", "127.0.0.1:0"], [RING, "--set", "size=80"],
-    [ROOT / "tools/bench/models/chain.yaml", "--set", "size=80"], [ROOT / "tools/bench/models/lockstep.yaml"],
+    [CONFIGS / "bank.yaml"], [CONFIGS / "workshop.yaml"], [CONFIGS / "hybrid.yaml"],
+    [CONFIGS / "languages.yaml"], [CONFIGS / "quarter_car.yaml"],
+    [CONFIGS / "emergency.yaml", "--group", "auto"], [CONFIGS / "factory.yaml", "--listen", "127.0.0.1:0"],
+    [RING, "--set", "size=80"], [RING.with_name("chain.yaml"), "--set", "size=80"],
+    [RING.with_name("lockstep.yaml")],
 ], ids=lambda words: words[0].stem)
 def test_the_transport_changes_nothing(tmp_path, words):
     results = run(*words, *SHARED, "--trace", tmp_path / "shared.jsonl")
@@ -72,8 +73,9 @@ def test_the_summary_suggests_it_where_round_trips_dominate():
     assert "--transport" not in aggsim("run", CONFIGS / "barbershop.yaml").stderr
 
 
-@pytest.mark.parametrize("belt", ["command: ./delay.py", "type: delay, command: [env, AGGSIM_SEGMENT=, aggsim-host]",
-                                  "type: delay, command: [env, AGGSIM_SEGMENT=/dev/null, aggsim-host]"])
+@pytest.mark.parametrize("belt", [
+    "command: ./delay.py", "type: delay, command: [env, AGGSIM_SEGMENT=, aggsim-host]",
+    "type: delay, command: [env, AGGSIM_SEGMENT=/dev/null, aggsim-host]"])
 def test_a_host_without_a_segment_takes_part_by_zeromq(tmp_path, belt):
     belt = belt.replace("aggsim-host", str(BIN / "aggsim-host"))
     model = bare_hosts.line_through(bare_hosts.prepare(tmp_path), belt)
@@ -103,18 +105,17 @@ def test_experiments_take_it():
 
 
 def test_a_driver_takes_it(tmp_path):
-    library = package()
     outcomes = []
     for transport in "zeromq", "shared":
-        with library.start(line(tmp_path), transport=transport) as simulation:
+        with package.start(line(tmp_path), transport=transport) as simulation:
             simulation.advance(100)
             simulation.reset(seed=2)
             simulation.advance(200)
             assert len(segments_of(os.getpid())) == (4 if transport == "shared" else 0)
             outcomes.append(simulation.statistics())
     assert outcomes[0] == outcomes[1] and not segments_of(os.getpid())
-    with pytest.raises(library.ModelError, match="zeromq or shared"):
-        library.start(line(tmp_path), transport="tcp")
+    with pytest.raises(package.ModelError, match="zeromq or shared"):
+        package.start(line(tmp_path), transport="tcp")
 
 
 def test_a_failure_is_told_as_over_zeromq(tmp_path):
@@ -144,14 +145,16 @@ def test_a_host_that_sleeps_on_its_segment_notices_by_itself_that_the_coordinato
         #!/bin/sh
         exec setsid {BIN / "aggsim-host"}
         """, executable=True)
-    with running("run", line(tmp_path, second="type: station, command: ./apart.sh"), *ENDLESS, *SHARED) as under_way:
+    model = line(tmp_path, second="type: station, command: ./apart.sh")
+    with running("run", model, *ENDLESS, *SHARED) as under_way:
         hosts = sharing_hosts(under_way, 4)
         under_way.process.kill()
         eventually(lambda: not alive(hosts["second"]))
 
 
 @pytest.mark.parametrize("offset, size, zeros", [
-    (0, SEGMENT_BYTES, False), (0, SEGMENT_BYTES, True), (0, 64, False), (16, 4, False), (64, 64, False), (128, 8, True)])
+    (0, SEGMENT_BYTES, False), (0, SEGMENT_BYTES, True), (0, 64, False), (16, 4, False), (64, 64, False),
+    (128, 8, True)])
 @pytest.mark.parametrize("name", ["stop[1]", "start"])
 def test_a_host_that_scribbles_on_its_segment_fails_the_run_by_name(offset, size, zeros, name):
     with running("run", RING, "--until", "1e12", *SHARED) as under_way:

@@ -1,6 +1,7 @@
 """What the workloads share: running aggsim and its peers, and printing a figure beside its peer's."""
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,7 @@ ROOT = HERE.parents[1]
 BUILD = Path(os.environ.get("AGGSIM_BUILD", ROOT / "build")).resolve()
 AGGSIM = BUILD / "bin" / "aggsim"
 MODELS = HERE / "models"
+SHARED = ("--transport", "shared")
 
 
 @dataclass
@@ -24,6 +26,7 @@ class Timed:
 
     seconds: float  # On the wall clock, from its start to its exit.
     peak_mib: float  # Of the largest process among it and its children.
+    own_seconds: float  # Processor time of all its threads, without its children.
     output: str
 
     @property
@@ -36,19 +39,32 @@ def timed(*command: object) -> Timed:
         start = time.perf_counter()
         process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL,
                                    stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
         seconds = time.perf_counter() - start
+        ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
         if process.returncode != 0:
             raise RuntimeError(f"{command} exited with status {process.returncode}:\n{errors.read()}")
-        return Timed(seconds, usage.ru_maxrss / 1024, output.read())
+        own_seconds = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+        return Timed(seconds, usage.ru_maxrss / 1024, own_seconds, output.read())
 
 
 def aggsim(model: Path, *options: object, prefix: Sequence[str] = ()) -> Timed:
     """One whole `aggsim run`, with the start of its processes and the printing of its results."""
     return timed(*prefix, AGGSIM, "run", model, "--json", *options)
+
+
+def instructions(model: Path, *options: object) -> int:
+    """Of all processes, with their start."""
+    with tempfile.TemporaryDirectory() as folder:
+        counter = ["valgrind", "--tool=callgrind", "--trace-children=yes",
+                   f"--callgrind-out-file={folder}/%p"]
+        aggsim(model, *options, "--connect-timeout", 300, prefix=counter)
+        return sum(int(count) for path in Path(folder).iterdir()
+                   for count in re.findall(r"^totals: (\d+)", path.read_text(), re.MULTILINE))
 
 
 def peer(name: str, *arguments: object, prefix: Sequence[str] = ()) -> float:

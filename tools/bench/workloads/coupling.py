@@ -1,11 +1,9 @@
 """Solvers: the accuracy and cost of the quarter car, and the district."""
 import math
-import re
-import tempfile
 from functools import partial
 from pathlib import Path
 
-from measuring import MODELS, ROOT, Bench, aggsim
+from measuring import MODELS, ROOT, Bench, aggsim, instructions
 from quarter_car import SOLVED, UNSOLVED, error
 
 DISTRICT = ROOT / "configs/district.yaml"
@@ -26,16 +24,6 @@ def least_rate(model: Path) -> int:
 
 def car_milliseconds(model: Path, rate: int) -> float:
     return 1000 * aggsim(model, "--set", f"period=1 / {rate}", "--until", 20, "--group", "all").seconds
-
-
-def instructions(model: Path, *options: object) -> int:
-    """Of all processes, with their start."""
-    with tempfile.TemporaryDirectory() as folder:
-        counter = ["valgrind", "--tool=callgrind", "--trace-children=yes",
-                   f"--callgrind-out-file={folder}/%p"]
-        aggsim(model, *options, "--connect-timeout", 300, prefix=counter)
-        return sum(int(count) for path in Path(folder).iterdir()
-                   for count in re.findall(r"^totals: (\d+)", path.read_text(), re.MULTILINE))
 
 
 def section_instructions(size: int) -> float:

@@ -20,12 +20,6 @@ def event_nanoseconds(model: str, size: int) -> float:
     return 1e9 * (long.seconds - short.seconds) / events
 
 
-def report_microseconds(model: str, hosts: int) -> float:
-    """Processor time of the coordinator's own thread, for each report."""
-    results = aggsim(MODELS / model, "--set", f"size={hosts}", "--until", 20_000).results
-    return float(1e6 * results["time"]["coordinator_seconds"] / results["work"]["round_trips"])
-
-
 def measure(bench: Bench) -> None:
     bench.figure("500 processes start, run and end", chain(498, 1000).seconds, "s", at_most=15)
     large = chain(99_998, 10, "--group", "all")
@@ -35,6 +29,3 @@ def measure(bench: Bench) -> None:
         many, few = bench.medians(partial(event_nanoseconds, model, 10_000),
                                   partial(event_nanoseconds, model, 1_000))
         bench.ratio(f"an event among 10,000, in {title}", many, "among 1,000", few, "ns", at_most=2)
-    for title, model in (("loop", "ring.yaml"), ("chain", "chain.yaml")):
-        many, few = report_microseconds(model, 400), report_microseconds(model, 40)
-        bench.ratio(f"a report on a {title} of 400 hosts", many, "of 40", few, "us")
