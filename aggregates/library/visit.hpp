@@ -2,6 +2,7 @@
 
 #include <aggsim/event.hpp>
 #include <aggsim/indexed_heap.hpp>
+#include <aggsim/prefetch.hpp>
 #include <concepts>
 #include <cstdint>
 #include <memory>
@@ -122,6 +123,7 @@ class Visits {
     visit.behind = std::exchange(spare, &visit);
     return std::move(visit.entity);
   }
+  void prefetch_spare() const { prefetch(static_cast<const Kind*>(spare)); }
   // Those that have ended too.
   void each(const std::invocable<const Kind&> auto& call) const {
     for (const std::unique_ptr<Kind>& visit : all) call(*visit);

@@ -67,6 +67,9 @@ class WaitingLine {
   }
   void join(Visit& visit) { by_rank ? ranked.push(visit) : arrivals.push_back(visit); }
   void remove(Visit& visit) { by_rank ? ranked.erase(visit) : arrivals.erase(visit); }
+  void prefetch_last() const {
+    if (!arrivals.empty()) prefetch(&arrivals.back().behind);
+  }
 
  private:
   bool by_rank = false;

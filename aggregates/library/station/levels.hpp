@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/ports.hpp>
+#include <aggsim/prefetch.hpp>
 #include <aggsim/statistics.hpp>
 
 #include "aggregates/library/station/job.hpp"
@@ -37,6 +38,16 @@ class StationLevels {
     if (const std::int64_t now = counts.inside(); now != shown_inside)
       inside_out.send(static_cast<Real>(shown_inside = now));
     if (!further.empty()) show_further(counts);
+  }
+
+  // Of the channels at work, or else of the queue.
+  void prefetch_change(bool of_channels) const {
+    prefetch(&shown_length);
+    prefetch(&further);
+    prefetch(&inside_out);
+    prefetch(of_channels ? &busy_out : &length_out);
+    prefetch(of_channels ? &busy : &length);
+    if (of_channels) prefetch(&utilization);
   }
 
  private:

@@ -38,22 +38,17 @@ class Station final : public Aggregate, OwnState {
   bool is_plain = true;  // Its work only starts and ends: none of the next five, and no set-up.
   bool preemptive = false;
   bool pauses = false;
+  bool is_selective = false;  // It has a patience, `admit`, or another discipline than fifo.
+  bool draws_at_start = false;
+  bool keeps_previous = false;
   std::unique_ptr<Channels> channels;
   std::unique_ptr<Crew> crew;
   std::unique_ptr<Failures> failures;
   std::unique_ptr<Places> places;
   Capacity size;
-  bool is_selective = false;  // It has a patience, `admit`, or another discipline than fifo.
-  bool draws_at_start = false;
-  bool keeps_previous = false;
-  const Job* subject = nullptr;  // The job for which an expression is evaluated, unless it is just arriving.
 
-  Visits<OwnJob> jobs;
   WaitingLine line;
-  VisitHeap<goes_after> interruptible;  // With `preempt`: those that ask for units or are at work.
-  VisitList unstarted;                  // Those that ask for their first units.
-  VisitList under_way;                  // With `pause`: the others of those, in order of starting.
-  VisitList paused;                     // The next to go on is at the back.
+  Visits<OwnJob> jobs;
 
   Input<Entity> in{this, "in", &Station::arrive, {.about = "entities to serve"}};
   Input<Entity> freed{
@@ -73,6 +68,11 @@ class Station final : public Aggregate, OwnState {
   StationLevels levels{this};
   StationParameters given{this};
   CrewPort crew_port{this};
+  VisitHeap<goes_after> interruptible;  // With `preempt`: those that ask for units or are at work.
+  VisitList unstarted;                  // Those that ask for their first units.
+  VisitList under_way;                  // With `pause`: the others of those, in order of starting.
+  VisitList paused;                     // The next to go on is at the back.
+  const Job* subject = nullptr;  // The job for which an expression is evaluated, unless it is just arriving.
 
   void on_setup() override {
     sets_attributes(*this, {"wait"});
@@ -445,6 +445,47 @@ class Station final : public Aggregate, OwnState {
   void recover(Job* job) {
     if (job != nullptr && job->stage == Stage::broken) pauses ? pause(*job) : go_on(*job);
     fill_channels();
+  }
+
+  void on_prefetch(const Occurrence* event, int depth) const override {
+    if (event == nullptr) return prefetch_arrival(depth);
+    if (typeid(*event) == typeid(OwnJob)) prefetch_leaving(static_cast<const Job&>(*event), depth);
+  }
+
+  void prefetch_arrival(int depth) const {
+    const bool starts = counts.in_use() < open;
+    if (depth == 0) {
+      prefetch(&in);
+      prefetch(&arrived);
+      prefetch(&given.service);
+      jobs.prefetch_spare();
+      levels.prefetch_change(starts);
+      starts ? prefetch(&wait) : line.prefetch_last();
+    } else {
+      given.service.prefetch_state();
+      if (starts) wait.prefetch_room();
+    }
+  }
+
+  void prefetch_leaving(const Job& job, int depth) const {
+    const auto* next = counts[Stage::queued] > 0 ? &static_cast<const Job&>(line.next()) : nullptr;
+    if (depth == 0) {
+      prefetch(&out);
+      prefetch(&served);
+      prefetch(&stay);
+      job.entity.prefetch_body();
+      levels.prefetch_change(next == nullptr);
+      if (next == nullptr) return;
+      prefetch(&wait);
+      prefetch(next);
+    } else {
+      out.prefetch_links();
+      stay.prefetch_room();
+      job.entity.prefetch_attributes();
+      if (next == nullptr) return;
+      wait.prefetch_room();
+      next->entity.prefetch_body();
+    }
   }
 
   void list_entities(Whereabouts& whereabouts) const override {

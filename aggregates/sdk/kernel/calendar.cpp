@@ -3,7 +3,7 @@
 namespace aggsim::kernel {
 
 [[gnu::noinline]] void Calendar::add_among_others(Occurrence& event) {
-  const Slot slot{event.due_tag, next_order(event), &event};
+  const Slot slot{event.due_tag, order_of(event, ++scheduled), &event};
   if (!Order::precedes(slot, front)) return others.push(slot);
   others.push(std::exchange(front, slot));
   event.place = in_front;

@@ -12,6 +12,7 @@ namespace aggsim::kernel {
 class Calendar {
  public:
   Tag next() const { return front.tag; }
+  const Occurrence* first() const { return front.first; }
   bool has_due(Tag tag) const { return front.tag <= tag; }
   // Removes and returns the first event.
   Occurrence& pop();
@@ -41,14 +42,14 @@ class Calendar {
     }
   };
 
-  std::uint64_t next_order(const Occurrence& event) {
-    return static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | scheduled++;
+  static std::uint64_t order_of(const Occurrence& event, std::uint64_t number) {
+    return static_cast<std::uint64_t>(INT16_MAX - event.rank) << 48 | number;
   }
   void add_among_others(Occurrence& event);
   void set_chain_head(std::uint32_t place, Occurrence& event);
 
   Slot front;
-  std::uint64_t scheduled = 0;
+  std::uint64_t scheduled = 0;  // Counts those that found others there.
   IndexedHeap<Slot, Order> others;
 };
 
@@ -68,7 +69,7 @@ inline void Calendar::add(Occurrence& event, Tag tag) {
   event.due_tag = tag;
   if (front.first != nullptr) return add_among_others(event);
   front.tag = tag;
-  front.order = next_order(event);
+  front.order = order_of(event, 0);
   front.first = &event;
   event.place = in_front;
 }

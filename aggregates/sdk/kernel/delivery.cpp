@@ -53,19 +53,20 @@ Payload parse_input(const Node& node, const InputPort& port, const Signal& signa
 }  // namespace
 
 [[gnu::noinline]] void Kernel::wake(Node& node, Tag arrival) {
+  running.node->last_receiver = &node;
   const Tag due = node.steps ? node.steps->round(arrival) : arrival;
   if (due >= node.scheduled_for) return;
   if (node.stage == running.index && due == running.now.next_microstep()) {
     return running.woken.add(node);
   }
   node.scheduled_for = due;
-  if (Stage& stage = stages[node.stage]; stage.nodes.size() > 1) stage.queue.set(node.index_in_stage, due);
+  if (Stage& stage = stages[node.stage]; stage.nodes.size() > 1) stage.queue.lower(node, due);
   if (due < stages.next_of(node.stage)) stages.set_next(node.stage, due);
 }
 
 [[gnu::always_inline]] inline void Kernel::deliver(Node& node, Tag arrival, std::uint32_t sender,
                                                    InputPort* port, Payload payload) {
-  node.inbox.add(arrival, sender, run.deliveries++, port, payload);
+  node.inbox.add(arrival, sender, ++run.deliveries, port, payload);
   if (arrival < node.scheduled_for) wake(node, arrival);
 }
 
@@ -90,10 +91,11 @@ inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
 // Every call here is a tail call, so that it need save no registers.
 [[gnu::always_inline]] inline void Kernel::send(const Fanout& fanout, Payload payload) {
   Node* const to = fanout.only_node;
-  if (to == nullptr || running.now < fanout.sender->quiet_until) return send_in_full(fanout, payload);
+  if (to == nullptr || (fanout.sender->has_promised_quiet && running.now < fanout.sender->quiet_until))
+    return send_in_full(fanout, payload);
   const Tag arrival = running.now.next_microstep();
   if (!to->inbox.can_append(arrival)) return send_in_full(fanout, payload);
-  to->inbox.append(arrival, fanout.sender->rank, run.deliveries++, fanout.only_port, payload);
+  to->inbox.append(arrival, fanout.sender->rank, 0, fanout.only_port, payload);
   if (arrival < to->scheduled_for) wake(*to, arrival);
 }
 

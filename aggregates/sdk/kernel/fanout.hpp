@@ -12,7 +12,7 @@
 namespace aggsim::kernel {
 
 // Where the signals of one linked output go.
-struct Fanout {
+struct alignas(32) Fanout {
   struct Target {
     Duration delay;
     Node* node;

@@ -7,7 +7,8 @@ namespace aggsim::kernel {
 
 struct Delivery {
   Tag tag;
-  // Sequence number: in order of sending, and for copies of one signal in order of the input's name.
+  // Sequence number: in order of sending, and for copies of one signal in order of the input's name. The
+  // first of its tag may have 0.
   std::uint64_t number;
   InputPort* port;
   Payload payload;

@@ -86,18 +86,25 @@ Tag Kernel::run_many_nodes(Stage& stage) {
   const auto serve_and_reschedule = [&](Node& node) {
     running.node = &node;
     serve(node);
-    if (const Tag next = node.next(); next != node.scheduled_for)
-      stage.queue.set(node.index_in_stage, node.scheduled_for = next);
+    const Tag next = node.next();
+    if (next == node.scheduled_for) return;
+    next < std::exchange(node.scheduled_for, next) ? stage.queue.lower(node, next)
+                                                   : stage.queue.set(node, next);
   };
   for (Tag tag = stage.queue.least(); tag < slice.end();
        tag = running.woken.empty() ? stage.queue.least() : running.now.next_microstep()) {
     move_to(tag);
     for (Node* node : running.woken.take()) serve_and_reschedule(*node);
-    while (stage.queue.least() == tag) serve_and_reschedule(*stage.nodes[stage.queue.least_item()]);
+    while (stage.queue.least() == tag) {
+      Node& node = stage.queue.first();
+      if (stage.prefetcher) stage.prefetcher->before_serving(stage.queue);
+      serve_and_reschedule(node);
+      if (stage.prefetcher) stage.prefetcher->after_serving(stage.queue, node);
+    }
     if (run.work >= running.next_check) check_budgets();
   }
   for (Node* node : running.woken.take())
-    stage.queue.set(node->index_in_stage, node->scheduled_for = running.now.next_microstep());
+    stage.queue.lower(*node, node->scheduled_for = running.now.next_microstep());
   return stage.queue.least();
 }
 

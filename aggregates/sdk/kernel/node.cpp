@@ -70,7 +70,7 @@ void Node::idle_until(Time time) {
 
 void Node::end(Time time) {
   idle_until(time);
-  quiet_until = Tag::never();
+  aggregate->quiet_until(Tag::never());
   if (started) aggregate->on_end();
 }
 

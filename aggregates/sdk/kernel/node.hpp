@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/loans.hpp>
+#include <aggsim/member_label.hpp>
 #include <aggsim/param.hpp>
 #include <aggsim/serve.hpp>
 #include <aggsim/statistics.hpp>
@@ -16,6 +17,13 @@
 
 namespace aggsim::kernel {
 
+struct HashOfLabel {
+  std::size_t operator()(const MemberLabel& label) const {
+    const std::hash<const void*> hash;
+    return hash(&label.name.str()) + 31 * hash(label.about) + 7 * hash(&label.unit.str());
+  }
+};
+
 // What all the aggregates of one run share.
 struct RunSettings {
   Clock clock;
@@ -26,6 +34,7 @@ struct RunSettings {
   std::uint32_t trend_rows = 0;
   // By folder and text, so that equal aggregates share their code.
   mutable std::map<std::pair<std::string, std::string>, Expression> expressions;
+  mutable std::unordered_set<MemberLabel, HashOfLabel> labels;
 };
 
 // What the model says about one aggregate, apart from its type and parameters.
@@ -97,7 +106,7 @@ struct Dependent {
 };
 
 // The kernel's side of one aggregate: its clock, its calendar, and the members that have registered.
-struct Node {
+struct alignas(64) Node {
   // Constructs the aggregate, whose members register here.
   Node(const RunSettings& run, const AggregateType& type, Identity identity);
   ~Node();
@@ -110,6 +119,7 @@ struct Node {
   Findings set_up_members();
   // Records a mistake during set_up. At any other time it throws Error.
   void refuse(int line, std::string what) const;
+  const MemberLabel* shared(const MemberLabel& label) const { return &*settings.labels.insert(label).first; }
   static int line_of(const Parameter& parameter) { return parameter.line; }
 
   // The earliest tag that it will serve.
@@ -136,26 +146,30 @@ struct Node {
   Tag clock() const { return aggregate->current; }
   void set_clock(const Tag& tag) const { aggregate->current = tag; }
   void list_entities(Whereabouts& whereabouts) const { aggregate->list_entities(whereabouts); }
+  void prefetch(const Occurrence* event, int depth) const { aggregate->on_prefetch(event, depth); }
 
-  // The fields used at every tag come first, to share cache lines.
-  std::unique_ptr<Aggregate> aggregate;
+  // The fields used at every tag come first, and fill these bytes.
+  static constexpr std::size_t busy_bytes = 256;
   Calendar calendar;
-  Inbox inbox;
+  [[no_unique_address]] Inbox inbox;
+  std::unique_ptr<Aggregate> aggregate;
   Tag scheduled_for;  // Its next tag, as its stage knows it.
   Tag next_phase;     // When on_start, or else the end of the warm-up, is due.
-  Tag quiet_until;
   std::unique_ptr<FixedStepClock> steps;
   std::unique_ptr<Scanner> scanner;
   std::uint64_t events = 0;
   std::uint64_t queued_in_round = 0;  // For MicrostepQueue.
-  std::uint32_t index = 0;            // In its kernel.
+  const Node* last_receiver = this;   // Of its signals within a loop.
   std::uint32_t stage = 0;
   std::uint32_t index_in_stage = 0;
   std::uint32_t rank;
   std::uint32_t untimed = 0;  // Tags to serve before the next sample of its wall time.
+  bool has_promised_quiet = false;
+
+  Tag quiet_until;
+  std::uint32_t index = 0;  // In its kernel.
   std::uint32_t timing_gap = 1;
   double sampled_seconds = 0;
-
   const RunSettings& settings;
   std::string name;
   Symbol folder;

@@ -143,12 +143,13 @@ Figures QuantileSketch::figures(std::span<const double> recent, bool with_histog
   };
   if (count == 0) {
     for (const double value : recent) rank(value, 1);
+    std::ranges::sort(ranking);
   } else {
     all.negative.each([&](double magnitude, std::uint64_t times) { rank(-magnitude, times); });
+    std::ranges::reverse(ranking);
     if (all.zeros > 0) rank(0, all.zeros);
     all.positive.each(rank);
   }
-  std::ranges::sort(ranking);
 
   const auto n = static_cast<double>(all.count);
   result.mean = std::clamp(all.sum / n, all.low, all.high);

@@ -26,9 +26,9 @@ void Stages::arrange(const std::vector<std::unique_ptr<Node>>& nodes, const Digr
   for (std::size_t index = 0; index < stages.size(); ++index) {
     set_next(index, Tag());
     Stage& stage = stages[index];
-    for (std::size_t index_in_stage = 0; stage.nodes.size() > 1 && index_in_stage < stage.nodes.size();
-         ++index_in_stage)
-      stage.queue.add(Tag());
+    if (stage.nodes.size() > 1) stage.queue.assign(stage.nodes);
+    if (stage.nodes.size() >= Prefetcher::least_nodes)
+      stage.prefetcher = std::make_unique<Prefetcher>(*stage.nodes.front());
   }
 }
 

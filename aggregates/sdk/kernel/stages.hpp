@@ -4,15 +4,17 @@
 #include <vector>
 
 #include "aggregates/sdk/kernel/node.hpp"
+#include "aggregates/sdk/kernel/node_queue.hpp"
+#include "aggregates/sdk/kernel/prefetcher.hpp"
 #include "proto/core/digraph.hpp"
-#include "proto/core/tag_heap.hpp"
 
 namespace aggsim::kernel {
 
 // Aggregates that must be served in strict tag order: a strongly connected component of the links.
 struct Stage {
   std::vector<Node*> nodes;
-  TagHeap queue;  // Each node's next tag, if there are several.
+  NodeQueue queue;                         // If there are several.
+  std::unique_ptr<Prefetcher> prefetcher;  // Only for a stage that outgrows the processor's cache.
 };
 
 // A host's stages in topological order, so that no signal goes to an earlier one, and the next tag of each.

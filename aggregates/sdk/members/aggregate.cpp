@@ -34,6 +34,7 @@ RandomStream Aggregate::stream(std::string_view stream_name) const {
 }
 
 void Aggregate::quiet_until(Tag tag) {
+  kernel_node->has_promised_quiet = true;
   kernel_node->quiet_until = std::clamp(tag, kernel_node->quiet_until, Tag::never());
 }
 

@@ -43,12 +43,14 @@ Occurrence::~Occurrence() {
 }
 
 void Occurrence::after(Duration delay) {
-  // The usual case needs no call: a delay of 64 bits, far from the end of model time.
-  constexpr Tag far_from_end(Time::from_ns(Nanoseconds{1} << 63));
+  // The usual case needs no call: a time and a delay of 63 bits each.
   const auto narrow = static_cast<std::int64_t>(delay.ns());
-  if (narrow <= 0 || delay.ns() >> 64 != 0 || pending() || owner->tag() >= far_from_end)
+  if (narrow <= 0 || static_cast<std::uint64_t>(delay.ns() >> 64) != 0 || pending() ||
+      !owner->tag().is_narrow()) [[unlikely]] {
     return schedule_after(*owner, *this, delay);
-  owner->node().calendar.add(*this, owner->tag().after(Duration::from_ns(narrow)));
+  }
+  const std::uint64_t due = static_cast<std::uint64_t>(owner->tag().narrow_ns()) + narrow;
+  owner->node().calendar.add(*this, Tag(Time::from_ns(due)));
 }
 
 void Occurrence::at(Time time) { after(time - owner->now()); }

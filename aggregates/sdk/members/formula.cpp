@@ -2,6 +2,7 @@
 
 #include <aggsim/any_case.hpp>
 #include <aggsim/formula.hpp>
+#include <aggsim/prefetch.hpp>
 #include <aggsim/text.hpp>
 #include <cmath>
 
@@ -152,6 +153,10 @@ void Formula::refuse(const Error& error) const { owner->node().refuse(line, erro
 const Expression& Formula::expression() const {
   static const Expression zero;
   return live ? live->expression : zero;
+}
+
+void Formula::prefetch_state() const {
+  if (live) prefetch(live.get());
 }
 
 void Formula::fail(std::string_view what) const {

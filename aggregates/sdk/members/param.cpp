@@ -27,7 +27,9 @@ std::vector<std::string> texts_of(const std::vector<Symbol>& words) {
 }  // namespace
 
 Parameter::Parameter(Aggregate* aggregate, Symbol name, const char* about, Fallback fallback)
-    : owner(aggregate), parameter_name(name), description(about), otherwise(fallback) {
+    : owner(aggregate),
+      member_label(owner->node().shared({.name = name, .about = about})),
+      otherwise(fallback) {
   if (owner->node().aggregate) throw Error("the parameter " + quote(name.str()) + " must be a member");
   owner->node().parameters.push_back(this);
 }

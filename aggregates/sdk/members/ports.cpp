@@ -6,15 +6,15 @@
 namespace aggsim {
 
 Port::Port(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options)
-    : owner(aggregate),
-      message_type(&type),
-      port_name(name),
-      port_unit(options.unit),
-      description(options.about) {
+    : owner(aggregate), member_label(owner->node().shared({name, options.unit, options.about, &type})) {
   if (owner->node().started) throw Error("the port " + quote(name.str()) + " is made after on_setup");
   if (!is_name(name.str())) {
     throw Error(quote(name.str()) + " cannot name a port; use letters, digits and \"_\"");
   }
+}
+
+void Port::set_unit(std::string_view unit) {
+  member_label = owner->node().shared({name(), unit, about(), &type()});
 }
 
 InputPort::InputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options)

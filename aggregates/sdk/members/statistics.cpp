@@ -17,7 +17,9 @@ constexpr std::size_t values_a_batch = 32;
 }  // namespace
 
 Statistic::Statistic(Aggregate* aggregate, Symbol name, const char* about)
-    : owner(aggregate), statistic_name(name), description(about), place(owner->node().statistics.size()) {
+    : owner(aggregate),
+      member_label(owner->node().shared({.name = name, .about = about})),
+      place(static_cast<std::uint32_t>(owner->node().statistics.size())) {
   owner->node().statistics.push_back(this);
 }
 
@@ -26,6 +28,8 @@ Statistic::~Statistic() {
   all[place] = nullptr;
   while (!all.empty() && all.back() == nullptr) all.pop_back();
 }
+
+void Statistic::set_unit(Symbol unit) { member_label = owner->node().shared({name(), unit, about()}); }
 
 void Statistic::refuse(double not_finite) const {
   throw Error(fmt::format("the statistic {} was given {}, which is not a finite number", quote(name().str()),
@@ -75,7 +79,7 @@ Level::Level(Aggregate* aggregate, Symbol name, const char* about)
   series = std::make_unique<kernel::LevelHistory>();
   if (settings.series_rows > 0) series->shown.emplace(settings.series_rows);
   if (has_trend) series->trend.emplace(settings.trend_rows);
-  extend_series(to_double(since.time().ns()));
+  extend_series(to_double(since.ns()));
 }
 
 Level::~Level() = default;
@@ -90,7 +94,7 @@ void Level::extend_series(double length) {
 }
 
 Figures Level::figures() const {
-  const double open_length = owner->tag().nanoseconds_since(since);
+  const double open_length = to_double((owner->now() - since).ns());
   Sums all = sums;
   all.add(current, weight * open_length);
   Figures result{.kind = Figures::Kind::level, .last = current};

@@ -12,6 +12,7 @@ namespace aggsim {
 namespace kernel {
 struct Node;
 }
+class Occurrence;
 class Process;
 class Task;
 class Whereabouts;
@@ -77,6 +78,11 @@ class Aggregate {
   // ones, and between tags, if it is watched. Unless it is overridden, any entity may be here, and none
   // counts as stuck.
   virtual void list_entities(Whereabouts& whereabouts) const;
+  // Only for speed, in a loop of a thousand aggregates or more (prefetch.hpp). `event` is likely to happen
+  // soon or, if it is null, a signal to come. The aggregate's first 256 bytes and the event's first 128 have
+  // been fetched. It is called with depth 0 and a little later with 1, to follow the pointers that 0 has
+  // fetched.
+  virtual void on_prefetch(const Occurrence* /*event*/, int /*depth*/) const {}
 
  private:
   friend struct kernel::Node;

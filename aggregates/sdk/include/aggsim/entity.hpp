@@ -1,5 +1,6 @@
 #pragma once
 
+#include <aggsim/prefetch.hpp>
 #include <aggsim/symbol.hpp>
 #include <aggsim/time.hpp>
 #include <aggsim/value.hpp>
@@ -80,6 +81,10 @@ class Entity {
   void set_members(std::vector<Entity> entities);
   std::vector<Entity> take_members();
 
+  // For Aggregate::on_prefetch: first the entity, and at the next depth its attributes.
+  void prefetch_body() const { prefetch<Body, offsetof(Body, members)>(body); }
+  void prefetch_attributes() const { prefetch(attributes().data()); }
+
  private:
   template <class>
   friend struct Carrier;
@@ -87,10 +92,10 @@ class Entity {
   struct Body {
     Time created;
     std::uint64_t id = 0;
+    std::atomic<std::uint32_t> holders = 1;
+    int depth = 0;
     std::vector<Attribute> attributes;
     std::vector<Entity> members;
-    int depth = 0;
-    std::atomic<std::uint32_t> holders = 1;
     Body* next_free = nullptr;
   };
   struct FreeList;

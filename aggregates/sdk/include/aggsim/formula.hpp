@@ -61,6 +61,7 @@ class Formula {
   void refuse(const Error& error) const;
   // The constant 0 if it is constant.
   const Expression& expression() const;
+  void prefetch_state() const;
 
  private:
   struct Live;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <aggsim/formula.hpp>
+#include <aggsim/member_label.hpp>
 #include <aggsim/setting.hpp>
 #include <concepts>
 #include <optional>
@@ -43,8 +44,8 @@ class Parameter {
   Parameter(const Parameter&) = delete;
   Parameter& operator=(const Parameter&) = delete;
 
-  Symbol name() const { return parameter_name; }
-  const char* about() const { return description; }
+  Symbol name() const { return member_label->name; }
+  const char* about() const { return member_label->about; }
   const Fallback& fallback() const { return otherwise; }
   // "duration", "number", "text": for `aggsim describe`.
   virtual std::string kind() const = 0;
@@ -79,12 +80,11 @@ class Parameter {
   friend struct kernel::Node;
   [[noreturn]] void no_value() const;
 
-  Symbol parameter_name;
-  const char* description;
-  Fallback otherwise;
-  int line = 0;
+  const MemberLabel* member_label;
+  [[no_unique_address]] Fallback otherwise;
   bool from_model = false;
   bool assigned = false;
+  int line = 0;
 };
 
 template <class T>
@@ -100,6 +100,7 @@ class FormulaParameter : public Parameter {
   // Whether it is one number, whatever happens.
   bool is_constant() const { return formula.is_constant(); }
   const Expression& expression() const { return formula.expression(); }
+  void prefetch_state() const { formula.prefetch_state(); }
   std::string kind() const override {
     if constexpr (std::same_as<T, Duration>) return "duration";
     if constexpr (std::same_as<T, bool>) return "condition";

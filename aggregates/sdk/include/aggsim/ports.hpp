@@ -1,7 +1,9 @@
 #pragma once
 
 #include <aggsim/handler.hpp>
+#include <aggsim/member_label.hpp>
 #include <aggsim/message.hpp>
+#include <aggsim/prefetch.hpp>
 #include <aggsim/symbol.hpp>
 #include <type_traits>
 #include <vector>
@@ -31,12 +33,12 @@ class Port {
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
 
-  Symbol name() const { return port_name; }
-  const MessageType& type() const { return *message_type; }
-  Symbol unit() const { return port_unit; }
-  const char* about() const { return description; }
+  Symbol name() const { return member_label->name; }
+  const MessageType& type() const { return *member_label->type; }
+  Symbol unit() const { return member_label->unit; }
+  const char* about() const { return member_label->about; }
   // From on_setup, for a unit that is a parameter.
-  void set_unit(std::string_view unit) { port_unit = unit; }
+  void set_unit(std::string_view unit);
 
  protected:
   Port(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);
@@ -50,10 +52,7 @@ class Port {
   Aggregate* owner;
 
  private:
-  const MessageType* message_type;
-  Symbol port_name;
-  Symbol port_unit;
-  const char* description;
+  const MemberLabel* member_label;
 };
 
 class InputPort : public Port {
@@ -103,6 +102,7 @@ class OutputPort : public Port {
   bool stops_run() const { return stopping; }
   bool starts_at_zero() const { return zero_at_start; }
   std::uint64_t sent() const { return count; }
+  void prefetch_links() const { prefetch(reinterpret_cast<const char*>(fanout)); }
 
  protected:
   OutputPort(Aggregate* aggregate, Symbol name, const MessageType& type, const PortOptions& options);

@@ -2,6 +2,8 @@
 
 #include <aggsim/aggregate.hpp>
 #include <aggsim/figures.hpp>
+#include <aggsim/member_label.hpp>
+#include <aggsim/prefetch.hpp>
 #include <aggsim/symbol.hpp>
 #include <algorithm>
 #include <bit>
@@ -24,11 +26,11 @@ class Statistic {
   Statistic(const Statistic&) = delete;
   Statistic& operator=(const Statistic&) = delete;
 
-  Symbol name() const { return statistic_name; }
-  const char* about() const { return description; }
+  Symbol name() const { return member_label->name; }
+  const char* about() const { return member_label->about; }
   // Of its values, such as "kW", for the tables and the report.
-  Symbol unit() const { return value_unit; }
-  void set_unit(Symbol unit) { value_unit = unit; }
+  Symbol unit() const { return member_label->unit; }
+  void set_unit(Symbol unit);
   // What the results would show if the run ended now.
   virtual Figures figures() const = 0;
   // Forgets all before `time`.
@@ -43,10 +45,8 @@ class Statistic {
   Aggregate* owner;
 
  private:
-  Symbol statistic_name;
-  Symbol value_unit;
-  const char* description;
-  std::size_t place;
+  const MemberLabel* member_label;
+  std::uint32_t place;
 };
 
 // How many times something happened.
@@ -82,6 +82,7 @@ class Tally final : public Statistic {
     of_durations = true;
     keep(units);
   }
+  void prefetch_room() const { prefetch(recent.data() + recent.size()); }
 
   Figures figures() const override;
   void clear(Time) override;
@@ -96,9 +97,9 @@ class Tally final : public Statistic {
   void keep_when_full(double value);
   void make_room();
 
+  bool of_durations = false;
   std::vector<double> recent;
   std::unique_ptr<kernel::QuantileSketch> earlier;
-  bool of_durations = false;
 };
 
 // A value that holds until it is changed, such as a queue's length. It starts at 0, and is weighted by time.
@@ -118,11 +119,10 @@ class Level final : public Statistic {
     current = value;
     weight = new_weight;
   }
-  // The same for a count, with the weight 1.
+  // Faster, for a count that has changed.
   void set_count(std::int64_t count) {
     account_until(owner->tag());
     current = static_cast<double>(count);
-    weight = 1;
   }
   void add(double change) { set(current + change); }
   double operator()() const { return current; }
@@ -150,14 +150,20 @@ class Level final : public Statistic {
   };
 
   void account_until(Tag tag) {
-    const double length = tag.nanoseconds_since(since);
-    since = tag.instant();
+    double length = 0;
+    if (tag.is_narrow()) [[likely]] {
+      length = static_cast<double>(tag.narrow_ns() - static_cast<std::int64_t>(since.ns()));
+      since = Time::from_ns(static_cast<std::uint64_t>(tag.narrow_ns()));
+    } else {
+      length = static_cast<double>((tag.time() - since).ns());
+      since = tag.time();
+    }
     sums.add(current, weight * length);
     if (series) extend_series(length);
   }
   void extend_series(double length);
 
-  Tag since;  // At microstep 0.
+  Time since;
   double current = 0;
   double weight = 1;
   Sums sums;

@@ -108,21 +108,9 @@ class Tag {
   constexpr Band band() const { return static_cast<Band>(microstep() / band_width); }
   // What rule 10 limits.
   constexpr std::uint32_t microstep_in_band() const { return microstep() % band_width; }
-  // Microstep 0 of its time.
-  constexpr Tag instant() const {
-    Tag result;
-    result.bits = bits & ~Nanoseconds{UINT32_MAX};
-    return result;
-  }
-  // `start` must be at microstep 0.
-  constexpr double nanoseconds_since(Tag start) const {
-    const Nanoseconds gap = bits - start.bits;
-    const auto high = static_cast<std::uint64_t>(gap >> 64);
-    if (high > INT32_MAX) [[unlikely]] {
-      return static_cast<double>(time().ns() - start.time().ns());
-    }
-    return static_cast<double>(static_cast<std::int64_t>(high << 32 | static_cast<std::uint64_t>(gap) >> 32));
-  }
+  // Whether its time fits 63 bits, as the first 292 years do. Then `narrow_ns` gives that.
+  constexpr bool is_narrow() const { return static_cast<std::uint64_t>(bits >> 64) <= INT32_MAX; }
+  constexpr std::int64_t narrow_ns() const { return static_cast<std::int64_t>(bits >> 32); }
   constexpr bool is_never() const { return *this >= never(); }
 
   constexpr Tag next_microstep() const {
@@ -133,7 +121,7 @@ class Tag {
   // Rule 2: when something sent or scheduled at this tag is due. The result may lie past never().
   constexpr Tag after(Duration delay) const {
     Tag result;
-    result.bits = delay.ns() == 0 ? bits + 1 : instant().bits + (delay.ns() << 32);
+    result.bits = delay.ns() == 0 ? bits + 1 : (bits & ~Nanoseconds{UINT32_MAX}) + (delay.ns() << 32);
     return result;
   }
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <aggsim/symbol.hpp>
+
+namespace aggsim {
+
+struct MessageType;
+
+// What describes a port, a statistic or a parameter. It is stored once for all the equal aggregates of a
+// host.
+struct MemberLabel {
+  Symbol name;
+  Symbol unit;
+  const char* about = "";
+  const MessageType* type = nullptr;
+
+  friend bool operator==(const MemberLabel&, const MemberLabel&) = default;
+};
+
+}  // namespace aggsim
