@@ -27,15 +27,15 @@ class Station final : public Aggregate, OwnState {
     using Job::Job;
     [[gnu::flatten]] void happen() override {
       auto& station = static_cast<Station&>(*owner);
-      if (impatient) return station.lose_patience(*this);
-      stage == Stage::serving ? station.finish(*this) : station.end_setup(*this);
+      station.only_serves ? station.hand_over(*this) : station.end_stage(*this);
     }
   };
 
   StageCounts counts;
   std::int64_t open = 0;  // Channels that there should be; more may still be in use.
   std::int64_t queue_limit = 0;
-  bool is_plain = true;  // Its work only starts and ends: none of the next five, and no set-up.
+  bool is_plain = true;      // Its work only starts and ends: no pre-emption, pause, failure, crew or set-up.
+  bool only_serves = false;  // It is plain, with no patience, places or roster.
   bool preemptive = false;
   bool pauses = false;
   bool is_selective = false;  // It has a patience, `admit`, or another discipline than fifo.
@@ -94,6 +94,7 @@ class Station final : public Aggregate, OwnState {
     make_parts();
     line.follow(given.ranking.discipline(), crew != nullptr);
     is_plain = !preemptive && !pauses && !channels && !crew && !given.setup.given();
+    only_serves = is_plain && !given.patience.given() && !places && !size.has_roster();
   }
 
   void make_parts() {
@@ -279,6 +280,24 @@ class Station final : public Aggregate, OwnState {
     job.work = given.service(job.entity);
     job.has_work = true;
     subject = nullptr;
+  }
+
+  // What `finish` comes to where a station only serves.
+  void hand_over(Job& job) {
+    count_leaving(job);
+    out.send(discard(job));
+    if (counts[Stage::queued] > 0 && counts.in_use() < open) {
+      auto& next = static_cast<Job&>(line.next());
+      line.remove(next);
+      count_start(next);
+      serve(next);
+    }
+    levels.show(counts);
+  }
+
+  [[gnu::noinline, gnu::flatten]] void end_stage(Job& job) {
+    if (job.impatient) return lose_patience(job);
+    job.stage == Stage::serving ? finish(job) : end_setup(job);
   }
 
   void finish(Job& job) {

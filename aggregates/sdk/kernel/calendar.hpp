@@ -14,8 +14,18 @@ class Calendar {
   Tag next() const { return front.tag; }
   const Occurrence* first() const { return front.first; }
   bool has_due(Tag tag) const { return front.tag <= tag; }
-  // Removes and returns the first event.
-  Occurrence& pop();
+  // These three need an event. The last two remove the first, and return it.
+  bool has_only_one() const { return others.empty() && front.first->next == nullptr; }
+  Occurrence& pop_only_one() {
+    front.tag = Tag::never();
+    front.first->place = Occurrence::not_pending;
+    return *std::exchange(front.first, nullptr);
+  }
+  Occurrence& pop() {
+    Occurrence& event = *front.first;
+    remove(event);
+    return event;
+  }
   static void serve(Occurrence& event) { event.happen(); }
 
   // `event` must not be pending, and `other` must be.
@@ -52,18 +62,6 @@ class Calendar {
   std::uint64_t scheduled = 0;  // Counts those that found others there.
   IndexedHeap<Slot, Order> others;
 };
-
-inline Occurrence& Calendar::pop() {
-  Occurrence& event = *front.first;
-  if (others.empty() && event.next == nullptr) {
-    front.tag = Tag::never();
-    front.first = nullptr;
-    event.place = Occurrence::not_pending;
-  } else {
-    remove(event);
-  }
-  return event;
-}
 
 inline void Calendar::add(Occurrence& event, Tag tag) {
   event.due_tag = tag;

@@ -8,7 +8,7 @@
 
 namespace aggsim::kernel {
 
-void Kernel::check_budgets() {
+[[gnu::noinline]] void Kernel::check_budgets() {
   window.time.update(run.work);
   if (run.work >= running.quota_end || window.time.spent_since(running.began))
     slice.truncate_after(running.now);
@@ -46,7 +46,7 @@ void Kernel::check_budgets() {
 }
 
 // Serves a node's ordinary tags, with as few tests for each as can be. It stops at the end of the slice, when
-// a budget or a sample of wall time is due, and at a tag that needs any further test.
+// a sample of wall time is due, and at a tag that needs any further test.
 [[gnu::noinline]] void Kernel::serve_plain_tags(Node& node) {
   const auto may_serve = [&](const Tag& tag) {
     if (tag >= slice.end() || tag.microstep() > settings.clock.max_microsteps) return false;
@@ -54,17 +54,23 @@ void Kernel::check_budgets() {
     node.set_clock(tag);
     return true;
   };
-  do {
+  for (; node.untimed > 0; --node.untimed) {
+    if (run.work >= running.next_check) [[unlikely]] {
+      check_budgets();
+    }
     if (node.calendar.has_due(node.inbox.next())) {
       if (!may_serve(node.calendar.next())) break;
       node.serve_events<true>(running.now);
-      if (!node.inbox.has_due(running.now)) continue;
+      if (node.inbox.has_due(running.now)) [[unlikely]] {
+        node.serve_inputs<true>(running.now, run.work);
+      }
     } else {
       if (!may_serve(node.inbox.next())) break;
       node.scan();
+      node.serve_inputs<true>(running.now, run.work);
     }
-    node.serve_inputs<true>(running.now, run.work);
-  } while (--node.untimed > 0 && ++run.work < running.next_check);
+    ++run.work;
+  }
 }
 
 Tag Kernel::run_single_node(Node& node) {
@@ -74,8 +80,7 @@ Tag Kernel::run_single_node(Node& node) {
   for (; tag < slice.end(); tag = node.next()) {
     move_to(tag);
     serve(node);
-    if (run.work < running.next_check && node.untimed > 0 && !node.steps && node.next_phase >= slice.end())
-      serve_plain_tags(node);
+    if (node.untimed > 0 && !node.steps && node.next_phase >= slice.end()) serve_plain_tags(node);
     if (run.work >= running.next_check) check_budgets();
   }
   return node.scheduled_for = tag;

@@ -223,6 +223,11 @@ template <bool is_plain>
   do {
     if (!is_plain && steps) steps->note_served(calendar.next());
     ++events;
+    // Nothing can be scheduled for this tag but beside another event.
+    if (calendar.has_only_one()) {
+      Calendar::serve(calendar.pop_only_one());
+      break;
+    }
     Calendar::serve(calendar.pop());
   } while (calendar.has_due(tag));
   scan();

@@ -53,7 +53,11 @@ Figures::Histogram histogram_of(const Ranking& ranking) {
 void QuantileSketch::Buckets::add(double magnitude) {
   const std::uint32_t key = key_of(magnitude);
   if (key - first_key >= counts.size()) widen(key);
-  if (++counts[key - first_key] == 0) carried[key] += UINT16_MAX + 1;
+  if (++counts[key - first_key] == 0) carry(key);
+}
+
+[[gnu::cold, gnu::noinline]] void QuantileSketch::Buckets::carry(std::uint32_t key) {
+  carried[key] += UINT16_MAX + 1;
 }
 
 // Zero has the key 0, and the sign puts a negative value past every bucket.
@@ -66,8 +70,10 @@ void QuantileSketch::Buckets::add(double magnitude) {
 #pragma GCC unroll 4
   for (; value != end; ++value) {
     const std::uint64_t index = (std::bit_cast<std::uint64_t>(*value) - least) >> dropped_bits;
-    if (index >= size || buckets[index] == UINT16_MAX) break;
-    ++buckets[index];
+    if (index >= size) break;
+    if (++buckets[index] == 0) [[unlikely]] {
+      carry(first_key + index);
+    }
   }
   return value;
 }

@@ -21,14 +21,14 @@ class QuantileSketch {
   class Buckets {
    public:
     void add(double magnitude);
-    // Adds values for as long as each is positive, and its bucket exists and has room. Gives where it
-    // stopped.
+    // Adds values for as long as each is positive, and its bucket exists. Gives where it stopped.
     const double* add_while_usual(const double* value, const double* end);
     // Calls visit(middle, count) for each bucket in use.
     template <class Visit>
     void each(const Visit& visit) const;
 
    private:
+    void carry(std::uint32_t key);
     void widen(std::uint32_t key);
 
     // The low 16 bits of each count. The rest is in `carried`, by key, which few buckets ever need.
