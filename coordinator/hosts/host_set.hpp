@@ -96,8 +96,9 @@ class HostSet {
   void accept_new_peer();
   void shut_down(std::vector<std::unique_ptr<Host>> leaving);
 
-  // False if the host is gone.
-  bool transmit(Host& host, const auto& numbered, bool is_window = false);
+  // Both give false if the host is gone.
+  bool tell(Host& host, v1::Envelope& envelope);
+  bool transmit(Host& host, const auto& numbered, bool is_window);
   void transmit_request(Host& host, v1::Envelope& envelope);
   void send_what_is_due(Host& host);
   bool is_for_run(Host& host, const v1::Envelope& reply);

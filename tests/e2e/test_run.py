@@ -156,3 +156,26 @@ def test_the_command_explains_itself():
     assert re.search(r"^router +\w", aggsim("describe").stdout, re.MULTILINE)
     assert re.search(r"channels +whole number.*\(default 1\)", aggsim("describe", "station").stdout)
     assert "no mistakes: 3 aggregates, 2 links" in aggsim("check", SHOP).stdout
+
+
+def test_a_loop_that_is_large_enough_for_prefetching_gives_what_its_halves_do(tmp_path):
+    model = write(tmp_path, "model.yaml", """
+        clock: {until: 12}
+        aggregates:
+          start: {type: source, params: {times: [0, 0]}}
+          desk: {type: station, count: 400, group: half$(floor(index / 200)), params: {service: exponential(1)}}
+          lathe:
+            type: station
+            count: 400
+            group: half$(floor(index / 200))
+            params: {service: exponential(1), discipline: shortest, patience: 2, failures: {up: 3, repair: 1}}
+          belt: {type: delay, count: 400, group: half$(floor(index / 200)), params: {time: 0.5}}
+        links:
+          - start.out -> desk[*].in
+          - {for: i in 0..399, from: "desk[$i].out", to: "lathe[$i].in"}
+          - {for: i in 0..399, from: "lathe[$i].out", to: "belt[$i].in"}
+          - {for: i in 0..399, from: "lathe[$i].abandoned", to: "belt[$i].in"}
+          - {for: i in 0..399, from: "belt[$i].out", to: "desk[$((i + 1) % 400)].in"}
+        """)
+    assert run(model)["work"]["processes"] == 3
+    assert traced(model, tmp_path) == traced(model, tmp_path, "--group", "all")

@@ -48,7 +48,7 @@ def processor_seconds(pids):
 
 @pytest.mark.parametrize("words", [
     [CONFIGS / "bank.yaml"], [CONFIGS / "workshop.yaml"], [CONFIGS / "hybrid.yaml"],
-    [CONFIGS / "languages.yaml"], [CONFIGS / "quarter_car.yaml"],
+    [CONFIGS / "weather.yaml"], [CONFIGS / "quarter_car.yaml"],
     [CONFIGS / "emergency.yaml", "--group", "auto"], [CONFIGS / "factory.yaml", "--listen", "127.0.0.1:0"],
     [RING, "--set", "size=80"], [RING.with_name("chain.yaml"), "--set", "size=80"],
     [RING.with_name("lockstep.yaml")],

@@ -1,5 +1,6 @@
 #include <aggsim/error.hpp>
 #include <aggsim/random_stream.hpp>
+#include <boost/random/exponential_distribution.hpp>
 #include <catch2/catch.hpp>
 #include <cmath>
 #include <functional>
@@ -36,6 +37,16 @@ TEST_CASE("the draws of a stream stay as they are", "[random]") {
   CHECK(stream.normal(0, 1) == Approx(-1.3960674079).epsilon(1e-9));
   CHECK(stream.gamma(2.5, 1) == Approx(1.6320226181).epsilon(1e-9));
   CHECK(stream.poisson(100) == 89);
+}
+
+TEST_CASE("an exponential draw is Boost's, and takes as many words", "[random]") {
+  RandomStream stream(1, 0, "desk", "service");
+  RandomStream twin = stream;
+  int differences = 0;
+  for (int i = 0; i < 200'000; ++i)
+    differences += stream.exponential(0.8) != 0.8 * boost::random::exponential_distribution<>()(twin) ? 1 : 0;
+  CHECK(differences == 0);
+  CHECK(stream() == twin());
 }
 
 TEST_CASE("each part of the key gives another stream", "[random]") {
