@@ -35,7 +35,7 @@ Pipe::Pipe() {
   writing = Descriptor(ends[1]);
 }
 
-void reserve_descriptors(std::size_t hosts, std::size_t jobs) {
+void reserve_descriptors(std::size_t hosts, std::size_t jobs, std::size_t further) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
@@ -43,7 +43,7 @@ void reserve_descriptors(std::size_t hosts, std::size_t jobs) {
   std::error_code unknown;
   const auto in_use = std::distance(std::filesystem::directory_iterator("/proc/self/fd", unknown), {});
   const std::size_t needed =
-      static_cast<std::size_t>(in_use) + jobs * (descriptors_a_run + descriptors_a_host * hosts);
+      static_cast<std::size_t>(in_use) + jobs * (descriptors_a_run + descriptors_a_host * hosts + further);
   if (needed <= limit.rlim_max) return;
   throw Error(
       fmt::format("{} processes need {} open files, but the limit is {}; raise it with `ulimit -n {}`, or {}",

@@ -33,7 +33,8 @@ struct Pipe {
 };
 
 // Raises this process's limit on open files as far as it may. Throws Error, with the remedy, if that is
-// too low for so many hosts in each of so many jobs: ZeroMQ would abort at running out.
-void reserve_descriptors(std::size_t hosts, std::size_t jobs = 1);
+// too low for so many hosts in each of so many jobs: ZeroMQ would abort at running out. Each job also needs
+// `further` files.
+void reserve_descriptors(std::size_t hosts, std::size_t jobs = 1, std::size_t further = 0);
 
 }  // namespace aggsim::coordinator

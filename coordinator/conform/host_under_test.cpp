@@ -24,6 +24,8 @@ HostUnderTest::HostUnderTest(const ConformOptions& conform_options)
   } catch (const HostFault& fault) {
     throw_as_check(fault);
   }
+  if (options.launch.transport == Transport::shared && !host_set.hello(0).has_segment())
+    throw CheckFailed(Check::answers, "does not use shared memory: its Hello lacks has_segment");
 }
 
 MachineClock::time_point HostUnderTest::deadline() const {

@@ -56,7 +56,8 @@ class Jobs {
     {
       const std::uint64_t count = std::min(plan.jobs, plan.most_replications * result.scenarios.size());
       if (count > 1) {
-        reserve_descriptors(most_hosts(), count);
+        const std::size_t hosts = most_hosts();
+        reserve_descriptors(hosts, count, launch.transport == Transport::shared ? hosts : 0);
         reserve_threads(count);
       }
       std::vector<std::jthread> threads;

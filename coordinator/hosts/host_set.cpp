@@ -79,9 +79,9 @@ void HostSet::allocate(const std::vector<Host*>& fresh) {
     ++need.processors;
     if (!spec.machine.empty()) need.machines.insert(spec.machine);
   }
-  // A remote host has a pipe for its input too, and another may have a segment: half of what a host needs.
+  // A remote host has a pipe for its input too, and another may have a segment.
   const std::size_t further = options.transport == Transport::shared ? fresh.size() : need.processors;
-  reserve_descriptors(fresh.size() + (further + 1) / 2);
+  reserve_descriptors(fresh.size(), 1, further);
   if (by_tcp && listener.authenticator() == nullptr) {
     listener.open_port(options.listen.value_or(TcpAddress()), liveness);
     socket_watches.push_back(poller.watch(listener.authenticator()->descriptor(), &by_connection));

@@ -40,14 +40,8 @@ Tag check_signals(HostId host, const Grant& grant, const Signals& signals, const
   Tag limit =
       std::min(std::max(grant.horizon, grant.open_horizon), Tag::end_of(Time::from_ns(max_nanoseconds)));
   Tag reached = grant.from;
-  const Wiring::Output* output = nullptr;
   for (const Signal& signal : signals.list) {
-    // One that follows another on its port, in order and before the limit, cannot lower that limit.
-    if (output != nullptr && signal.port == output->port && signal.tag >= reached && signal.tag < limit) {
-      reached = signal.tag;
-      continue;
-    }
-    output = router.output(host, signal.port);
+    const Wiring::Output* output = router.output(host, signal.port);
     if (output == nullptr) {
       throw ProtocolViolation(
           Rule::links,

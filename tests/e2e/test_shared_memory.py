@@ -84,6 +84,17 @@ def test_a_host_without_a_segment_takes_part_by_zeromq(tmp_path, belt):
     assert results["statistics"] == run(model, "--until", 50000)["statistics"]
 
 
+def test_a_host_written_from_the_protocol_shares_memory_and_conforms(tmp_path):
+    model = bare_hosts.line_through(bare_hosts.prepare(tmp_path), "command: ./sharing.py")
+    assert run(model, *SHARED)["work"]["on_shared_memory"] == 3
+    shared = traced(model, tmp_path, *SHARED, "--until", 20000)
+    model = bare_hosts.line_through(tmp_path, "command: ./delay.py")
+    assert shared == traced(model, tmp_path, "--until", 20000)
+    check = ["conform", "--set", "time=3", *SHARED, "--"]
+    assert "Conforms" in aggsim(*check, "./sharing.py", cwd=tmp_path).stdout
+    assert "does not use shared memory" in aggsim(*check, "./delay.py", cwd=tmp_path, status=1).stdout
+
+
 def test_windows_larger_than_the_segment_go_between_small_ones(tmp_path):
     write(tmp_path, "rows.csv", "time,note\n" + "".join(
         f"{time},{'x' * (9000 if time == 50 else 5)}\n" * (200 if time == 50 else 1) for time in range(100)))
@@ -123,6 +134,23 @@ def test_a_failure_is_told_as_over_zeromq(tmp_path):
     model.write_text(model.read_text().replace("exponential(0.7)", "2000 - now"))
     assert aggsim("run", model, *SHARED, status=1).stderr.splitlines()[0] == aggsim(
         "run", model, status=1).stderr.splitlines()[0]
+
+
+def test_a_failure_is_told_though_its_host_has_exited_before_it_is_read(tmp_path):
+    script = busy_host(tmp_path)
+    script.write_text(script.read_text().replace("self.out.send(entity)", "raise ValueError('no such part')"))
+    with running("run", line(tmp_path, second=f"command: {script}"), *SHARED) as under_way:
+        host = sharing_hosts(under_way, 4)["second"]
+        under_way.says("working")
+        under_way.process.send_signal(signal.SIGSTOP)
+        try:
+            (tmp_path / "go").touch()
+            eventually(lambda: not alive(host))
+            time.sleep(0.2)
+        finally:
+            under_way.process.send_signal(signal.SIGCONT)
+        errors = under_way.ends(1)
+        assert "no such part" in errors and "shared memory" not in errors
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -11,7 +11,7 @@ def prepare(folder):
                     "aggsim/v1/protocol.proto"], cwd=folder, check=True)
     (folder / "aggsim/__init__.py").touch()
     shutil.copy(ROOT / "aggregates/examples/protocol/delay.py", folder)
-    for name in "faulty.py", "capable.py":
+    for name in "faulty.py", "capable.py", "sharing.py":
         shutil.copy(ROOT / "tests/e2e/hosts" / name, folder)
     return folder
 

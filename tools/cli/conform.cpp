@@ -63,6 +63,7 @@ int conform(const Arguments& arguments) {
       std::min(arguments.positive("timeout").value_or(options.answer_seconds), longest_timeout);
   options.launch.connect_seconds =
       arguments.positive("connect-timeout").value_or(options.launch.connect_seconds);
+  options.launch.transport = transport_of(arguments);
   try {
     return check_conformance(options, &print) ? done : run_failed;
   } catch (const WrongType& error) {
@@ -80,6 +81,7 @@ Command conform_command() {
            {"set", "NAME=VALUE", "Give the type a parameter; may be repeated", true},
            {"attribute", "NAME", "Give the made-up entities a number of this name; may be repeated", true},
            {"until", "T", "End each trial at this model time (default 100 s); a bare number is seconds"},
+           {"transport", "zeromq|shared", "Pass the windows by ZeroMQ (default), or shared memory"},
            {"timeout", "SECONDS", "Give up on an answer after this long (default 10)"},
            {"connect-timeout", "SECONDS", "Give up on its Hello after this long (default 30)"}},
           &conform};

@@ -21,12 +21,6 @@ LauncherKind kind_of(const Arguments& arguments) {
   throw UsageError("--launcher takes local, ssh or slurm, not " + quote(word));
 }
 
-Transport transport_of(const Arguments& arguments) {
-  const std::string word = arguments.text("transport").value_or("zeromq");
-  if (const std::optional<Transport> transport = transport_named(word)) return *transport;
-  throw UsageError("--transport takes zeromq or shared, not " + quote(word));
-}
-
 // "mem=4G" is --mem=4G for Slurm, and "Port=2222" is -oPort=2222 for ssh.
 std::vector<std::string> passed_on(const Arguments& arguments, const std::string& option, bool is_used) {
   const bool for_ssh = option == "ssh";
@@ -52,6 +46,12 @@ TcpAddress listen_address(const std::string& text, std::size_t simulations) {
 }
 
 }  // namespace
+
+Transport transport_of(const Arguments& arguments) {
+  const std::string word = arguments.text("transport").value_or("zeromq");
+  if (const std::optional<Transport> transport = transport_named(word)) return *transport;
+  throw UsageError("--transport takes zeromq or shared, not " + quote(word));
+}
 
 std::vector<Option> launch_options() {
   return {

@@ -30,6 +30,7 @@ coordinator::Grouping grouping_of(const Arguments& arguments);
 // How hosts are started.
 std::vector<Option> launch_options();
 coordinator::LaunchOptions launch_options_of(const Arguments& arguments);
+coordinator::Transport transport_of(const Arguments& arguments);
 
 // All of those lists, one after another.
 std::vector<Option> join(std::initializer_list<std::vector<Option>> lists);

@@ -5,6 +5,7 @@
 
 #include <aggsim/error.hpp>
 #include <cstdlib>
+#include <thread>
 
 #include "proto/wire/connection_info.hpp"
 
@@ -37,7 +38,9 @@ void HostSegment::wait(std::uint64_t received) {
   const auto last = static_cast<std::uint32_t>(received);
   const auto has_come = [&] { return memory->sent != last || has_ended; };
   if (spinner.spin_until(has_come)) return;
+  may_sleep = true;
   while (!has_come()) memory->sleep_while_sent_is(last);
+  may_sleep = false;
 }
 
 std::optional<std::string_view> HostSegment::take(std::uint64_t received) {
@@ -58,10 +61,9 @@ void HostSegment::publish(std::uint32_t number, std::size_t size) {
   if (id != 0) std::ignore = write(pipe, &id, sizeof id);
 }
 
+// Only the coordinator may change the futex's word, so a wake-up can come just before the sleep, and be lost.
 void HostSegment::end_waits() {
-  has_ended = true;
-  ++memory->sent;
-  memory->wake();
+  for (has_ended = true; may_sleep; std::this_thread::sleep_for(std::chrono::milliseconds(1))) memory->wake();
 }
 
 }  // namespace aggsim::host

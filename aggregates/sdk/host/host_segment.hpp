@@ -42,6 +42,7 @@ class HostSegment {
   std::string buffer;
   std::optional<std::uint32_t> taken;
   std::atomic<bool> has_ended = false;
+  std::atomic<bool> may_sleep = false;
 };
 
 }  // namespace aggsim::host

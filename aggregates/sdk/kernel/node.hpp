@@ -163,8 +163,8 @@ struct alignas(64) Node {
   std::uint32_t stage = 0;
   std::uint32_t index_in_stage = 0;
   std::uint32_t rank;
-  std::uint32_t untimed = 0;  // Tags to serve before the next sample of its wall time.
-  bool has_promised_quiet = false;
+  std::uint32_t untimed = 0;        // Tags to serve before the next sample of its wall time.
+  bool has_promised_quiet = false;  // If not, a send need not read `quiet_until`.
 
   Tag quiet_until;
   std::uint32_t index = 0;  // In its kernel.

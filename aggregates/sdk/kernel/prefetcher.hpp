@@ -10,7 +10,7 @@ namespace aggsim::kernel {
 // served. Each event adds one node to a pipeline, and follows one more pointer for each that is in it.
 class Prefetcher {
  public:
-  // It gains 5% of an event's time in a loop of 1,000 stations and 40% in one of 10,000, and loses 7% at 300.
+  // It gains 5% of the time in a loop of 1,000 stations and 37% in one of 10,000, and loses 7% at 300.
   static constexpr std::size_t least_nodes = 1000;
 
   explicit Prefetcher(const Node& any) { coming.fill(&any); }

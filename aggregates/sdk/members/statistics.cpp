@@ -113,7 +113,7 @@ Figures Level::figures() const {
 }
 
 void Level::clear(Time time) {
-  account_until(Tag(time));
+  account_until(time);
   sums = {};
 }
 

@@ -59,7 +59,7 @@ class Entity {
   // Throws Error if it has no such attribute.
   const Value& get(Symbol name) const;
   void set(Symbol name, Value value);
-  // The same, and faster if it has a number of that name already.
+  // The same, and faster if it has a number of that name already: 3.3% of a line of stations' instructions.
   void set_number(Symbol name, double number) {
     if (is_own()) {
       for (Attribute& attribute : body->attributes) {
