@@ -30,7 +30,10 @@ def sharing_hosts(under_way, count):
     def connected():
         pid = under_way.process.pid
         hosts = hosts_of(pid)
-        unclaimed = [path for path in Path(f"/proc/{pid}/fd").iterdir() if "memfd" in os.path.realpath(path)]
+        try:
+            unclaimed = any("memfd" in os.readlink(path) for path in Path(f"/proc/{pid}/fd").iterdir())
+        except FileNotFoundError:  # One was closed meanwhile.
+            return False
         return len(hosts) == count and all(map(segments_of, hosts.values())) and not unclaimed and hosts
     return eventually(connected, 30)
 
@@ -111,8 +114,9 @@ def test_windows_larger_than_the_segment_go_between_small_ones(tmp_path):
 
 def test_experiments_take_it():
     words = [CONFIGS / "barbershop.yaml", "--sweep", "barbers=1,2", "--replications", 6, "--jobs", 2]
-    assert aggsim("run", *words, *SHARED).stdout.split("Machine time")[0] == aggsim(
-        "run", *words).stdout.split("Machine time")[0]
+    # The first line has the machine's time.
+    shared, plain = (aggsim("run", *words, *more).stdout.splitlines()[1:] for more in (SHARED, []))
+    assert len(shared) > 3 and shared == plain
 
 
 def test_a_driver_takes_it(tmp_path):
