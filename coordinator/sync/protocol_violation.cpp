@@ -67,7 +67,7 @@ Tag check_signals(HostId host, const Grant& grant, const Signals& signals, const
                               output->sender);
     }
     reached = signal.tag;
-    if (!output->routes.empty())
+    if (limit > grant.horizon && !output->routes.empty())
       limit = std::min(limit, std::max(grant.horizon, signal.tag.next_microstep()));
     if (output->stop_delay) limit = std::min(limit, Tag::end_of(signal.tag.time() + *output->stop_delay));
   }

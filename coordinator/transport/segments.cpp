@@ -41,10 +41,12 @@ OwnedSegment::~OwnedSegment() {
 
 std::string OwnedSegment::path() const { return path_of(file); }
 
-void OwnedSegment::publish(std::uint32_t number, std::size_t size) {
+std::string& OwnedSegment::buffer() { return segments.buffer; }
+
+void OwnedSegment::publish(std::uint32_t number, std::string_view envelope) {
   stop_waiting();
   is_damaged = is_damaged || !is_intact();
-  checksum = memory->publish(memory->advance, stored = number, size);
+  checksum = memory->publish(memory->advance, stored = number, envelope);
   is_awaited = true;
   segments.polled.push_back(this);
   announce(number);
@@ -68,7 +70,7 @@ std::optional<std::string_view> OwnedSegment::take() {
   const bool can_be_read = !is_damaged && is_intact();
   stop_waiting();
   answered = stored;
-  return can_be_read ? memory->copy(memory->report, segments.buffer) : std::nullopt;
+  return can_be_read ? memory->copy(memory->report, buffer()) : std::nullopt;
 }
 
 void OwnedSegment::stop_waiting() {

@@ -29,8 +29,7 @@ class OwnedSegment {
   template <class Numbered>
   bool send(const Numbered& advance) {
     if (advance.size > wire::Segment::capacity) return false;
-    advance.write_to(memory->data.data());
-    publish(static_cast<std::uint32_t>(advance.number), advance.size);
+    publish(static_cast<std::uint32_t>(advance.number), advance.written_in(buffer()));
     return true;
   }
   // Tells the host of an envelope that has gone by the socket.
@@ -38,7 +37,7 @@ class OwnedSegment {
 
   // Whether `take` has a report to give, or damage.
   bool is_ready() const { return is_damaged || (is_awaited && memory->report.number != answered); }
-  // The serialised report, until any segment's next one is taken. Nothing if the segment was overwritten.
+  // The serialised report, until any segment is used again. Nothing if the segment was overwritten.
   std::optional<std::string_view> take();
   // For one whose report has come by the socket, or is no longer wanted.
   void stop_waiting();
@@ -46,7 +45,8 @@ class OwnedSegment {
  private:
   friend class Segments;
 
-  void publish(std::uint32_t number, std::size_t size);
+  std::string& buffer();
+  void publish(std::uint32_t number, std::string_view envelope);
   bool is_intact() const;
 
   Segments& segments;

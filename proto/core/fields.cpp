@@ -11,33 +11,33 @@ namespace fields {
 
 void malformed() { throw Malformed("a signal's payload is not a valid message of its port's type"); }
 
-std::uint64_t Reader::long_number() {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64 && at != end; shift += 7) {
-    const auto byte = static_cast<unsigned char>(*at++);
+const char* Reader::long_number(const char* from, const char* to, std::uint64_t& value) {
+  for (unsigned shift = 0; shift < 64 && from != to; shift += 7) {
+    const auto byte = static_cast<unsigned char>(*from++);
     value |= std::uint64_t{byte & 0x7fU} << shift;
-    if (byte < 0x80) return value;
+    if (byte < 0x80) return from;
   }
   malformed();
 }
 
-void Reader::skip(std::uint64_t field_key) {
+const char* Reader::end_of_field(Reader reader, std::uint64_t field_key) {
   switch (field_key & 7) {
     case varint:
-      number();
+      reader.number();
       break;
     case fixed64:
-      take(8);
+      reader.take(8);
       break;
     case sized:
-      bytes();
+      reader.bytes();
       break;
     case fixed32:
-      take(4);
+      reader.take(4);
       break;
     default:
       malformed();
   }
+  return reader.at;
 }
 
 void append_real(double value, std::string& bytes) {

@@ -66,6 +66,13 @@ inline char* put_size(char* at, unsigned number, std::size_t size) {
   return put_varint(at, size);
 }
 
+template <class T>
+T load(const char* at) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
 struct Malformed : Error {
   using Error::Error;
 };
@@ -82,22 +89,22 @@ class Reader {
   // A field's key, or the size of what follows.
   std::uint64_t number() {
     if (at != end && static_cast<unsigned char>(*at) < 0x80) return static_cast<unsigned char>(*at++);
-    return long_number();
+    std::uint64_t value = 0;
+    at = long_number(at, end, value);
+    return value;
   }
   template <class T>
   T fixed() {
-    T value;
-    const char* const start = at;
-    take(sizeof value);
-    std::memcpy(&value, start, sizeof value);
-    return value;
+    return load<T>(take(sizeof(T)).data());
   }
   std::string_view bytes() { return take(number()); }
   // Skips a field that a later version may have added.
-  void skip(std::uint64_t field_key);
+  void skip(std::uint64_t field_key) { at = end_of_field(*this, field_key); }
 
  private:
-  std::uint64_t long_number();
+  // Both give where they have stopped. They do not take its address, so that a reader can stay in registers.
+  static const char* long_number(const char* from, const char* to, std::uint64_t& value);
+  static const char* end_of_field(Reader reader, std::uint64_t field_key);
   std::string_view take(std::uint64_t size) {
     if (size > static_cast<std::uint64_t>(end - at)) malformed();
     at += size;

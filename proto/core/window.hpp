@@ -28,7 +28,7 @@ struct Signals {
     payloads.append(payload);
   }
   // For a signal whose payload is appended separately.
-  void add_row(Tag tag, std::uint32_t port, std::uint32_t sender, std::uint32_t size) {
+  [[gnu::flatten]] void add_row(Tag tag, std::uint32_t port, std::uint32_t sender, std::uint32_t size) {
     Signal& signal = list.emplace_back();
     signal.tag = tag;
     signal.port = port;

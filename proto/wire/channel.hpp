@@ -26,6 +26,12 @@ struct Numbered {
     write_to(bytes.data<char>());
     return bytes;
   }
+  // The buffer only grows, so that it is not filled each time.
+  std::string_view written_in(std::string& buffer) const {
+    if (buffer.size() < size) buffer.resize(size);
+    write_to(buffer.data());
+    return {buffer.data(), size};
+  }
 };
 
 // One end of a connection. ZeroMQ can drop a message silently, so each has a sequence number.

@@ -39,9 +39,10 @@ Segment::Mapping Segment::map(int descriptor) {
   return Mapping(static_cast<Segment*>(memory));
 }
 
-std::uint64_t Segment::publish(Slot& slot, std::uint32_t number, std::size_t size) {
-  const std::uint64_t checksum = checksum_of({data.data(), size});
-  slot.size.store(static_cast<std::uint32_t>(size), std::memory_order_relaxed);
+std::uint64_t Segment::publish(Slot& slot, std::uint32_t number, std::string_view envelope) {
+  const std::uint64_t checksum = checksum_of(envelope);
+  envelope.copy(data.data(), data.size());
+  slot.size.store(static_cast<std::uint32_t>(envelope.size()), std::memory_order_relaxed);
   slot.checksum.store(checksum, std::memory_order_relaxed);
   slot.number = number;
   return checksum;
@@ -50,9 +51,10 @@ std::uint64_t Segment::publish(Slot& slot, std::uint32_t number, std::size_t siz
 std::optional<std::string_view> Segment::copy(const Slot& slot, std::string& buffer) const {
   const std::size_t size = slot.size;
   if (size > capacity) return std::nullopt;
-  buffer.assign(data.data(), size);
-  if (checksum_of(buffer) != slot.checksum) return std::nullopt;
-  return buffer;
+  if (buffer.size() < size) buffer.resize(size);
+  std::memcpy(buffer.data(), data.data(), size);
+  const std::string_view envelope(buffer.data(), size);
+  return checksum_of(envelope) == slot.checksum ? std::optional(envelope) : std::nullopt;
 }
 
 // std::atomic::wait serves only within one process.

@@ -44,8 +44,9 @@ struct Segment {
   bool has_token(std::string_view wanted) const {
     return std::string_view(token.data(), token.size()) == wanted;
   }
-  // Once an envelope of `size` bytes has been written to `data`. Gives its checksum.
-  std::uint64_t publish(Slot& slot, std::uint32_t number, std::size_t size);
+  // Stores an envelope that fits, and gives its checksum. That must come from memory that no one else can
+  // write.
+  std::uint64_t publish(Slot& slot, std::uint32_t number, std::string_view envelope);
   // Copies the envelope to `buffer`, and gives it. Nothing if it is not what was published.
   std::optional<std::string_view> copy(const Slot& slot, std::string& buffer) const;
 

@@ -27,9 +27,7 @@ void store(char* column, std::size_t row, T value) {
 
 template <class T>
 T load(const char* column, std::size_t row) {
-  T value;
-  std::memcpy(&value, column + row * sizeof value, sizeof value);
-  return value;
+  return fields::load<T>(column + row * sizeof(T));
 }
 
 char* put_tag(char* at, unsigned number, Tag tag) {

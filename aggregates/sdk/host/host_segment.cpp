@@ -54,8 +54,8 @@ std::optional<std::string_view> HostSegment::take(std::uint64_t received) {
   return bytes;
 }
 
-void HostSegment::publish(std::uint32_t number, std::size_t size) {
-  memory->publish(memory->report, number, size);
+void HostSegment::publish(std::uint32_t number, std::string_view envelope) {
+  memory->publish(memory->report, number, envelope);
   const std::uint32_t id = memory->notify;
   // If this fails, the coordinator still finds the report in its next sweep.
   if (id != 0) std::ignore = write(pipe, &id, sizeof id);

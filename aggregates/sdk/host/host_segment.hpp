@@ -25,8 +25,7 @@ class HostSegment {
   template <class Numbered>
   bool answer(const Numbered& report) {
     if (!taken || report.size > wire::Segment::capacity) return false;
-    report.write_to(memory->data.data());
-    publish(*taken, report.size);
+    publish(*taken, report.written_in(buffer));
     return true;
   }
 
@@ -34,7 +33,7 @@ class HostSegment {
   void end_waits();
 
  private:
-  void publish(std::uint32_t number, std::size_t size);
+  void publish(std::uint32_t number, std::string_view envelope);
 
   wire::Segment::Mapping memory;
   int pipe;

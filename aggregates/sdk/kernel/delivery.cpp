@@ -91,12 +91,20 @@ inline void Kernel::report_signal(const Fanout& fanout, Payload payload) {
 // Every call here is a tail call, so that it need save no registers.
 [[gnu::always_inline]] inline void Kernel::send(const Fanout& fanout, Payload payload) {
   Node* const to = fanout.only_node;
-  if (to == nullptr || (fanout.sender->has_promised_quiet && running.now < fanout.sender->quiet_until))
+  if (to == nullptr)
+    return fanout.is_only_reported ? send_outside(fanout, payload) : send_in_full(fanout, payload);
+  if (fanout.sender->has_promised_quiet && running.now < fanout.sender->quiet_until)
     return send_in_full(fanout, payload);
   const Tag arrival = running.now.next_microstep();
   if (!to->inbox.can_append(arrival)) return send_in_full(fanout, payload);
   to->inbox.append(arrival, fanout.sender->rank, 0, fanout.only_port, payload);
   if (arrival < to->scheduled_for) wake(*to, arrival);
+}
+
+[[gnu::noinline]] void Kernel::send_outside(const Fanout& fanout, Payload payload) {
+  const PayloadGuard guard{fanout.port->type(), payload};
+  if (running.now < fanout.sender->quiet_until) broken_quiet_promise(fanout);
+  report_signal(fanout, payload);
 }
 
 [[gnu::noinline]] void Kernel::send_in_full(const Fanout& fanout, Payload payload) {

@@ -107,6 +107,7 @@ class Kernel {
 
   void deliver_pending_input();
   void send_in_full(const Fanout& fanout, Payload payload);
+  void send_outside(const Fanout& fanout, Payload payload);
   void send_to_all(const Fanout& fanout, Payload payload);
   void send_to_borrower(const Fanout& fanout, Payload payload);
   void report_signal(const Fanout& fanout, Payload payload);

@@ -115,6 +115,8 @@ void Kernel::prepare() {
       for (std::size_t place = 0; place < fanout.targets.size(); ++place)
         fanout.borrowers->emplace(fanout.targets[place].node->rank, place);
     }
+    fanout.is_only_reported =
+        fanout.reported && fanout.targets.empty() && !fanout.in_flight && !signal_history;
     if (fanout.targets.size() != 1 || fanout.reported || fanout.in_flight) continue;
     const Fanout::Target& only = fanout.targets.front();
     if (!only.same_representation || only.delay > Duration()) continue;
@@ -158,8 +160,11 @@ void Kernel::inspect_at(Time time, const std::function<void(const Node&)>& read)
 
 SignalHistory& Kernel::watch(std::size_t remembered_moves) {
   if (signal_history) return *signal_history;
-  // The fast path does not look for a history.
-  for (Fanout& fanout : fanouts) fanout.only_node = nullptr;
+  // The fast paths do not look for a history.
+  for (Fanout& fanout : fanouts) {
+    fanout.only_node = nullptr;
+    fanout.is_only_reported = false;
+  }
   signal_history = std::make_unique<SignalHistory>(all_nodes, remembered_moves);
   return *signal_history;
 }

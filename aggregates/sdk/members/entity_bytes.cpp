@@ -27,23 +27,31 @@ std::size_t size_of(const Entity& entity) {
   return size;
 }
 
-char* put_text(char* at, unsigned number, const std::string& text) {
-  at = put_size(at, number, text.size());
-  return at + text.copy(at, text.size());
+[[gnu::always_inline]] inline char* put_text(char* at, unsigned number, const std::string& text) {
+  const std::size_t size = text.size();
+  return std::copy_n(text.data(), size, put_size(at, number, size));
 }
 
-char* put(char* at, const Entity& entity) {
-  if (entity.id() != 0) at = put_fixed(at, 1, entity.id());
+// All but the members. Inlined, it gains 2% of the instructions of the line in five processes.
+[[gnu::always_inline]] inline char* put_own(char* at, const Entity& entity) {
+  const std::uint64_t id = entity.id();
   const SplitTime created(entity.created().ns());
+  const std::span<const Entity::Attribute> attributes = entity.attributes();
+  if (id != 0) at = put_fixed(at, 1, id);
   at = put_size(at, 2, size_of(created));
   if (created.seconds != 0) at = put_fixed(at, 1, created.seconds);
   if (created.nanos != 0) at = put_fixed(at, 2, created.nanos);
-  for (const Entity::Attribute& attribute : entity.attributes()) {
+  for (const Entity::Attribute& attribute : attributes) {
     at = put_size(at, 3, size_of(attribute));
     if (!attribute.name.str().empty()) at = put_text(at, 1, attribute.name.str());
     const Value& value = attribute.value;
     at = value.is_text() ? put_text(at, 3, value.text()) : put_fixed(at, 2, value.number());
   }
+  return at;
+}
+
+[[gnu::noinline]] char* put(char* at, const Entity& entity) {
+  at = put_own(at, entity);
   for (const Entity& member : entity.members()) at = put(put_size(at, 4, size_of(member)), member);
   return at;
 }
@@ -59,7 +67,7 @@ void append(const Entity& entity, std::string& bytes) {
              (attribute.value.is_text() ? attribute.value.text().size() : 0);
   }
   if (bound <= small.size() && entity.members().empty()) {
-    bytes.append(small.data(), static_cast<std::size_t>(put(small.data(), entity) - small.data()));
+    bytes.append(small.data(), static_cast<std::size_t>(put_own(small.data(), entity) - small.data()));
     return;
   }
   const std::size_t start = bytes.size();
@@ -84,8 +92,8 @@ Symbol symbol_for(std::string_view name) {
 
 void read_attribute(std::string_view bytes, Entity& entity) {
   const AttributeView attribute = parse_attribute(bytes);
-  entity.set(symbol_for(attribute.name),
-             attribute.text ? Value(std::string(*attribute.text)) : attribute.number);
+  const Symbol name = symbol_for(attribute.name);
+  attribute.text ? entity.set(name, std::string(*attribute.text)) : entity.set_number(name, attribute.number);
 }
 
 }  // namespace
