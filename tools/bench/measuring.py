@@ -25,7 +25,6 @@ class Timed:
     """A command that has ended."""
 
     seconds: float  # On the wall clock, from its start to its exit.
-    peak_mib: float  # Of the largest process among it and its children.
     own_seconds: float  # Processor time of all its threads, without its children.
     output: str
 
@@ -42,19 +41,29 @@ def timed(*command: object) -> Timed:
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
         seconds = time.perf_counter() - start
         ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+        process.wait()
         output.seek(0)
         errors.seek(0)
         if process.returncode != 0:
             raise RuntimeError(f"{command} exited with status {process.returncode}:\n{errors.read()}")
         own_seconds = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-        return Timed(seconds, usage.ru_maxrss / 1024, own_seconds, output.read())
+        return Timed(seconds, own_seconds, output.read())
 
 
 def aggsim(model: Path, *options: object, prefix: Sequence[str] = ()) -> Timed:
     """One whole `aggsim run`, with the start of its processes and the printing of its results."""
     return timed(*prefix, AGGSIM, "run", model, "--json", *options)
+
+
+def aggsim_and_peak(model: Path, *options: object) -> tuple[Timed, float]:
+    """Also gives the MiB of its largest process. A direct child would start with the peak of this one."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        run = aggsim(model, *options, prefix=["time", "--format=%M", f"--output={peak.name}"])
+        return run, int(peak.read()) / 1024
+
+
+def peak_mib(model: Path, *options: object) -> float:
+    return aggsim_and_peak(model, *options)[1]
 
 
 def instructions(model: Path, *options: object) -> int:

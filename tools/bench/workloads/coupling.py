@@ -3,7 +3,7 @@ import math
 from functools import partial
 from pathlib import Path
 
-from measuring import MODELS, ROOT, Bench, aggsim, instructions
+from measuring import MODELS, ROOT, Bench, aggsim, aggsim_and_peak, instructions
 from quarter_car import SOLVED, UNSOLVED, error
 
 DISTRICT = ROOT / "configs/district.yaml"
@@ -48,7 +48,6 @@ def measure(bench: Bench) -> None:
     week = instructions(DISTRICT, "--until", "7 d")
     bench.figure("district, for a house's sample", week / (7 * HOUSE_SAMPLES_A_DAY), "instructions",
                  at_most=9600)
-    month, year = (aggsim(DISTRICT, "--until", f"{days} d") for days in (30, 365))
+    (_, short), (year, long) = (aggsim_and_peak(DISTRICT, "--until", f"{days} d") for days in (30, 365))
     bench.figure("district, for a year", year.seconds, "s")
-    bench.ratio("district's memory over a year", year.peak_mib, "that of a month", month.peak_mib, "MiB",
-                at_most=1.25)
+    bench.ratio("district's memory over a year", long, "that of a month", short, "MiB", at_most=1.25)

@@ -2,7 +2,7 @@
 import statistics
 import tempfile
 
-from measuring import MODELS, Bench, Timed, aggsim
+from measuring import MODELS, Bench, Timed, aggsim, peak_mib
 
 CUSTOMERS = 2_000_000
 
@@ -37,7 +37,9 @@ def measure(bench: Bench) -> None:
     record_cost(bench, "line, with a record")
     record_cost(bench, "line, --group all, with a record", "--group", "all")
 
-    month, year = (with_out("signals.yaml", "--until", f"{days} d").peak_mib for days in (30, 365))
+    with tempfile.TemporaryDirectory() as folder:
+        month, year = (peak_mib(MODELS / "signals.yaml", "--out", f"{folder}/{days}", "--until", f"{days} d")
+                       for days in (30, 365))
     bench.ratio("200 signals, a year of minutes", year, "a month", month, "MiB", at_most=1.05)
 
     runs_saved(bench, 1000)

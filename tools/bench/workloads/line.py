@@ -1,5 +1,5 @@
 """A chain with no loop: a source, three stations and a sink."""
-from measuring import MODELS, SHARED, Bench, aggsim, instructions, line_rate, peer, simpy_line_rate
+from measuring import MODELS, SHARED, Bench, instructions, line_rate, peak_mib, peer, simpy_line_rate
 
 CUSTOMERS = 4_000_000
 TRACING: dict[str, list[str]] = {"no trace": [], "traced": ["--trace", "/dev/null"]}
@@ -26,7 +26,7 @@ def measure(bench: Bench) -> None:
     bench.figure("the same, a customer", customer_instructions("--group", "all"), "instructions",
                  at_most=3000)
     for title, options in TRACING.items():
-        short, long = (aggsim(MODELS / "line.yaml", "--set", f"customers={count}", *options).peak_mib
+        short, long = (peak_mib(MODELS / "line.yaml", "--set", f"customers={count}", *options)
                        for count in (CUSTOMERS // 10, CUSTOMERS))
         bench.figure(f"line, largest process, {title}", long, "MiB", at_most=64)
         bench.ratio(f"line, ten times as long, {title}", long, "the memory", short, "MiB")

@@ -1,13 +1,13 @@
 """Many processes, and many aggregates in one."""
 from functools import partial
 
-from measuring import MODELS, Bench, Timed, aggsim
+from measuring import MODELS, Bench, Timed, aggsim, aggsim_and_peak
 
 EVENTS = 8_000_000
 
 
-def chain(size: int, until: float, *options: object) -> Timed:
-    return aggsim(MODELS / "chain.yaml", "--set", f"size={size}", "--until", until, *options)
+def chain(size: int, until: float, *options: object) -> tuple[Timed, float]:
+    return aggsim_and_peak(MODELS / "chain.yaml", "--set", f"size={size}", "--until", until, *options)
 
 
 def event_nanoseconds(model: str, size: int) -> float:
@@ -21,10 +21,10 @@ def event_nanoseconds(model: str, size: int) -> float:
 
 
 def measure(bench: Bench) -> None:
-    bench.figure("500 processes start, run and end", chain(498, 1000).seconds, "s", at_most=15)
-    large = chain(99_998, 10, "--group", "all")
+    bench.figure("500 processes start, run and end", chain(498, 1000)[0].seconds, "s", at_most=15)
+    large, peak = chain(99_998, 10, "--group", "all")
     bench.figure("100,000 aggregates load, run and report", large.seconds, "s", at_most=10)
-    bench.figure("100,000 aggregates, largest process", large.peak_mib, "MiB", at_most=1024)
+    bench.figure("100,000 aggregates, largest process", peak, "MiB", at_most=1024)
     for title, model in (("lines", "lines.yaml"), ("one loop", "circle.yaml")):
         many, few = bench.medians(partial(event_nanoseconds, model, 10_000),
                                   partial(event_nanoseconds, model, 1_000))
