@@ -44,9 +44,9 @@ class NodeQueue {
     }
   }
 
-  // The first of the sixteenth of the stage that `node` is in. It will be served in about 16 events.
+  // The tree has 32 parts. The first of the one that `node` is in will be served in 16 to 32 events or so.
   const Node& first_near(const Node& node) const {
-    return *tree[(leaves + node.index_in_stage) >> (std::countr_zero(leaves) - 4)].node;
+    return *tree[(leaves + node.index_in_stage) >> (std::countr_zero(leaves) - 5)].node;
   }
   // The lowest levels. The others stay in the cache.
   void prefetch_path(const Node& node, int levels) const {
