@@ -50,9 +50,13 @@ Figures::Histogram histogram_of(const Ranking& ranking) {
 
 }  // namespace
 
+void QuantileSketch::Buckets::cover(double magnitude) {
+  if (const std::uint32_t key = key_of(magnitude); key - first_key >= counts.size()) widen(key);
+}
+
 void QuantileSketch::Buckets::add(double magnitude) {
+  cover(magnitude);
   const std::uint32_t key = key_of(magnitude);
-  if (key - first_key >= counts.size()) widen(key);
   if (++counts[key - first_key] == 0) carry(key);
 }
 
@@ -122,6 +126,14 @@ void QuantileSketch::add(std::span<const double> values) {
   double new_squares = 0;
 #pragma GCC unroll 8
   for (const double value : values) new_squares += (value - new_mean) * (value - new_mean);
+  // With the reserved ranking, making the buckets at once gains 2 to 4% of the time of a loop of 10,000
+  // stations.
+  if (count == 0 && high > 0) {
+    double least_positive = high;
+    for (const double value : values) least_positive = std::min(least_positive, value > 0 ? value : high);
+    positive.cover(least_positive);
+    positive.cover(high);
+  }
   const double* const end = values.data() + values.size();
   for (const double* value = values.data(); (value = positive.add_while_usual(value, end)) != end; ++value) {
     if (*value == 0) {
@@ -145,6 +157,7 @@ Figures QuantileSketch::figures(std::span<const double> recent, bool with_histog
   if (all.count == 0) return result;
 
   Ranking ranking;
+  ranking.reserve(count == 0 ? recent.size() : all.negative.size() + 1 + all.positive.size());
   const auto rank = [&](double value, std::uint64_t times) {
     ranking.emplace_back(std::clamp(value, all.low, all.high), times);
   };

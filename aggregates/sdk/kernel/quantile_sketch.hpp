@@ -20,9 +20,11 @@ class QuantileSketch {
   // The buckets for one sign, from the least that is in use to the greatest.
   class Buckets {
    public:
+    void cover(double magnitude);
     void add(double magnitude);
     // Adds values for as long as each is positive, and its bucket exists. Gives where it stopped.
     const double* add_while_usual(const double* value, const double* end);
+    std::size_t size() const { return counts.size(); }
     // Calls visit(middle, count) for each bucket in use.
     template <class Visit>
     void each(const Visit& visit) const;
