@@ -38,9 +38,9 @@ def measure(bench: Bench) -> None:
                                        partial(hop_rate, "phold.yaml", STEPS),
                                        *ways_of("bare_zeromq", "ring", HOPS // 2))
     bench.ratio("ring", ring, "bare ZeroMQ", max(bare), "round trips/s", at_least=0.8)
-    bench.ratio("PHOLD", phold, "bare ZeroMQ", max(bare), "hops or round trips/s")
+    bench.ratio("PHOLD", phold, "bare ZeroMQ", max(bare), "hops or round trips/s", at_least=7)
     lockstep, *bare = bench.medians(partial(step_rate, STEPS), *ways_of("bare_zeromq", "rounds", STEPS // 2))
-    bench.ratio("lockstep", lockstep, "bare ZeroMQ", max(bare), "steps/s")
+    bench.ratio("lockstep", lockstep, "bare ZeroMQ", max(bare), "steps/s", at_least=0.9)
     ring, phold, *bare = bench.medians(partial(hop_rate, "ring.yaml", LONGER * HOPS, *SHARED),
                                        partial(hop_rate, "phold.yaml", LONGER * STEPS, *SHARED),
                                        *ways_of_shared_memory("ring", HOPS))
