@@ -163,7 +163,11 @@ def test_a_loop_that_is_large_enough_for_prefetching_gives_what_its_halves_do(tm
         clock: {until: 12}
         aggregates:
           start: {type: source, params: {times: [0, 0]}}
-          desk: {type: station, count: 400, group: half$(floor(index / 200)), params: {service: exponential(1)}}
+          desk:
+            type: station
+            count: 400
+            group: half$(floor(index / 200))
+            params: {service: exponential(1)}
           lathe:
             type: station
             count: 400
