@@ -49,7 +49,7 @@ void Tally::keep_when_full(double value) {
 
 void Tally::make_room() {
   if (!earlier && recent.size() < exact_values)
-    return recent.reserve(std::max<std::size_t>(4, 4 * recent.size()));
+    return recent.reserve(std::clamp<std::size_t>(4 * recent.size(), 4, exact_values));
   if (!earlier) earlier = std::make_unique<kernel::QuantileSketch>();
   earlier->add(recent);
   recent.clear();
