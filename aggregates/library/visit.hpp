@@ -82,8 +82,8 @@ class VisitList {
   std::size_t count = 0;
 };
 
-// Visits with the first by `goes_first` on top. Unlike std::priority_queue, it can erase any of them in log
-// n.
+// Visits with the first by `goes_first` on top. Unlike std::priority_queue, it can erase any of them in
+// logarithmic time.
 template <bool (*goes_first)(const Visit&, const Visit&)>
 class VisitHeap {
  public:

@@ -227,7 +227,7 @@ void HostSet::report_lost(Host& host, v1::Envelope& envelope) {
   for (const auto deadline = MachineClock::now() + time_for_last_message; MachineClock::now() < deadline;
        wait(5ms)) {
     while (const std::optional<HostId> sender = take_message(destination)) {
-      if (*sender != host.id || host.recovery) deferred.emplace_back(*sender, std::move(envelope));
+      if (*sender != host.id || host.recovery) deferred.emplace_back(*sender, std::exchange(envelope, {}));
     }
   }
   if (!host.is_silent) host.fail_as_lost();

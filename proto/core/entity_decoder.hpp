@@ -22,7 +22,7 @@ struct AttributeView {
   if (const std::size_t name = bytes.size() - 11; name < 0x80 && bytes[0] == key(1, sized) &&
                                                   bytes[1] == static_cast<char>(name) &&
                                                   bytes[2 + name] == key(2, fixed64))
-    return {{bytes.data() + 2, name}, load<double>(&bytes[3 + name])};
+    return {{bytes.data() + 2, name}, load<double>(bytes, 3 + name)};
   AttributeView attribute;
   for (Reader reader(bytes); !reader.done();) {
     if (const auto field = reader.number(); field == key(1, sized)) {
@@ -53,8 +53,8 @@ EntityHeader parse_entity(std::string_view bytes, const OnAttribute& on_attribut
   // The id, and then a time of 14 bytes with its seconds and nanoseconds.
   if (bytes.size() >= 25 && bytes[0] == key(1, fixed64) && bytes[9] == key(2, sized) && bytes[10] == 14 &&
       bytes[11] == key(1, fixed64) && bytes[20] == key(2, fixed32)) {
-    header.id = load<std::uint64_t>(&bytes[1]);
-    header.created = join_time(load<std::uint64_t>(&bytes[12]), load<std::uint32_t>(&bytes[21]));
+    header.id = load<std::uint64_t>(bytes, 1);
+    header.created = join_time(load<std::uint64_t>(bytes, 12), load<std::uint32_t>(bytes, 21));
     bytes.remove_prefix(25);
   }
   for (Reader reader(bytes); !reader.done();) {

@@ -66,10 +66,11 @@ inline char* put_size(char* at, unsigned number, std::size_t size) {
   return put_varint(at, size);
 }
 
+// The caller has checked that the bytes are there.
 template <class T>
-T load(const char* at) {
+T load(std::string_view bytes, std::size_t offset = 0) {
   T value;
-  std::memcpy(&value, at, sizeof value);
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
   return value;
 }
 
@@ -95,7 +96,7 @@ class Reader {
   }
   template <class T>
   T fixed() {
-    return load<T>(take(sizeof(T)).data());
+    return load<T>(take(sizeof(T)));
   }
   std::string_view bytes() { return take(number()); }
   // Skips a field that a later version may have added.

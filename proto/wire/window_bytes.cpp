@@ -25,11 +25,6 @@ void store(char* column, std::size_t row, T value) {
   std::memcpy(column + row * sizeof value, &value, sizeof value);
 }
 
-template <class T>
-T load(const char* column, std::size_t row) {
-  return fields::load<T>(column + row * sizeof(T));
-}
-
 char* put_tag(char* at, unsigned number, Tag tag) {
   tag = std::min(tag, Tag::never());
   const SplitTime time(tag.time().ns());
@@ -118,9 +113,9 @@ void parse_signals(std::string_view bytes, Signals& signals) {
   signals.list.resize(rows);
   std::uint64_t total = 0;
   for (std::size_t row = 0; Signal & signal : signals.list) {
-    const auto word = [&](Column column) { return load<std::uint32_t>(columns[column].data(), row); };
+    const auto word = [&](Column column) { return load<std::uint32_t>(columns[column], 4 * row); };
     signal.tag =
-        Tag(join_time(load<std::uint64_t>(columns[seconds].data(), row), word(nanos)), word(microsteps));
+        Tag(join_time(load<std::uint64_t>(columns[seconds], 8 * row), word(nanos)), word(microsteps));
     signal.port = word(ports);
     signal.sender = with_senders ? word(senders) : 0;
     total += signal.size = word(sizes);

@@ -1,7 +1,7 @@
 """How much the coordinator can route with one core to itself, from the processor time of all its threads."""
 from measuring import MODELS, Bench, Timed, aggsim, show
 
-LINKS = {"encrypted TCP": ["--listen", "127.0.0.1:0"], "local ZeroMQ": []}
+LINKS: dict[str, list[str]] = {"encrypted TCP": ["--listen", "127.0.0.1:0"], "local ZeroMQ": []}
 SIGNALS = 8_000_000
 REPORTS = 60_000
 

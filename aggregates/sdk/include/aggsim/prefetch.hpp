@@ -11,6 +11,7 @@ template <class T, std::size_t bytes = sizeof(T)>
   constexpr std::size_t line = 64;
   const auto first = reinterpret_cast<std::uintptr_t>(object);
   const auto fetch = [&](std::size_t offset) __attribute__((always_inline)) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be null, which pointer arithmetic does not allow.
     __builtin_prefetch(reinterpret_cast<const void*>(first + offset));
   };
 #pragma GCC unroll 8
