@@ -12,7 +12,7 @@ import bare_hosts
 import pytest
 from driving import package
 from harness import BIN, CONFIGS, ROOT, aggsim, alive, eventually, hosts_of, run, traced, write
-from spread import ENDLESS, busy_host, environment_of, line, running
+from spread import ENDLESS, busy_host, line, running
 
 SHARED = ["--transport", "shared"]
 RING = ROOT / "tools/bench/models/ring.yaml"
@@ -220,12 +220,13 @@ def test_damage_to_a_window_on_its_way_is_never_taken_for_signals(tmp_path):
 def test_a_segment_is_private_has_no_name_and_cannot_be_truncated(tmp_path):
     write(tmp_path, "slow.sh", """
         #!/bin/sh
+        printf %s "$AGGSIM_SEGMENT" > segment.txt
         echo waiting
         exec sleep 60
         """, executable=True)
     with running("run", line(tmp_path, second="command: ./slow.sh"), *SHARED) as under_way:
         under_way.says("waiting")
-        path = environment_of(hosts_of(under_way.process.pid)["second"])["AGGSIM_SEGMENT"]
+        path = (tmp_path / "segment.txt").read_text()
         with open(path, "r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
             facts = os.fstat(file.fileno())
             assert (stat.S_IMODE(facts.st_mode), facts.st_nlink, len(memory)) == (0o600, 0, SEGMENT_BYTES)
