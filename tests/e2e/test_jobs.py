@@ -51,4 +51,6 @@ def test_jobs_end_at_an_interrupt(fan, tmp_path):
         one.send_signal(signal.SIGTERM)
         errors = one.communicate(timeout=60)[1]
         assert one.returncode == 130, errors
-    assert "already saved" in aggsim("run", fan, "--sweep", "n=1,4", "--out", saved.parent).stdout
+    # Any of the four jobs may have been the first to end a run.
+    resumed = aggsim("run", fan, "--sweep", "n=1,4", "--replications", 4, "--out", saved.parent)
+    assert "already saved" in resumed.stdout
